@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "kiln/file.hpp"
+#include "kiln/list.hpp"
+#include "kiln/material.hpp"
+#include "kiln/math.hpp"
+#include "kiln/mesh.hpp"
+#include "kiln/result.hpp"
+
+namespace kiln {
+
+struct Node {
+    std::string_view name;
+    std::int32_t parent;  ///< An earlier node, or -1.
+    bool helper;          ///< Added by kiln, where the source's transform did not fit in one node.
+    bool hidden;          ///< Hidden in the authoring tool.
+};
+
+/// A mesh, placed at a node.
+struct Instance {
+    std::uint32_t node;
+    std::uint32_t mesh;
+    std::span<const std::uint32_t> materials;  ///< One for each of the mesh's sections.
+    bool mirrored;                             ///< The rest pose mirrors it: cull the other side.
+};
+
+template <>
+Node List<Node>::operator[](std::size_t index) const;
+template <>
+Mesh List<Mesh>::operator[](std::size_t index) const;
+template <>
+Instance List<Instance>::operator[](std::size_t index) const;
+template <>
+Material List<Material>::operator[](std::size_t index) const;
+
+/// A view of a .kmesh file. It owns nothing: the bytes must outlive it and all that it returns.
+/// Every string is UTF-8 and is followed by a zero byte.
+class Model {
+public:
+    /// Checks every offset, count and index, so that nothing reached through the model lies outside `bytes`.
+    /// Copies and allocates nothing. The bytes must start at a multiple of 8, as those from new and malloc do.
+    static Result<Model> open(std::span<const std::byte> bytes);
+
+    Space space() const { return space_; }
+    float metres_per_unit() const { return metres_per_unit_; }
+    /// Around all instances in the rest pose.
+    Bounds bounds() const { return bounds_; }
+
+    List<Node> nodes() const { return nodes_; }
+    /// Each node's transform relative to its parent.
+    std::span<const Transform> rest_pose() const { return rest_pose_; }
+    List<Mesh> meshes() const { return meshes_; }
+    List<Instance> instances() const { return instances_; }
+    List<Material> materials() const { return materials_; }
+
+    /// The first node of that name.
+    std::optional<std::uint32_t> find_node(std::string_view name) const;
+
+    /// Turns parent-relative transforms into model-space matrices. Each span holds one element a node.
+    void to_model_space(std::span<const Transform> pose, std::span<Matrix> matrices) const;
+
+private:
+    Model() = default;
+
+    const void* node_records_ = nullptr;
+    Space space_ = Space::d3d;
+    float metres_per_unit_ = 1;
+    Bounds bounds_;
+    List<Node> nodes_;
+    std::span<const Transform> rest_pose_;
+    List<Mesh> meshes_;
+    List<Instance> instances_;
+    List<Material> materials_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,123 @@
+// Views of a model that has been checked.
+#include "kiln/model.hpp"
+
+#include <array>
+#include <cassert>
+
+#include "format/model.hpp"
+#include "reader.hpp"
+
+namespace kiln {
+
+template <>
+Node List<Node>::operator[](std::size_t index) const {
+    const auto& node = format::record_at<format::NodeRecord>(file_ + offset_, index);
+    return {format::string_at(file_, node.name), node.parent, (node.flags & format::node_helper) != 0,
+            (node.flags & format::node_hidden) != 0};
+}
+
+template <>
+VertexAttribute List<VertexAttribute>::operator[](std::size_t index) const {
+    const auto& record = format::record_at<format::AttributeRecord>(file_ + offset_, index);
+    return {record.semantic, record.set, record.format, record.offset, format::string_at(file_, record.name)};
+}
+
+template <>
+Mesh List<Mesh>::operator[](std::size_t index) const {
+    const auto& mesh = format::record_at<format::MeshRecord>(file_ + offset_, index);
+    return {.name = format::string_at(file_, mesh.name),
+            .layout = {file_, mesh.attributes.offset, mesh.attributes.count},
+            .vertex_bytes = {file_ + mesh.vertex_offset, std::size_t{mesh.vertex_count} * mesh.vertex_stride},
+            .vertex_count = mesh.vertex_count,
+            .vertex_stride = mesh.vertex_stride,
+            .index_bytes = {file_ + mesh.index_offset, std::size_t{mesh.index_count} * mesh.index_size},
+            .index_count = mesh.index_count,
+            .index_size = mesh.index_size,
+            .sections = format::records_at<Section>(file_, mesh.sections),
+            .bounds = mesh.bounds};
+}
+
+template <>
+Instance List<Instance>::operator[](std::size_t index) const {
+    const auto& instance = format::record_at<format::InstanceRecord>(file_ + offset_, index);
+    return {.node = instance.node,
+            .mesh = instance.mesh,
+            .materials = format::records_at<std::uint32_t>(file_, instance.materials),
+            .mirrored = (instance.flags & format::instance_mirrored) != 0};
+}
+
+template <>
+Texture List<Texture>::operator[](std::size_t index) const {
+    const auto& texture = format::record_at<format::TextureRecord>(file_ + offset_, index);
+    return {.path = format::string_at(file_, texture.path),
+            .role = texture.role,
+            .uv_set = texture.uv_set,
+            .offset = texture.offset,
+            .scale = texture.scale,
+            .rotation = texture.rotation,
+            .wrap_u = texture.wrap_u,
+            .wrap_v = texture.wrap_v,
+            .blend = texture.blend,
+            .strength = texture.strength};
+}
+
+template <>
+Material List<Material>::operator[](std::size_t index) const {
+    const auto& material = format::record_at<format::MaterialRecord>(file_ + offset_, index);
+    return {.name = format::string_at(file_, material.name),
+            .ambient = material.ambient,
+            .diffuse = material.diffuse,
+            .specular = material.specular,
+            .emissive = material.emissive,
+            .shininess = material.shininess,
+            .opacity = material.opacity,
+            .metallic = material.metallic,
+            .roughness = material.roughness,
+            .textures = {file_, material.textures.offset, material.textures.count}};
+}
+
+std::optional<Texture> Material::texture(TextureRole role) const {
+    for (const Texture& layer : textures) {
+        if (layer.role == role) return layer;
+    }
+    return std::nullopt;
+}
+
+std::optional<VertexAttribute> Mesh::attribute(Semantic semantic, std::uint32_t set) const {
+    for (const VertexAttribute& candidate : layout) {
+        if (candidate.semantic == semantic && candidate.set == set) return candidate;
+    }
+    return std::nullopt;
+}
+
+Float4 Mesh::read(const VertexAttribute& attribute, std::uint32_t vertex) const {
+    assert(vertex < vertex_count);
+    std::array<float, 4> value{0, 0, 0, 1};
+    std::memcpy(value.data(), &vertex_bytes[std::size_t{vertex} * vertex_stride + attribute.offset],
+                format::size_of(attribute.format));
+    return {value[0], value[1], value[2], value[3]};
+}
+
+std::uint32_t Mesh::index(std::uint32_t position) const {
+    assert(position < index_count);
+    return index_size == 2 ? format::record_at<std::uint16_t>(index_bytes.data(), position)
+                           : format::record_at<std::uint32_t>(index_bytes.data(), position);
+}
+
+std::optional<std::uint32_t> Model::find_node(std::string_view name) const {
+    for (std::uint32_t i = 0; i < nodes_.size(); ++i) {
+        if (nodes_[i].name == name) return i;
+    }
+    return std::nullopt;
+}
+
+void Model::to_model_space(std::span<const Transform> pose, std::span<Matrix> matrices) const {
+    assert(pose.size() >= nodes_.size() && matrices.size() >= nodes_.size());
+    const auto* nodes = static_cast<const format::NodeRecord*>(node_records_);
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+        const Matrix local = to_matrix(pose[i]);
+        matrices[i] = nodes[i].parent < 0 ? local : matrices[static_cast<std::size_t>(nodes[i].parent)] * local;
+    }
+}
+
+}  // namespace kiln

@@ -1,0 +1,135 @@
+// Everything that Model::open checks.
+#include <algorithm>
+
+#include "format/model.hpp"
+#include "kiln/model.hpp"
+#include "reader.hpp"
+
+namespace kiln {
+namespace format {
+namespace {
+
+template <class Index>
+bool indices_below(std::span<const std::byte> bytes, std::uint32_t vertex_count) {
+    if (vertex_count == 0) return bytes.empty();
+    const auto last = static_cast<Index>(std::min<std::uint32_t>(vertex_count - 1, static_cast<Index>(-1)));
+    const std::span indices(reinterpret_cast<const Index*>(bytes.data()), bytes.size() / sizeof(Index));
+    Index beyond = 0;  // No early exit, so that the loop vectorises.
+    for (const Index index : indices) beyond |= static_cast<Index>(index > last);
+    return beyond == 0;
+}
+
+void check_nodes(Reader& reader, std::span<const NodeRecord> nodes, std::span<const Transform> rest_pose) {
+    reader.check(rest_pose.size() == nodes.size(), rest_pose.data(), "the rest pose does not match the nodes");
+    for (const NodeRecord& node : nodes) {
+        reader.check_string(node.name);
+        reader.check(node.parent >= -1 && node.parent < &node - nodes.data(), &node, "a node precedes its parent");
+    }
+    for (const Transform& transform : rest_pose) reader.check_finite(transform);
+}
+
+void check_layout(Reader& reader, const MeshRecord& mesh, std::span<const AttributeRecord> attributes) {
+    bool has_position = false;
+    for (const AttributeRecord& attribute : attributes) {
+        reader.check_string(attribute.name);
+        const std::uint64_t size = size_of(attribute.format);
+        reader.check(size != 0, &attribute, "unknown vertex format", ErrorCode::unsupported);
+        reader.check(attribute.offset % 4 == 0 && attribute.offset + size <= mesh.vertex_stride, &attribute,
+                     "an attribute lies outside its vertex");
+        has_position |= attribute.semantic == Semantic::position && attribute.set == 0;
+    }
+    reader.check(has_position && mesh.vertex_stride % 4 == 0, &mesh, "a mesh has no usable positions");
+}
+
+void check_meshes(Reader& reader, std::span<const MeshRecord> meshes) {
+    auto attributes = reader.block<AttributeRecord>(attributes_tag);
+    auto sections = reader.block<Section>(sections_tag);
+    auto geometry = reader.block<std::byte>(geometry_tag);
+    for (const MeshRecord& mesh : meshes) {
+        reader.check_string(mesh.name);
+        reader.check_finite(mesh.bounds);
+        check_layout(reader, mesh, reader.take(attributes, mesh.attributes));
+        for (const Section& section : reader.take(sections, mesh.sections)) {
+            reader.check(section.first_index % 3 == 0 && section.index_count % 3 == 0 &&
+                             std::uint64_t{section.first_index} + section.index_count <= mesh.index_count,
+                         &section, "a section lies outside its mesh");
+            reader.check_finite(section.bounds);
+        }
+        if (!reader.check((mesh.index_size == 2 || mesh.index_size == 4) && mesh.index_count % 3 == 0 &&
+                              mesh.vertex_offset % alignment == 0 && mesh.index_offset % alignment == 0,
+                          &mesh, "a mesh's buffers are malformed")) {
+            return;
+        }
+        reader.take(geometry, mesh.vertex_offset, std::uint64_t{mesh.vertex_count} * mesh.vertex_stride, &mesh);
+        const auto indices =
+            reader.take(geometry, mesh.index_offset, std::uint64_t{mesh.index_count} * mesh.index_size, &mesh);
+        reader.check(mesh.index_size == 2 ? indices_below<std::uint16_t>(indices, mesh.vertex_count)
+                                          : indices_below<std::uint32_t>(indices, mesh.vertex_count),
+                     &mesh, "an index is past the last vertex");
+    }
+}
+
+void check_materials(Reader& reader, std::span<const MaterialRecord> materials) {
+    auto textures = reader.block<TextureRecord>(textures_tag);
+    for (const MaterialRecord& material : materials) {
+        reader.check_string(material.name);
+        reader.check_finite(material, &material.ambient);
+        for (const TextureRecord& texture : reader.take(textures, material.textures)) {
+            reader.check_string(texture.path);
+            reader.check_finite(texture, &texture.offset);
+            reader.check(
+                texture.blend <= BlendMode::overlay && texture.wrap_u <= Wrap::clamp && texture.wrap_v <= Wrap::clamp,
+                &texture, "unknown blend or wrap mode", ErrorCode::unsupported);
+        }
+    }
+}
+
+void check_instances(Reader& reader, std::span<const InstanceRecord> instances, std::size_t node_count,
+                     std::span<const MeshRecord> meshes, std::size_t material_count) {
+    auto lists = reader.block<std::uint32_t>(instance_materials_tag);
+    for (const InstanceRecord& instance : instances) {
+        reader.check(instance.node < node_count && instance.mesh < meshes.size() &&
+                         instance.materials.count == meshes[instance.mesh].sections.count,
+                     &instance, "an instance does not match its node or mesh");
+        for (const std::uint32_t& material : reader.take(lists, instance.materials)) {
+            reader.check(material < material_count, &material, "an instance names a missing material");
+        }
+    }
+}
+
+}  // namespace
+}  // namespace format
+
+Result<Model> Model::open(std::span<const std::byte> bytes) {
+    using namespace format;
+    Reader reader(bytes, Kind::model,
+                  {bounds_tag, nodes_tag, rest_pose_tag, meshes_tag, attributes_tag, sections_tag, instances_tag,
+                   instance_materials_tag, materials_tag, textures_tag, geometry_tag});
+    const auto bounds = reader.block<Bounds>(bounds_tag);
+    const auto nodes = reader.block<NodeRecord>(nodes_tag);
+    const auto rest_pose = reader.block<Transform>(rest_pose_tag);
+    const auto meshes = reader.block<MeshRecord>(meshes_tag);
+    const auto instances = reader.block<InstanceRecord>(instances_tag);
+    const auto materials = reader.block<MaterialRecord>(materials_tag);
+
+    if (reader.check(bounds.size() == 1, bounds.data(), "the model has no bounds")) reader.check_finite(bounds[0]);
+    check_nodes(reader, nodes, rest_pose);
+    check_meshes(reader, meshes);
+    check_materials(reader, materials);
+    check_instances(reader, instances, nodes.size(), meshes, materials.size());
+    if (reader.error()) return *reader.error();
+
+    Model model;
+    model.space_ = reader.header().space;
+    model.metres_per_unit_ = reader.header().metres_per_unit;
+    model.bounds_ = bounds[0];
+    model.node_records_ = nodes.data();
+    model.nodes_ = reader.list<Node>(nodes);
+    model.rest_pose_ = rest_pose;
+    model.meshes_ = reader.list<Mesh>(meshes);
+    model.instances_ = reader.list<Instance>(instances);
+    model.materials_ = reader.list<Material>(materials);
+    return model;
+}
+
+}  // namespace kiln

@@ -1,0 +1,116 @@
+#include "reader.hpp"
+
+#include <algorithm>
+
+#include "format/utf8.hpp"
+
+namespace kiln::format {
+namespace {
+
+Result<Header> read_header(std::span<const std::byte> bytes) {
+    if (!bytes.empty() && std::memcmp(bytes.data(), magic.data(), std::min(bytes.size(), magic.size())) != 0) {
+        return Error{ErrorCode::not_cooked, "not a cooked file", 0};
+    }
+    Header header{};
+    if (bytes.size() < sizeof header) return Error{ErrorCode::truncated, "the file is cut short", bytes.size()};
+    std::memcpy(&header, bytes.data(), sizeof header);
+    if (header.version != version) {
+        return Error{ErrorCode::unsupported, "unknown format version", offsetof(Header, version)};
+    }
+    if (bytes.size() < header.file_size) return Error{ErrorCode::truncated, "the file is cut short", bytes.size()};
+    if (bytes.size() > header.file_size) {
+        return Error{ErrorCode::corrupt, "the file is longer than its header says", header.file_size};
+    }
+    return header;
+}
+
+// Tests the bits, because a game may build the runtime with fast-math options that make std::isfinite constant.
+bool is_finite(const std::byte* value) {
+    constexpr std::uint32_t exponent = 0x7F800000;
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, value, sizeof bits);
+    return (bits & exponent) != exponent;
+}
+
+}  // namespace
+
+Reader::Reader(std::span<const std::byte> bytes, Kind kind, std::initializer_list<Tag> known) : bytes_(bytes) {
+    const Result<Header> header = read_header(bytes);
+    if (!header) {
+        error_ = header.error();
+        return;
+    }
+    header_ = *header;
+    const std::byte* start = bytes.data();
+    check(reinterpret_cast<std::uintptr_t>(start) % 8 == 0, start, "the bytes are not aligned to 8",
+          ErrorCode::misaligned);
+    check(header_.kind == kind, start + offsetof(Header, kind), "a cooked file of another kind", ErrorCode::wrong_kind);
+    check(header_.space <= Space::opengl, start + offsetof(Header, space), "unknown space", ErrorCode::unsupported);
+    const std::byte* unit = start + offsetof(Header, metres_per_unit);
+    check(is_finite(unit) && header_.metres_per_unit > 0, unit, "the unit is not a positive number");
+    check(header_.block_count <= max_blocks && sizeof(Header) + header_.block_count * sizeof(Block) <= bytes.size(),
+          start + offsetof(Header, block_count), "the block table does not fit");
+    if (error_) return;
+
+    check_table(known);
+    strings_ = block_bytes(strings_tag);
+    check(is_utf8({reinterpret_cast<const char*>(strings_.data()), strings_.size()}), strings_.data(),
+          "the strings are not UTF-8");
+}
+
+void Reader::check_table(std::initializer_list<Tag> known) {
+    const auto blocks = records_at<Block>(bytes_.data(), {sizeof(Header), header_.block_count});
+    std::uint64_t end = sizeof(Header) + blocks.size_bytes();
+    for (const Block& block : blocks) {
+        check(block.offset % alignment == 0 && block.offset >= end && block.offset <= bytes_.size() &&
+                  block.size <= bytes_.size() - block.offset,
+              &block, "a block is misplaced");
+        end = block.offset + block.size;
+        check(std::none_of(blocks.data(), &block, [&](const Block& other) { return other.tag == block.tag; }), &block,
+              "a block appears twice");
+        const bool understood =
+            block.tag == strings_tag || std::find(known.begin(), known.end(), block.tag) != known.end();
+        check(understood || (block.flags & block_required) == 0, &block, "the file needs a newer runtime",
+              ErrorCode::unsupported);
+    }
+    if (!error_) blocks_ = blocks;
+}
+
+bool Reader::check(bool holds, const void* place, const char* message, ErrorCode code) {
+    if (!holds && !error_) error_ = Error{code, message, offset_of(place)};
+    return holds;
+}
+
+void Reader::check_string(const Range& range) {
+    const std::uint64_t first = std::uint64_t{range.offset} - offset_of(strings_.data());
+    const bool inside = first < strings_.size() && range.count < strings_.size() - first;
+    const auto at = [&](std::uint64_t i) { return static_cast<unsigned>(strings_[static_cast<std::size_t>(i)]); };
+    check(inside && at(first + range.count) == 0 && (at(first) & 0xC0) != 0x80, &range, "a string is misplaced");
+}
+
+void Reader::check_floats(const std::byte* first, const std::byte* last) {
+    for (; first != last; first += sizeof(float)) check(is_finite(first), first, "a number is not finite");
+}
+
+std::span<const std::byte> Reader::block_bytes(Tag tag) const {
+    for (const Block& block : blocks_) {
+        if (block.tag != tag) continue;
+        return bytes_.subspan(static_cast<std::size_t>(block.offset), static_cast<std::size_t>(block.size));
+    }
+    return bytes_.first(0);
+}
+
+}  // namespace kiln::format
+
+namespace kiln {
+
+Result<void> verify(std::span<const std::byte> bytes) {
+    const Result<format::Header> header = format::read_header(bytes);
+    if (!header) return header.error();
+    if (format::xxh64(bytes.subspan(format::hashed_from)) != header->hash) {
+        return Error{ErrorCode::corrupt, "the content does not match its hash", offsetof(format::Header, hash)};
+    }
+    return {};
+}
+
+}  // namespace kiln

@@ -1,0 +1,8 @@
+# One library for each layer. Others see only its include/ folder, and only if they link to it, so an include that
+# crosses the layers the wrong way fails to compile.
+function(kiln_layer name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+    add_library(kiln_${name} STATIC ${arg_SOURCES})
+    target_include_directories(kiln_${name} PUBLIC include)
+    target_link_libraries(kiln_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()

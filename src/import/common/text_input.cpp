@@ -1,0 +1,38 @@
+#include "common/text_input.hpp"
+
+#include "base/diagnostics.hpp"
+#include "base/parallel.hpp"
+
+namespace kiln::offline {
+
+TextInput::TextInput(const Input& raw, const Encoding& encoding, const std::string& file) : raw_(&raw) {
+    constexpr std::string_view mark = "\xEF\xBB\xBF";
+    if (!encoding.is_utf8() && raw.head(mark.size()) != mark) {
+        decoded_ = Input::from_memory(encoding.decode(raw.head(raw.size())));
+    }
+    const std::string head = input().head(4);
+    if (head.starts_with(mark)) skipped_ = mark.size();
+
+    const bool marked = head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
+    const bool little = head.size() == 4 && head[0] != 0 && head[1] == 0 && head[3] == 0;
+    const bool big = head.size() == 4 && head[0] == 0 && head[1] != 0 && head[2] == 0;
+    if (marked || little || big) {
+        const std::string name = marked ? "utf-16" : little ? "utf-16le" : "utf-16be";
+        throw Failure({.code = Code::encoding,
+                       .message = "the file is UTF-16 text",
+                       .hint = "save it as UTF-8, or pass --encoding " + name,
+                       .place = Place::line(1),
+                       .file = file});
+    }
+}
+
+Buffer<char> TextInput::read_all(std::size_t padding) const {
+    Buffer<char> text(size() + padding);
+    parallel_blocks(size(), std::size_t{4} << 20, [&](std::size_t begin, std::size_t end) {
+        read(begin, {text.data() + begin, end - begin});
+    });
+    std::fill(text.end() - padding, text.end(), '\0');
+    return text;
+}
+
+}  // namespace kiln::offline

@@ -1,0 +1,3 @@
+kiln_layer(scene
+    SOURCES basis.cpp material.cpp scene.cpp validate.cpp
+    PUBLIC kiln_base kiln::runtime glm::glm)

@@ -1,0 +1,77 @@
+#include "scene/basis.hpp"
+
+#include <glm/geometric.hpp>
+#include <glm/mat3x3.hpp>
+#include <glm/matrix.hpp>
+
+#include "base/parallel.hpp"
+
+namespace kiln::offline {
+namespace {
+
+glm::dmat3 matrix_of(const Basis& basis) {
+    glm::dmat3 matrix(0);
+    for (int row = 0; row < 3; ++row) {
+        const auto i = static_cast<std::size_t>(row);
+        matrix[basis.axis[i]][row] = basis.sign[i];
+    }
+    return matrix;
+}
+
+/// Reverses what each face has for its corners, except the first `kept`.
+void reverse_in_faces(const Mesh& mesh, Buffer<std::uint32_t>& data, std::uint32_t kept) {
+    if (data.empty()) return;
+    if (mesh.face_starts.empty() && kept == 1) {
+        parallel_for(data.size() / 3, [&](std::size_t face) { std::swap(data[3 * face + 1], data[3 * face + 2]); });
+        return;
+    }
+    parallel_for(mesh.face_count(), [&](std::size_t face) {
+        std::reverse(data.begin() + mesh.face_start(face) + kept, data.begin() + mesh.face_start(face + 1));
+    });
+}
+
+// The first corner stays first, so a quad keeps its diagonal.
+void rewind(Mesh& mesh) {
+    reverse_in_faces(mesh, mesh.corners, 1);
+    for_each_attribute(mesh, [&](auto& attribute) { reverse_in_faces(mesh, attribute.indices, 1); });
+    // An edge's flag moves to the corner at its other end.
+    if (mesh.smoothing == Smoothing::hard_edges) reverse_in_faces(mesh, mesh.smoothing_data, 0);
+}
+
+/// The inverse transpose, up to a positive factor. It exists even when a scale is zero, and is exact for a basis.
+glm::dmat3 normal_matrix(const glm::dmat3& m) {
+    const glm::dmat3 cofactors(glm::cross(m[1], m[2]), glm::cross(m[2], m[0]), glm::cross(m[0], m[1]));
+    const double size = std::max({glm::length(cofactors[0]), glm::length(cofactors[1]), glm::length(cofactors[2])});
+    return size == 0 ? cofactors : cofactors / (glm::determinant(m) < 0 ? -size : size);
+}
+
+Transform restate(const Transform& transform, const glm::dmat3& axes, double scale) {
+    const glm::quat& q = transform.rotation;
+    const glm::vec3 axis(axes * glm::dvec3(q.x, q.y, q.z) * glm::determinant(axes));
+    return {.translation = axes * glm::dvec3(transform.translation) * scale,
+            .rotation = glm::quat(q.w, axis),
+            .scale = glm::matrixCompMult(axes, axes) * glm::dvec3(transform.scale)};
+}
+
+}  // namespace
+
+void transform_mesh(Mesh& mesh, const glm::dmat4& matrix) {
+    if (matrix == glm::dmat4(1)) return;
+    const glm::dmat3 linear(matrix);
+    const glm::dvec3 shift(matrix[3]);
+    parallel_for(mesh.positions.size(),
+                 [&](std::size_t i) { mesh.positions[i] = linear * glm::dvec3(mesh.positions[i]) + shift; });
+    if (const glm::mat3 turn(normal_matrix(linear)); turn != glm::mat3(1)) {
+        Buffer<glm::vec3>& normals = mesh.normals.values;
+        parallel_for(normals.size(), [&](std::size_t i) { normals[i] = turn * normals[i]; });
+    }
+    if (glm::determinant(linear) < 0) rewind(mesh);
+}
+
+void change_basis(Scene& scene, const Basis& basis) {
+    const glm::dmat3 axes = matrix_of(basis);
+    for (Node& node : scene.nodes) node.rest = restate(node.rest, axes, basis.scale);
+    for_each_mesh(scene, [&](Mesh& mesh, std::size_t) { transform_mesh(mesh, glm::dmat4(axes * basis.scale)); });
+}
+
+}  // namespace kiln::offline

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+#include <glm/ext/matrix_double4x4.hpp>
+
+#include "scene/scene.hpp"
+
+namespace kiln::offline {
+
+/// A change of axes and size: new[i] = old[axis[i]] * sign[i] * scale.
+struct Basis {
+    std::array<int, 3> axis{0, 1, 2};
+    std::array<int, 3> sign{1, 1, 1};
+    double scale = 1;  ///< Positive.
+};
+
+/// Restates every node and mesh in the new basis. If it mirrors, faces are rewound to keep facing their normals.
+/// Meshes must not have tangents yet.
+void change_basis(Scene& scene, const Basis& basis);
+
+/// Moves a mesh's positions and normals, and rewinds its faces if the matrix mirrors.
+void transform_mesh(Mesh& mesh, const glm::dmat4& matrix);
+
+}  // namespace kiln::offline

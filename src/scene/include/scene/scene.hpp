@@ -1,0 +1,63 @@
+// The one intermediate form. Importers deliver it in metres, right-handed and Y up, with V from the bottom.
+// Names are the source's bytes until clean_names() has run.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <glm/ext/matrix_float4x4.hpp>
+#include <glm/ext/quaternion_float.hpp>
+#include <string>
+#include <vector>
+
+#include "kiln/file.hpp"
+#include "scene/material.hpp"
+#include "scene/mesh.hpp"
+
+namespace kiln::offline {
+
+/// Scale first, then rotation, then translation.
+struct Transform {
+    glm::vec3 translation{0};
+    glm::quat rotation{1, 0, 0, 0};
+    glm::vec3 scale{1};
+};
+
+struct Node {
+    std::string name;
+    std::uint32_t parent = none;  ///< An earlier node, or none. There may be several roots.
+    Transform rest = {};
+    bool helper = false;  ///< Not the artist's: the maths needs it.
+    bool hidden = false;
+};
+
+struct Instance {
+    std::uint32_t node = 0;
+    std::uint32_t mesh = 0;
+    std::vector<std::uint32_t> materials;  ///< One for each slot that the mesh uses.
+};
+
+struct Scene {
+    std::vector<Node> nodes;
+    std::vector<Mesh> meshes;
+    std::vector<Instance> instances;
+    std::vector<Material> materials;
+    std::vector<Image> images;
+
+    Space space = Space::opengl;
+    double metres_per_unit = 1;
+    double source_metres_per_unit = 1;  ///< The unit that the source was written in.
+};
+
+glm::mat4 to_matrix(const Transform& transform);
+
+/// Each node's rest transform in model space.
+std::vector<glm::mat4> model_matrices(const std::vector<Node>& nodes);
+
+/// Calls visit(mesh, its index) for each mesh, on several threads if there is enough to do.
+void for_each_mesh(Scene& scene, const std::function<void(Mesh&, std::size_t)>& visit);
+
+/// Throws unless every index is in range, every array has its length and every number is finite. Passes rely on it.
+/// Importers still check what they can, because only they know the line or offset.
+void validate(const Scene& scene);
+
+}  // namespace kiln::offline

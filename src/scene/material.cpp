@@ -1,0 +1,42 @@
+#include "scene/material.hpp"
+
+#include <array>
+#include <cmath>
+
+namespace kiln::offline {
+
+// An exponent n matches a microfacet width of sqrt(2 / (n + 2)), and perceptual roughness is that width's root.
+float roughness_from_shininess(float shininess) {
+    return std::sqrt(std::sqrt(2 / (std::max(shininess, 0.0F) + 2)));
+}
+
+float shininess_from_roughness(float roughness) {
+    const float clamped = std::clamp(roughness, 0.2F, 1.0F);  // Smoother gives exponents that no Phong shader expects.
+    return 2 / (clamped * clamped * clamped * clamped) - 2;
+}
+
+std::string_view name_of(TextureRole role) {
+    constexpr std::array names{"diffuse",      "specular", "normal",       "emissive",   "opacity",
+                               "transparency", "metallic", "roughness",    "glossiness", "occlusion",
+                               "ambient",      "bump",     "displacement", "reflection"};
+    static_assert(names.size() == static_cast<std::size_t>(TextureRole::reflection) + 1);
+    const auto index = static_cast<std::size_t>(role);
+    return index < names.size() ? names[index] : "unknown";
+}
+
+std::string_view name_of(BlendMode mode) {
+    constexpr std::array names{
+        "translucent",  "additive",      "modulate",    "modulate2",    "over",        "normal",       "dissolve",
+        "darken",       "color-burn",    "linear-burn", "darker-color", "lighten",     "screen",       "color-dodge",
+        "linear-dodge", "lighter-color", "soft-light",  "hard-light",   "vivid-light", "linear-light", "pin-light",
+        "hard-mix",     "difference",    "exclusion",   "subtract",     "divide",      "hue",          "saturation",
+        "color",        "luminosity",    "overlay"};
+    static_assert(names.size() == static_cast<std::size_t>(BlendMode::overlay) + 1);
+    return names.at(static_cast<std::size_t>(mode));
+}
+
+std::string_view name_of(Wrap wrap) {
+    return wrap == Wrap::clamp ? "clamp" : "repeat";
+}
+
+}  // namespace kiln::offline

@@ -1,0 +1,40 @@
+#include "scene/scene.hpp"
+
+#include <glm/gtc/quaternion.hpp>
+
+#include "base/parallel.hpp"
+
+namespace kiln::offline {
+
+glm::mat4 to_matrix(const Transform& transform) {
+    glm::mat4 matrix = glm::mat4_cast(transform.rotation);
+    for (int axis = 0; axis < 3; ++axis) matrix[axis] *= transform.scale[axis];
+    matrix[3] = glm::vec4(transform.translation, 1);
+    return matrix;
+}
+
+std::vector<glm::mat4> model_matrices(const std::vector<Node>& nodes) {
+    std::vector<glm::mat4> matrices;
+    matrices.reserve(nodes.size());
+    for (const Node& node : nodes) {
+        const glm::mat4 local = to_matrix(node.rest);
+        matrices.push_back(node.parent == none ? local : matrices[node.parent] * local);
+    }
+    return matrices;
+}
+
+void for_each_mesh(Scene& scene, const std::function<void(Mesh&, std::size_t)>& visit) {
+    std::vector<std::size_t> starts{0};
+    std::size_t corners = 0;
+    for (std::size_t i = 0; i < scene.meshes.size(); ++i) {
+        corners += scene.meshes[i].corners.size();
+        if (corners < default_grain && i + 1 < scene.meshes.size()) continue;
+        starts.push_back(i + 1);
+        corners = 0;
+    }
+    parallel_tasks(starts.size() - 1, [&](std::size_t task) {
+        for (std::size_t i = starts[task]; i < starts[task + 1]; ++i) visit(scene.meshes[i], i);
+    });
+}
+
+}  // namespace kiln::offline

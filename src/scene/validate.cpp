@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include <atomic>
+#include <cmath>
+#include <limits>
+
+#include "base/diagnostics.hpp"
+#include "base/parallel.hpp"
+#include "scene/scene.hpp"
+
+namespace kiln::offline {
+namespace {
+
+/// `is_bad` must be free of branches, so that the loop vectorises.
+template <class T, class Predicate>
+bool any_bad(std::span<const T> values, const Predicate& is_bad) {
+    std::atomic<bool> found = false;
+    parallel_blocks(values.size(), 16 * default_grain, [&](std::size_t begin, std::size_t end) {
+        unsigned bad = 0;
+        for (const T value : values.subspan(begin, end - begin)) bad |= static_cast<unsigned>(is_bad(value));
+        if (bad != 0) found = true;
+    });
+    return found;
+}
+
+bool all_below(std::span<const std::uint32_t> indices, std::size_t count) {
+    const auto limit = static_cast<std::uint32_t>(std::min<std::size_t>(count, none));
+    return !any_bad(indices, [limit](std::uint32_t index) { return index >= limit; });
+}
+
+/// For any type that is made of floats alone.
+template <class T>
+bool all_finite(const T* values, std::size_t count = 1) {
+    const std::span floats(reinterpret_cast<const float*>(values), count * (sizeof(T) / sizeof(values->x)));
+    return !any_bad(floats, [](float x) { return !(std::abs(x) <= std::numeric_limits<float>::max()); });
+}
+
+class Checker {
+public:
+    Checker(std::string_view kind, std::string_view name) : kind_(kind), name_(name) {}
+
+    void indices(bool holds, std::string_view what) const { require(holds, Code::bad_index, what, "are out of range"); }
+    void length(bool holds, std::string_view what) const { require(holds, Code::damaged, what, "are malformed"); }
+    void finite(bool holds, std::string_view what) const {
+        require(holds, Code::bad_number, what, "are not all finite");
+    }
+
+private:
+    void require(bool holds, Code code, std::string_view what, std::string_view fault) const {
+        if (!holds) throw Failure({code, fmt::format("the {} of {} \"{}\" {}", what, kind_, name_, fault)});
+    }
+
+    std::string_view kind_;
+    std::string_view name_;
+};
+
+bool faces_are_whole(const Mesh& mesh) {
+    const Buffer<std::uint32_t>& starts = mesh.face_starts;
+    if (starts.empty()) return mesh.corners.size() % 3 == 0;
+    const auto too_short = [](std::uint64_t start, std::uint64_t end) { return end < start + 3; };
+    return starts[0] == 0 && starts.back() == mesh.corners.size() &&
+           std::adjacent_find(starts.begin(), starts.end(), too_short) == starts.end();
+}
+
+std::size_t smoothing_length(const Mesh& mesh) {
+    if (mesh.smoothing == Smoothing::hard_edges) return mesh.corners.size();
+    return mesh.smoothing == Smoothing::flat || mesh.smoothing == Smoothing::smooth ? 0 : mesh.face_count();
+}
+
+/// Returns how many material slots the mesh needs.
+std::size_t validate_mesh(const Mesh& mesh, std::size_t node_count) {
+    const Checker check("mesh", mesh.name);
+    // Triangulating can triple the corners, and they must still be numbered in 32 bits.
+    if (mesh.corners.size() >= none / 3 || mesh.positions.size() >= none) {
+        throw Failure({Code::too_large, fmt::format("mesh \"{}\" has too many corners", mesh.name), "split it"});
+    }
+    check.length(faces_are_whole(mesh), "faces");
+    check.indices(all_below(mesh.corners, mesh.positions.size()), "position indices");
+    check.finite(all_finite(mesh.positions.data(), mesh.positions.size()), "positions");
+    for_each_attribute(mesh, [&](const auto& attribute) {
+        check.length(attribute.indices.empty() ? attribute.values.size() == mesh.positions.size()
+                                               : attribute.indices.size() == mesh.corners.size(),
+                     "attributes");
+        check.indices(all_below(attribute.indices, attribute.values.size()), "attribute indices");
+        check.finite(all_finite(attribute.values.data(), attribute.values.size()), "normals, UVs and colours");
+    });
+    check.length(mesh.smoothing_data.size() == smoothing_length(mesh), "smoothing groups");
+    check.length(mesh.face_slots.empty() || mesh.face_slots.size() == mesh.face_count(), "face materials");
+    check.length(mesh.face_nodes.empty() || mesh.face_nodes.size() == mesh.face_count(), "face groups");
+    check.indices(all_below(mesh.face_nodes, node_count), "face groups");
+    std::uint32_t last_slot = 0;
+    for (const std::uint32_t slot : mesh.face_slots) last_slot = std::max(last_slot, slot);
+    return std::size_t{last_slot} + 1;
+}
+
+void validate_material(const Material& material, std::size_t image_count) {
+    const Checker check("material", material.name);
+    const glm::vec4 scalars(material.shininess, material.opacity, material.metallic, material.roughness);
+    check.finite(all_finite(&material.ambient) && all_finite(&material.diffuse) && all_finite(&material.specular) &&
+                     all_finite(&material.emissive) && all_finite(&scalars),
+                 "values");
+    for (const Texture& texture : material.textures) {
+        check.indices(texture.image < image_count, "images");
+        check.finite(all_finite(&texture.offset) && all_finite(&texture.scale) && std::isfinite(texture.rotation) &&
+                         std::isfinite(texture.strength),
+                     "texture settings");
+    }
+}
+
+}  // namespace
+
+void validate(const Scene& scene) {
+    for (std::size_t i = 0; i < scene.nodes.size(); ++i) {
+        const Node& node = scene.nodes[i];
+        const Checker check("node", node.name);
+        check.indices(node.parent == none || node.parent < i, "parents");
+        check.finite(
+            all_finite(&node.rest.translation) && all_finite(&node.rest.rotation) && all_finite(&node.rest.scale),
+            "transform values");
+    }
+    for (const Material& material : scene.materials) validate_material(material, scene.images.size());
+
+    std::vector<std::size_t> slot_counts;
+    slot_counts.reserve(scene.meshes.size());
+    for (const Mesh& mesh : scene.meshes) slot_counts.push_back(validate_mesh(mesh, scene.nodes.size()));
+    for (const Instance& instance : scene.instances) {
+        Checker("the", "scene")
+            .indices(instance.node < scene.nodes.size() && instance.mesh < scene.meshes.size(), "instances");
+        const Checker check("node", scene.nodes[instance.node].name);
+        check.indices(instance.materials.size() >= slot_counts[instance.mesh], "material slots");
+        check.indices(all_below(instance.materials, scene.materials.size()), "materials");
+    }
+}
+
+}  // namespace kiln::offline

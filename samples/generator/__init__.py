@@ -1,0 +1,1 @@
+"""The models, textures and exporters behind make_samples.py."""

@@ -1,0 +1,173 @@
+// Each function here returns the start of the next line, or null to leave its line, untouched, to Parser.
+#include "obj/fast_lines.hpp"
+
+#include <cmath>
+
+#include "obj/numbers.hpp"
+
+namespace kiln::offline::obj {
+namespace {
+
+const char* skip_blanks(const char* text) {
+    while (*text == ' ' || *text == '\t') ++text;
+    return text;
+}
+
+/// Null unless only blanks are left of the line.
+const char* next_line(const char* text) {
+    if (*text == '\n') return text + 1;
+    text = skip_blanks(text);
+    if (*text == '\r') return text + (text[1] == '\n' ? 2 : 1);
+    return *text == '\n' ? text + 1 : nullptr;
+}
+
+/// Reads a blank and a finite number, and returns the number's end.
+[[gnu::always_inline]] inline const char* scan_number(const char* text, const char* end, float& value) {
+    if (*text != ' ' && *text != '\t') return nullptr;
+    if (const char* const stop = scan_decimal(text + 1, value)) return stop;
+    float other = 0;
+    text = scan_float(skip_blanks(text), end, other);
+    value = other;
+    return std::isfinite(other) ? text : nullptr;
+}
+
+[[gnu::always_inline]] inline const char* scan_vector(const char* text, const char* end, glm::vec3& vector) {
+    text = scan_number(text, end, vector.x);
+    if (text != nullptr) text = scan_number(text, end, vector.y);
+    return text != nullptr ? scan_number(text, end, vector.z) : nullptr;
+}
+
+const char* take_position(const char* text, const char* end, Piece& piece) {
+    glm::vec3 position;
+    text = scan_vector(text, end, position);
+    if (text == nullptr) return nullptr;
+    if (const char* const next = next_line(text)) {
+        piece.positions.push_back(position);
+        return next;
+    }
+    glm::vec3 color;
+    text = scan_vector(text, end, color);
+    if (text != nullptr) text = next_line(text);
+    if (text == nullptr) return nullptr;
+    piece.positions.push_back(position);
+    piece.add_color(std::array{color.x, color.y, color.z});
+    return text;
+}
+
+const char* take_normal(const char* text, const char* end, Piece& piece) {
+    glm::vec3 normal;
+    text = scan_vector(text, end, normal);
+    if (text != nullptr) text = next_line(text);
+    if (text != nullptr) piece.normals.push_back(normal);
+    return text;
+}
+
+const char* take_uv(const char* text, const char* end, Piece& piece) {
+    glm::vec2 uv;
+    text = scan_number(text, end, uv.x);
+    if (text != nullptr) text = scan_number(text, end, uv.y);
+    if (text == nullptr) return nullptr;
+    const char* next = next_line(text);
+    if (next == nullptr) {
+        float depth = 0;
+        text = scan_number(text, end, depth);
+        if (text != nullptr) next = next_line(text);
+    }
+    if (next != nullptr) piece.uvs.push_back(uv);
+    return next;
+}
+
+[[gnu::always_inline]] inline bool scan_reference(const char*& text, std::size_t pool_size, Reference& reference) {
+    reference = scan_digits(text);
+    if (reference != 0) return true;
+    if (*text != '-' || text[-1] == '0') return false;
+    const std::uint32_t steps = scan_digits(++text);
+    reference = count_back(pool_size, steps);
+    return steps != 0;
+}
+
+template <bool has_uvs, bool has_normals>
+[[gnu::always_inline]] inline bool scan_corner(const char*& text, const Piece& piece, Corner& corner) {
+    if (!scan_reference(text, piece.positions.size(), corner[position_pool])) return false;
+    if ((has_uvs || has_normals) && *text++ != '/') return false;
+    if (has_uvs && !scan_reference(text, piece.uvs.size(), corner[uv_pool])) return false;
+    return !has_normals || (*text++ == '/' && scan_reference(text, piece.normals.size(), corner[normal_pool]));
+}
+
+/// For a face whose corners all have one form.
+template <bool has_uvs, bool has_normals>
+const char* take_face(const char* text, Piece& piece) {
+    constexpr std::size_t most_corners = 16;
+    std::array<Corner, most_corners> corners;
+    std::size_t count = 0;
+    const char* next = nullptr;
+    while (next == nullptr) {
+        if (*text != ' ' || count == most_corners) return nullptr;
+        text = text[1] == ' ' ? skip_blanks(text) : text + 1;
+        corners[count] = {};
+        if (!scan_corner<has_uvs, has_normals>(text, piece, corners[count])) return nullptr;
+        if (++count >= 3) next = next_line(text);
+    }
+
+    const std::size_t first = piece.corner_count();
+    const bool in_step = (!has_uvs || piece.references[uv_pool].size() == first) &&
+                         (!has_normals || piece.references[normal_pool].size() == first) &&
+                         (count == 3 || piece.face_sizes.size() == piece.face_count);
+    if (!in_step) {
+        piece.add_face({corners.data(), count});
+        return next;
+    }
+    const auto append = [&](Pool pool) {
+        piece.references[pool].resize(first + count);
+        Reference* const to = piece.references[pool].data() + first;
+        for (std::size_t i = 0; i < 3; ++i) to[i] = corners[i][pool];
+        for (std::size_t i = 3; i < count; ++i) to[i] = corners[i][pool];
+    };
+    append(position_pool);
+    if (has_uvs) append(uv_pool);
+    if (has_normals) append(normal_pool);
+    if (count != 3) piece.face_sizes.push_back(static_cast<std::uint32_t>(count));
+    ++piece.face_count;
+    return next;
+}
+
+using FaceReader = const char* (*)(const char*, Piece&);
+
+/// By the form of the first corner.
+FaceReader choose_face_reader(const char* text) {
+    const auto skip_index = [](const char* at) {
+        while (*at == '-' || (*at >= '0' && *at <= '9')) ++at;
+        return at;
+    };
+    text = skip_index(skip_blanks(text));
+    if (*text != '/') return take_face<false, false>;
+    if (text[1] == '/') return take_face<false, true>;
+    return *skip_index(text + 1) == '/' ? take_face<true, true> : take_face<true, false>;
+}
+
+}  // namespace
+
+void take_ordinary_lines(std::string_view& text, Piece& piece) {
+    const char* line = text.data();
+    const char* const end = line + text.size();
+    FaceReader read_face = nullptr;
+    for (;; ++piece.line_count) {
+        const char* next = nullptr;
+        if (line[0] == 'f') {
+            if (read_face != nullptr) next = read_face(line + 1, piece);
+            if (next == nullptr) {
+                read_face = choose_face_reader(line + 1);
+                next = read_face(line + 1, piece);
+            }
+        } else if (line[0] == 'v') {
+            next = line[1] == 't'   ? take_uv(line + 2, end, piece)
+                   : line[1] == 'n' ? take_normal(line + 2, end, piece)
+                                    : take_position(line + 1, end, piece);
+        }
+        if (next == nullptr) break;
+        line = next;
+    }
+    text = {line, static_cast<std::size_t>(end - line)};
+}
+
+}  // namespace kiln::offline::obj

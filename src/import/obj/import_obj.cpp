@@ -1,0 +1,51 @@
+#include "obj/import_obj.hpp"
+
+#include <numeric>
+
+#include "obj/geometry.hpp"
+#include "obj/materials.hpp"
+#include "obj/parsed_file.hpp"
+#include "obj/structure.hpp"
+#include "scene/basis.hpp"
+
+namespace kiln::offline {
+namespace obj {
+namespace {
+
+Basis basis_of(const ImportOptions& options) {
+    if (options.source_up == UpAxis::y) return {.scale = options.source_metres_per_unit};
+    return {.axis = {0, 2, 1}, .sign = {1, 1, -1}, .scale = options.source_metres_per_unit};
+}
+
+void place_mesh(Mesh mesh, Structure structure, Scene& scene) {
+    Instance instance{.node = structure.first_owner, .mesh = 0};
+    instance.materials.resize(structure.materials.size());
+    std::iota(instance.materials.begin(), instance.materials.end(), 0U);
+    scene.nodes = std::move(structure.nodes);
+    scene.meshes.push_back(std::move(mesh));
+    scene.instances.push_back(std::move(instance));
+}
+
+}  // namespace
+
+Scene import_in_pieces(const Source& source, const ImportOptions& options, std::size_t piece_size, Warnings& warnings) {
+    Scene scene{.source_metres_per_unit = options.source_metres_per_unit};
+    const TextInput text(source.input, options.encoding);
+    ParsedFile file = parse_file(text, piece_size, warnings);
+    if (file.totals().faces == 0) return scene;
+
+    Mesh mesh = join_geometry(file, text, warnings);
+    Structure structure = apply_settings(file, source.stem, mesh);
+    add_materials(structure, source, options.encoding, scene, warnings);
+    place_mesh(std::move(mesh), std::move(structure), scene);
+    change_basis(scene, basis_of(options));
+    return scene;
+}
+
+}  // namespace obj
+
+Scene import_obj(const Source& source, const ImportOptions& options, Warnings& warnings) {
+    return obj::import_in_pieces(source, options, obj::default_piece_size, warnings);
+}
+
+}  // namespace kiln::offline

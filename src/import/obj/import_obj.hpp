@@ -1,0 +1,10 @@
+#pragma once
+
+#include "import/import.hpp"
+
+namespace kiln::offline::obj {
+
+/// import_obj(), with a choice of how finely to cut the file. The result does not depend on it.
+Scene import_in_pieces(const Source& source, const ImportOptions& options, std::size_t piece_size, Warnings& warnings);
+
+}  // namespace kiln::offline::obj

@@ -1,0 +1,211 @@
+#include "obj/mtl.hpp"
+
+#include <cmath>
+
+#include "base/text.hpp"
+#include "obj/numbers.hpp"
+#include "obj/words.hpp"
+
+namespace kiln::offline::obj {
+namespace {
+
+template <class T>
+struct Key {
+    std::string_view keyword;
+    T meaning;
+};
+
+constexpr auto color_keys = std::to_array<Key<std::optional<glm::vec3> MtlMaterial::*>>({
+    {"ka", &MtlMaterial::ambient},
+    {"kd", &MtlMaterial::diffuse},
+    {"ks", &MtlMaterial::specular},
+    {"ke", &MtlMaterial::emissive},
+});
+
+constexpr auto number_keys = std::to_array<Key<std::optional<float> MtlMaterial::*>>({
+    {"ns", &MtlMaterial::shininess},
+    {"d", &MtlMaterial::dissolve},
+    {"tr", &MtlMaterial::transparency},
+    {"pr", &MtlMaterial::roughness},
+    {"pm", &MtlMaterial::metallic},
+});
+
+constexpr auto map_keys = std::to_array<Key<TextureRole>>({
+    {"map_ka", TextureRole::ambient},
+    {"map_kd", TextureRole::diffuse},
+    {"map_ks", TextureRole::specular},
+    {"map_ke", TextureRole::emissive},
+    {"map_ns", TextureRole::glossiness},
+    {"map_d", TextureRole::opacity},
+    {"map_tr", TextureRole::transparency},
+    {"map_pr", TextureRole::roughness},
+    {"map_pm", TextureRole::metallic},
+    {"map_ao", TextureRole::occlusion},
+    {"norm", TextureRole::normal},
+    {"map_kn", TextureRole::normal},
+    {"bump", TextureRole::bump},
+    {"map_bump", TextureRole::bump},
+    {"disp", TextureRole::displacement},
+    {"map_disp", TextureRole::displacement},
+    {"refl", TextureRole::reflection},
+    {"map_refl", TextureRole::reflection},
+});
+
+/// Blender writes its PBR inputs under the nearest Phong keys.
+constexpr auto blender_map_keys = std::to_array<Key<TextureRole>>({
+    {"map_ns", TextureRole::roughness},
+    {"map_refl", TextureRole::metallic},
+    {"refl", TextureRole::metallic},
+    {"map_bump", TextureRole::normal},
+});
+
+template <class T, std::size_t size>
+std::optional<T> look_up(const std::array<Key<T>, size>& keys, std::string_view keyword) {
+    for (const Key<T>& key : keys) {
+        if (key.keyword == keyword) return key.meaning;
+    }
+    return std::nullopt;
+}
+
+float take_number(Words& words) {
+    const std::string_view word = words.next();
+    if (word.empty()) throw Failure({Code::syntax, "a number is missing"});
+    const std::optional<float> value = to_float(word);
+    if (!value) throw Failure(not_a_number(word));
+    if (!std::isfinite(*value)) throw Failure({Code::bad_number, quote(word) + " is not finite"});
+    return *value;
+}
+
+std::optional<glm::vec3> parse_color(Words words) {
+    const std::string form = to_lower(words.peek());
+    if (form == "spectral") return std::nullopt;
+    if (form == "xyz") words.next();
+    glm::vec3 color(take_number(words));
+    if (!words.peek().empty()) {
+        color.y = take_number(words);
+        color.z = take_number(words);
+    }
+    if (form != "xyz") return color;
+    return glm::vec3(3.2406F, -0.9689F, 0.0557F) * color.x + glm::vec3(-1.5372F, 1.8758F, -0.2040F) * color.y +
+           glm::vec3(-0.4986F, 0.0415F, 1.0570F) * color.z;
+}
+
+float parse_number(Words words) {
+    if (to_lower(words.peek()) == "-halo") words.next();
+    return take_number(words);
+}
+
+/// An option's one to `most` numbers, of which the first two matter. The line's last word is never one of them: it
+/// is the file's name, or the end of it.
+glm::vec2 take_numbers(Words& words, int most, glm::vec2 values) {
+    const auto has_another = [&] {
+        std::string word(words.peek());
+        std::replace(word.begin(), word.end(), ',', '.');  // So that take_number() reports a decimal comma.
+        return word.size() < words.name().size() && to_float(word);
+    };
+    values.x = take_number(words);
+    if (has_another()) values.y = take_number(words);
+    if (most > 2 && has_another()) take_number(words);
+    return values;
+}
+
+/// Returns false, and takes nothing, where the file's name starts.
+bool take_option(Words& words, Texture& texture) {
+    constexpr std::array<std::string_view, 8> unused{"-blendu", "-blendv", "-boost",   "-texres",
+                                                     "-type",   "-cc",     "-imfchan", "-colorspace"};
+    Words after = words;
+    const std::string option = to_lower(after.next());
+    if (option == "-o") {
+        texture.offset = take_numbers(after, 3, glm::vec2(0));
+    } else if (option == "-s") {
+        texture.scale = take_numbers(after, 3, glm::vec2(1));
+    } else if (option == "-t" || option == "-mm") {
+        take_numbers(after, option == "-t" ? 3 : 2, glm::vec2(0));
+    } else if (option == "-bm") {
+        texture.strength = take_number(after);
+    } else if (option == "-clamp") {
+        texture.wrap_u = texture.wrap_v = to_lower(after.next()) == "on" ? Wrap::clamp : Wrap::repeat;
+    } else if (std::find(unused.begin(), unused.end(), option) != unused.end()) {
+        after.next();
+    } else {
+        return false;
+    }
+    words = after;
+    return true;
+}
+
+/// Some exporters put -bm after the file's name.
+std::string_view take_trailing_strength(std::string_view path, Texture& texture) {
+    const std::size_t at = path.rfind(" -bm ");
+    if (at == std::string_view::npos) return path;
+    Words words(path.substr(at));
+    take_option(words, texture);
+    return trim(path.substr(0, at));
+}
+
+void parse_map(Words words, TextureRole role, MtlMaterial& material) {
+    Texture texture{.role = role};
+    while (take_option(words, texture)) {
+    }
+    const std::string_view path = unquote(take_trailing_strength(words.name(), texture));
+    if (path.empty()) return;
+    std::erase_if(material.maps, [&](const MtlMap& map) { return map.texture.role == role; });
+    material.maps.push_back({texture, std::string(path)});
+}
+
+/// Keys that nothing here can use, such as illum and Ni, are in nearly every file and pass in silence.
+void parse_property(const std::string& keyword, Words words, bool from_blender, MtlMaterial& material) {
+    if (const auto color = look_up(color_keys, keyword)) {
+        material.** color = parse_color(words);
+    } else if (const auto number = look_up(number_keys, keyword)) {
+        material.** number = parse_number(words);
+    } else if (const auto role = look_up(map_keys, keyword)) {
+        parse_map(words, from_blender ? look_up(blender_map_keys, keyword).value_or(*role) : *role, material);
+    }
+}
+
+bool is_from_blender(std::string_view text) {
+    std::string joined;
+    while (!text.empty()) {
+        const std::string_view line = take_line(text, joined).text;
+        if (line.starts_with('#')) return trim(line.substr(1)).starts_with("Blender");
+    }
+    return false;
+}
+
+/// Blender writes Ns = 1000 (1 - roughness)^2.
+void recover_blender_roughness(MtlMaterial& material) {
+    if (material.roughness || !material.shininess) return;
+    material.roughness = 1 - std::sqrt(std::clamp(*material.shininess / 1000, 0.0F, 1.0F));
+}
+
+}  // namespace
+
+std::vector<MtlMaterial> parse_mtl(std::string_view text, const std::string& file) {
+    text = text.substr(0, text.find_last_not_of(end_padding) + 1);
+    const bool from_blender = is_from_blender(text);
+    std::vector<MtlMaterial> materials;
+    std::string joined;
+    for (std::uint64_t number = 1; !text.empty();) {
+        const Line line = take_line(text, joined);
+        Words words(line.text);
+        const std::string keyword = to_lower(words.next());
+        try {
+            if (keyword == "newmtl") {
+                materials.push_back({.name = std::string(words.name()), .line = number});
+            } else if (!materials.empty()) {
+                parse_property(keyword, words, from_blender, materials.back());
+            }
+        } catch (const Failure& failure) {
+            Diagnostic placed = failure.diagnostic();
+            placed.place = Place::line(number);
+            placed.file = file;
+            throw Failure(std::move(placed));
+        }
+        number += line.count;
+    }
+    if (from_blender) std::for_each(materials.begin(), materials.end(), recover_blender_roughness);
+    return materials;
+}
+
+}  // namespace kiln::offline::obj

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scene/material.hpp"
+
+namespace kiln::offline::obj {
+
+struct MtlMap {
+    Texture texture;  ///< Its image is not set.
+    std::string path;
+};
+
+/// A material as its library states it.
+struct MtlMaterial {
+    std::string name;
+    std::uint64_t line = 0;
+    std::optional<glm::vec3> ambient, diffuse, specular, emissive;
+    std::optional<float> shininess, dissolve, transparency, roughness, metallic;
+    std::vector<MtlMap> maps;  ///< At most one for each role.
+};
+
+/// Reads a material library. `file` names it in errors.
+std::vector<MtlMaterial> parse_mtl(std::string_view text, const std::string& file);
+
+}  // namespace kiln::offline::obj

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "base/diagnostics.hpp"
+#include "common/text_input.hpp"
+#include "obj/piece.hpp"
+
+namespace kiln::offline::obj {
+
+/// Small enough that a piece's text and what it becomes stay in a core's own cache.
+inline constexpr std::size_t default_piece_size = std::size_t{256} << 10;
+
+/// An OBJ file, parsed a piece at a time.
+struct ParsedFile {
+    std::vector<Piece> pieces;
+    /// For each piece and then for the end of the file: where it starts, and how much comes before it.
+    std::vector<std::uint64_t> offsets;
+    std::vector<Totals> before;
+
+    const Totals& totals() const { return before.back(); }
+};
+
+/// Parses pieces of about `piece_size` bytes in parallel, and never holds the whole text. Indices are not checked.
+ParsedFile parse_file(const TextInput& text, std::size_t piece_size, Warnings& warnings);
+
+/// Parses a piece again to find the line of its first index that is out of range.
+[[noreturn]] void fail_at_bad_index(const TextInput& text, const ParsedFile& file, std::size_t piece);
+
+}  // namespace kiln::offline::obj

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "obj/parsed_file.hpp"
+#include "scene/scene.hpp"
+
+namespace kiln::offline::obj {
+
+/// A name in an OBJ file, and the line where it first matters.
+struct Mention {
+    std::string name;
+    std::uint64_t line = 0;
+};
+
+struct Structure {
+    std::vector<Node> nodes;
+    std::uint32_t first_owner = 0;   ///< The node of the first face.
+    std::vector<Mention> materials;  ///< For each slot. The default material has no name.
+    std::vector<Mention> libraries;  ///< What follows each mtllib.
+};
+
+/// Follows the o, g, s, usemtl and mtllib statements, and gives each face of `mesh` its node, material slot and
+/// smoothing group. The file must have faces. Those outside any object or group go to a node named `stem`.
+Structure apply_settings(const ParsedFile& file, const std::string& stem, Mesh& mesh);
+
+}  // namespace kiln::offline::obj

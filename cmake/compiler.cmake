@@ -8,6 +8,9 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
     # A fused multiply-add rounds differently, and cooked bytes must not depend on the processor.
     add_compile_options(-ffp-contract=off -fno-math-errno)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+        add_compile_options(-Wno-restrict)  # GCC 12 reports an overlap inside std::string that cannot happen.
+    endif()
     if(KILN_WERROR)
         add_compile_options(-Werror)
     endif()

@@ -1,4 +1,4 @@
 kiln_layer(base
-    SOURCES buffer.cpp diagnostics.cpp input.cpp parallel.cpp text.cpp
+    SOURCES buffer.cpp diagnostics.cpp hash.cpp input.cpp output.cpp parallel.cpp text.cpp
     PUBLIC fmt::fmt
-    PRIVATE kiln_format TBB::tbb Iconv::Iconv)
+    PRIVATE kiln_format xxhash_headers TBB::tbb Iconv::Iconv)

@@ -24,6 +24,10 @@ std::vector<glm::mat4> model_matrices(const std::vector<Node>& nodes) {
 }
 
 void for_each_mesh(Scene& scene, const std::function<void(Mesh&, std::size_t)>& visit) {
+    for_each_mesh(std::as_const(scene), [&](const Mesh&, std::size_t i) { visit(scene.meshes[i], i); });
+}
+
+void for_each_mesh(const Scene& scene, const std::function<void(const Mesh&, std::size_t)>& visit) {
     std::vector<std::size_t> starts{0};
     std::size_t corners = 0;
     for (std::size_t i = 0; i < scene.meshes.size(); ++i) {

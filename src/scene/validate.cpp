@@ -70,8 +70,8 @@ std::size_t smoothing_length(const Mesh& mesh) {
 /// Returns how many material slots the mesh needs.
 std::size_t validate_mesh(const Mesh& mesh, std::size_t node_count) {
     const Checker check("mesh", mesh.name);
-    // Triangulating can triple the corners, and they must still be numbered in 32 bits.
-    if (mesh.corners.size() >= none / 3 || mesh.positions.size() >= none) {
+    // Triangulating can triple the corners, each may become a vertex, and all must be numbered in 32 bits.
+    if (mesh.corners.size() >= none / 8 || mesh.positions.size() >= none / 8) {
         throw Failure({Code::too_large, fmt::format("mesh \"{}\" has too many corners", mesh.name), "split it"});
     }
     check.length(faces_are_whole(mesh), "faces");

@@ -1,0 +1,24 @@
+target_sources(kiln_import PRIVATE
+    arrays.cpp
+    faces.cpp
+    geometry.cpp
+    hierarchy.cpp
+    images.cpp
+    import_fbx.cpp
+    instances.cpp
+    layers.cpp
+    mesh_plan.cpp
+    node_maths.cpp
+    objects.cpp
+    parse_binary.cpp
+    parse_text.cpp
+    pbr_shaders.cpp
+    properties.cpp
+    records.cpp
+    skipped.cpp
+    slots.cpp
+    space.cpp
+    surface.cpp
+    text_numbers.cpp
+    textures.cpp
+)

@@ -21,32 +21,39 @@ const char* next_line(const char* text) {
     return *text == '\n' ? text + 1 : nullptr;
 }
 
+struct Decimals {
+    DecimalScanner scanner;
+    const char* end;  ///< Of the text.
+};
+
+using Indices = std::array<DigitScanner, pool_count>;
+
 /// Reads a blank and a finite number, and returns the number's end.
-[[gnu::always_inline]] inline const char* scan_number(const char* text, const char* end, float& value) {
+[[gnu::always_inline]] inline const char* scan_number(const char* text, Decimals& decimals, float& value) {
     if (*text != ' ' && *text != '\t') return nullptr;
-    if (const char* const stop = scan_decimal(text + 1, value)) return stop;
+    if (const char* const stop = decimals.scanner.scan(text + 1, value)) return stop;
     float other = 0;
-    text = scan_float(skip_blanks(text), end, other);
+    text = scan_float(skip_blanks(text), decimals.end, other);
     value = other;
     return std::isfinite(other) ? text : nullptr;
 }
 
-[[gnu::always_inline]] inline const char* scan_vector(const char* text, const char* end, glm::vec3& vector) {
-    text = scan_number(text, end, vector.x);
-    if (text != nullptr) text = scan_number(text, end, vector.y);
-    return text != nullptr ? scan_number(text, end, vector.z) : nullptr;
+[[gnu::always_inline]] inline const char* scan_vector(const char* text, Decimals& decimals, glm::vec3& vector) {
+    text = scan_number(text, decimals, vector.x);
+    if (text != nullptr) text = scan_number(text, decimals, vector.y);
+    return text != nullptr ? scan_number(text, decimals, vector.z) : nullptr;
 }
 
-const char* take_position(const char* text, const char* end, Piece& piece) {
+const char* take_position(const char* text, Decimals& decimals, Piece& piece) {
     glm::vec3 position;
-    text = scan_vector(text, end, position);
+    text = scan_vector(text, decimals, position);
     if (text == nullptr) return nullptr;
     if (const char* const next = next_line(text)) {
         piece.positions.push_back(position);
         return next;
     }
     glm::vec3 color;
-    text = scan_vector(text, end, color);
+    text = scan_vector(text, decimals, color);
     if (text != nullptr) text = next_line(text);
     if (text == nullptr) return nullptr;
     piece.positions.push_back(position);
@@ -54,58 +61,63 @@ const char* take_position(const char* text, const char* end, Piece& piece) {
     return text;
 }
 
-const char* take_normal(const char* text, const char* end, Piece& piece) {
+const char* take_normal(const char* text, Decimals& decimals, Piece& piece) {
     glm::vec3 normal;
-    text = scan_vector(text, end, normal);
+    text = scan_vector(text, decimals, normal);
     if (text != nullptr) text = next_line(text);
     if (text != nullptr) piece.normals.push_back(normal);
     return text;
 }
 
-const char* take_uv(const char* text, const char* end, Piece& piece) {
+const char* take_uv(const char* text, Decimals& decimals, Piece& piece) {
     glm::vec2 uv;
-    text = scan_number(text, end, uv.x);
-    if (text != nullptr) text = scan_number(text, end, uv.y);
+    text = scan_number(text, decimals, uv.x);
+    if (text != nullptr) text = scan_number(text, decimals, uv.y);
     if (text == nullptr) return nullptr;
     const char* next = next_line(text);
     if (next == nullptr) {
         float depth = 0;
-        text = scan_number(text, end, depth);
+        text = scan_number(text, decimals, depth);
         if (text != nullptr) next = next_line(text);
     }
     if (next != nullptr) piece.uvs.push_back(uv);
     return next;
 }
 
-[[gnu::always_inline]] inline bool scan_reference(const char*& text, std::size_t pool_size, Reference& reference) {
-    reference = scan_digits(text);
-    if (reference != 0) return true;
-    if (*text != '-' || text[-1] == '0') return false;
-    const std::uint32_t steps = scan_digits(++text);
+[[gnu::always_inline]] inline bool scan_reference(const char*& text, DigitScanner& digits, std::size_t pool_size,
+                                                  Reference& reference) {
+    if (*text != '-') [[likely]] {
+        reference = digits.scan(text);
+        return reference != 0;
+    }
+    const std::uint32_t steps = digits.scan(++text);
     reference = count_back(pool_size, steps);
     return steps != 0;
 }
 
 template <bool has_uvs, bool has_normals>
-[[gnu::always_inline]] inline bool scan_corner(const char*& text, const Piece& piece, Corner& corner) {
-    if (!scan_reference(text, piece.positions.size(), corner[position_pool])) return false;
+[[gnu::always_inline]] inline bool scan_corner(const char*& text, Indices& indices, const Piece& piece,
+                                               Corner& corner) {
+    if (!scan_reference(text, indices[position_pool], piece.positions.size(), corner[position_pool])) return false;
     if ((has_uvs || has_normals) && *text++ != '/') return false;
-    if (has_uvs && !scan_reference(text, piece.uvs.size(), corner[uv_pool])) return false;
-    return !has_normals || (*text++ == '/' && scan_reference(text, piece.normals.size(), corner[normal_pool]));
+    if (has_uvs && !scan_reference(text, indices[uv_pool], piece.uvs.size(), corner[uv_pool])) return false;
+    return !has_normals ||
+           (*text++ == '/' && scan_reference(text, indices[normal_pool], piece.normals.size(), corner[normal_pool]));
 }
 
 /// For a face whose corners all have one form.
 template <bool has_uvs, bool has_normals>
-const char* take_face(const char* text, Piece& piece) {
+const char* take_face(const char* text, Indices& indices, Piece& piece) {
     constexpr std::size_t most_corners = 16;
     std::array<Corner, most_corners> corners;
     std::size_t count = 0;
     const char* next = nullptr;
     while (next == nullptr) {
-        if (*text != ' ' || count == most_corners) return nullptr;
-        text = text[1] == ' ' ? skip_blanks(text) : text + 1;
+        if ((*text != ' ' && *text != '\t') || count == most_corners) return nullptr;
+        while (*++text == ' ') {
+        }
         corners[count] = {};
-        if (!scan_corner<has_uvs, has_normals>(text, piece, corners[count])) return nullptr;
+        if (!scan_corner<has_uvs, has_normals>(text, indices, piece, corners[count])) return nullptr;
         if (++count >= 3) next = next_line(text);
     }
 
@@ -131,7 +143,7 @@ const char* take_face(const char* text, Piece& piece) {
     return next;
 }
 
-using FaceReader = const char* (*)(const char*, Piece&);
+using FaceReader = const char* (*)(const char*, Indices&, Piece&);
 
 /// By the form of the first corner.
 FaceReader choose_face_reader(const char* text) {
@@ -150,19 +162,21 @@ FaceReader choose_face_reader(const char* text) {
 void take_ordinary_lines(std::string_view& text, Piece& piece) {
     const char* line = text.data();
     const char* const end = line + text.size();
+    Decimals decimals{.end = end};
+    Indices indices;
     FaceReader read_face = nullptr;
     for (;; ++piece.line_count) {
         const char* next = nullptr;
         if (line[0] == 'f') {
-            if (read_face != nullptr) next = read_face(line + 1, piece);
+            if (read_face != nullptr) next = read_face(line + 1, indices, piece);
             if (next == nullptr) {
                 read_face = choose_face_reader(line + 1);
-                next = read_face(line + 1, piece);
+                next = read_face(line + 1, indices, piece);
             }
         } else if (line[0] == 'v') {
-            next = line[1] == 't'   ? take_uv(line + 2, end, piece)
-                   : line[1] == 'n' ? take_normal(line + 2, end, piece)
-                                    : take_position(line + 1, end, piece);
+            next = line[1] == 't'   ? take_uv(line + 2, decimals, piece)
+                   : line[1] == 'n' ? take_normal(line + 2, decimals, piece)
+                                    : take_position(line + 1, decimals, piece);
         }
         if (next == nullptr) break;
         line = next;

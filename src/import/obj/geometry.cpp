@@ -32,9 +32,10 @@ Faults resolve(std::span<const Reference> references, std::uint32_t pool_before,
     for (std::size_t i = 0; i < references.size(); ++i) {
         const Reference reference = references[i];
         const std::uint32_t index = reference - (reference > largest_pool ? relative_origin - pool_before : 1);
-        missing |= static_cast<std::uint32_t>(reference == 0);
-        out_of_range |= static_cast<std::uint32_t>(reference != 0) & static_cast<std::uint32_t>(index >= pool_size);
-        indices[i] = reference == 0 ? pool_size : index;
+        const std::uint32_t absent = reference == 0 ? ~0U : 0U;
+        missing |= absent;
+        out_of_range |= (index >= pool_size ? ~0U : 0U) & ~absent;
+        indices[i] = index + ((pool_size + 1) & absent);
     }
     const std::span rest = indices.subspan(references.size());
     std::fill(rest.begin(), rest.end(), pool_size);

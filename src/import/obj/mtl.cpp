@@ -182,7 +182,7 @@ void recover_blender_roughness(MtlMaterial& material) {
 }  // namespace
 
 std::vector<MtlMaterial> parse_mtl(std::string_view text, const std::string& file) {
-    text = text.substr(0, text.find_last_not_of(end_padding) + 1);
+    text = without_padding(text);
     const bool from_blender = is_from_blender(text);
     std::vector<MtlMaterial> materials;
     std::string joined;

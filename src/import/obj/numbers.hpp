@@ -1,4 +1,4 @@
-// Numbers, eight digits at a time. The scan functions read up to `scan_padding` bytes past the end of a number.
+// Numbers, eight digits at a time. The scanners read up to `scan_padding` bytes past the end of a number.
 #pragma once
 
 #include <array>
@@ -16,67 +16,87 @@ static_assert(std::endian::native == std::endian::little);
 
 inline constexpr std::size_t scan_padding = 64;
 
-/// Eight characters, the first in the lowest byte, with each digit turned into its value.
-inline std::uint64_t load_digits(const char* text) {
-    std::uint64_t bytes = 0;
-    std::memcpy(&bytes, text, sizeof bytes);
-    return bytes ^ 0x3030303030303030;
-}
+/// Reads runs of up to eight digits. It expects each to be as long as the last, as nearly all in one column of a file
+/// are: the processor can then start on the next number before it has seen where this one ends.
+class DigitScanner {
+public:
+    /// Moves past the digits. Gives 0 if there are none.
+    std::uint32_t scan(const char*& text) {
+        std::uint64_t digits = 0;
+        std::memcpy(&digits, text, sizeof digits);
+        digits ^= 0x3030303030303030;
+        const std::uint64_t above_nine = ((digits + 0x7676767676767676) | digits) & 0x8080808080808080;
+        if (const std::uint64_t stop = above_nine & (0 - above_nine); stop != run_.stop) [[unlikely]] {
+            run_ = run_of(static_cast<std::size_t>(std::countr_zero(stop)) / 8);
+        }
+        text += run_.length;
+        digits = (digits * run_.aligner >> 8) & 0x00FF00FF00FF00FF;
+        digits = (digits * (100 * 0x10000 + 1) >> 16) & 0x0000FFFF0000FFFF;
+        return static_cast<std::uint32_t>(digits * (10000 * 0x100000000 + 1) >> 32);
+    }
 
-/// How many of the eight are digits before the first that is not.
-inline unsigned count_digits(std::uint64_t digits) {
-    const std::uint64_t above_nine = ((digits + 0x7676767676767676) | digits) & 0x8080808080808080;
-    return static_cast<unsigned>(std::countr_zero(above_nine)) / 8;
-}
+    /// Ten to the power of the last run's length.
+    double scale() const { return run_.scale; }
 
-/// The value of the first `count` digits, for a count from 1 to 8.
-inline std::uint32_t value_of(std::uint64_t digits, unsigned count) {
-    digits <<= 64 - 8 * count;
-    digits = (digits * (10 * 0x100 + 1) >> 8) & 0x00FF00FF00FF00FF;
-    digits = (digits * (100 * 0x10000 + 1) >> 16) & 0x0000FFFF0000FFFF;
-    return static_cast<std::uint32_t>(digits * (10000 * 0x100000000 + 1) >> 32);
-}
+private:
+    struct Run {
+        std::uint64_t stop;  ///< The top bit of the byte after the digits.
+        std::size_t length;
+        std::uint64_t aligner;  ///< Shifts out what follows the digits and joins them in pairs, in one product.
+        double scale;
+    };
 
-/// Reads up to eight digits and moves past them. Gives 0 if there are none.
-inline std::uint32_t scan_digits(const char*& text) {
-    const std::uint64_t digits = load_digits(text);
-    const unsigned count = count_digits(digits);
-    text += count;
-    return count == 0 ? 0 : value_of(digits, count);
-}
+    static Run run_of(std::size_t length) {
+        static constexpr std::array<Run, 9> runs = [] {
+            std::array<Run, 9> table{Run{0x80, 0, 0, 1}};
+            for (std::size_t i = 1; i < table.size(); ++i) {
+                table[i] = {table[i - 1].stop << 8, i, std::uint64_t{10 * 0x100 + 1} << (64 - 8 * i),
+                            table[i - 1].scale * 10};
+            }
+            return table;
+        }();
+        return runs[length];
+    }
 
-/// Reads a number such as -12.345678 that white space follows, and returns its end. Returns null for any other form.
+    Run run_ = run_of(0);
+};
+
+/// Reads numbers such as -12.345678, with up to 7 digits before the point and 8 after it.
 ///
 /// With at most 15 digits, mantissa and divisor are exact as doubles. With at most 8 after the point, the quotient
 /// is either halfway between two floats or too far from there for rounding twice to differ from rounding once.
-inline const char* scan_decimal(const char* text, float& value) {
-    static constexpr std::array<std::uint32_t, 9> powers{1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
-    const bool negative = *text == '-';
-    text += negative ? 1 : 0;
+class DecimalScanner {
+public:
+    /// Returns the number's end, or null if it has another form or white space does not follow it.
+    [[gnu::always_inline]] const char* scan(const char* text, float& value) {
+        const auto negative = static_cast<std::uint32_t>(*text == '-');
+        text += negative;
 
-    std::int64_t mantissa = static_cast<unsigned char>(*text) ^ '0';
-    if (mantissa > 9) return nullptr;
-    if (text[1] == '.') {
-        ++text;
-    } else {
-        mantissa = scan_digits(text);
-        if (mantissa >= powers[7]) return nullptr;
+        std::uint32_t whole = static_cast<unsigned char>(*text) ^ 0x30U;
+        if (whole > 9) return nullptr;
+        if (text[1] == '.') [[likely]] {
+            ++text;
+        } else {
+            whole = whole_.scan(text);
+            if (whole >= 10'000'000) return nullptr;
+        }
+
+        double size = whole;
+        if (*text == '.') [[likely]] {
+            const std::uint32_t fraction = fraction_.scan(++text);
+            size = (size * fraction_.scale() + fraction) / fraction_.scale();
+        }
+        if (static_cast<unsigned char>(*text) > ' ') return nullptr;
+
+        // Signs are unpredictable, so this one is set without a branch.
+        value = std::bit_cast<float>(std::bit_cast<std::uint32_t>(static_cast<float>(size)) | negative << 31);
+        return text;
     }
 
-    std::uint32_t divisor = 1;
-    if (*text == '.') {
-        const char* const fraction = ++text;
-        const std::uint32_t digits = scan_digits(text);
-        divisor = powers[static_cast<std::size_t>(text - fraction)];
-        mantissa = mantissa * divisor + digits;
-    }
-    if (static_cast<unsigned char>(*text) > ' ') return nullptr;
-
-    // Signs are unpredictable, so this one is set without a branch.
-    const auto size = static_cast<float>(static_cast<double>(mantissa) / divisor);
-    value = std::bit_cast<float>(std::bit_cast<std::uint32_t>(size) | static_cast<std::uint32_t>(negative) << 31);
-    return text;
-}
+private:
+    DigitScanner whole_;
+    DigitScanner fraction_;
+};
 
 /// Reads a number in any of C's decimal forms, and returns its end, or null if there is none. Needs no padding.
 const char* scan_float(const char* text, const char* end, float& value);

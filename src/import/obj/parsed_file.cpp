@@ -20,13 +20,14 @@ std::string_view read_window(const TextInput& text, std::uint64_t begin, std::ui
 
 std::uint64_t size_without_padding(const TextInput& text) {
     Window window;
-    for (std::uint64_t end = text.size(); end > 0;) {
+    std::uint64_t size = text.size();
+    for (std::uint64_t end = size; end > 0;) {
         const std::uint64_t begin = end - std::min<std::uint64_t>(end, window.size());
-        const std::size_t last = read_window(text, begin, end, window).find_last_not_of(end_padding);
-        if (last != std::string_view::npos) return begin + last + 1;
-        end = begin;
+        const std::string_view tail = read_window(text, begin, end, window);
+        if (const std::size_t kept = without_padding(tail).size(); kept < tail.size()) size = begin + kept;
+        end = tail_start(tail) == 0 ? begin : 0;
     }
-    return 0;
+    return size;
 }
 
 /// A place after `offset` where a statement is sure to start: after a line that is seen not to end in a backslash.

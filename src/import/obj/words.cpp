@@ -29,6 +29,15 @@ bool is_continued(std::string_view line) {
 
 }  // namespace
 
+std::size_t tail_start(std::string_view text) {
+    const auto in_tail = [](char c) { return is_padding(c) || is_blank(c) || is_line_end(c); };
+    return static_cast<std::size_t>(text.rend() - std::find_if_not(text.rbegin(), text.rend(), in_tail));
+}
+
+std::string_view without_padding(std::string_view text) {
+    return {text.begin(), std::find_if(text.begin() + tail_start(text), text.end(), is_padding)};
+}
+
 Line take_line(std::string_view& text, std::string& joined) {
     Line line = take_single_line(text);
     // Files that were joined end to end have byte-order marks in the middle.

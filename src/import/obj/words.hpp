@@ -15,8 +15,16 @@ constexpr bool is_line_end(char c) {
     return c == '\n' || c == '\r';
 }
 
-/// Old tools pad a file's end with NULs, or mark it with Ctrl-Z.
-inline constexpr std::string_view end_padding{"\0\x1A", 2};
+/// Old tools mark a file's end with Ctrl-Z, and ZBrush with a NUL on a line of its own.
+constexpr bool is_padding(char c) {
+    return c == '\0' || c == '\x1A';
+}
+
+/// Where the run of padding and white space at the end of the text starts.
+std::size_t tail_start(std::string_view text);
+
+/// Cuts the text at the first padding in that run.
+std::string_view without_padding(std::string_view text);
 
 /// One statement, with its continued lines joined.
 struct Line {

@@ -44,8 +44,8 @@ std::string_view name_of(Code code);
 
 /// Where in a file something is. Lines count from 1.
 struct Place {
-    enum class Unit : std::uint8_t { none, line, offset };
-    Unit unit = Unit::none;
+    enum class Unit : std::uint8_t { nowhere, line, offset };
+    Unit unit = Unit::nowhere;
     std::uint64_t value = 0;
 
     static Place line(std::uint64_t number) { return {Unit::line, number}; }

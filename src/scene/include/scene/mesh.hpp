@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "scene/box.hpp"
 
 namespace kiln::offline {
 
@@ -40,6 +41,7 @@ struct Section {
     std::uint32_t slot = 0;
     std::uint32_t first_corner = 0;
     std::uint32_t corner_count = 0;
+    Box bounds = {};
 };
 
 /// Importers deliver polygons, each attribute indexed in its own way. Passes make them triangles, then vertices
@@ -66,6 +68,13 @@ struct Mesh {
     Buffer<std::uint32_t> smoothing_data;
 
     std::vector<Section> sections;
+
+    /// Around all sections.
+    Box bounds() const {
+        Box box;
+        for (const Section& section : sections) box.add(section.bounds);
+        return box;
+    }
 
     std::size_t face_count() const { return face_starts.empty() ? corners.size() / 3 : face_starts.size() - 1; }
     /// Also takes face_count(), for the end of the last face.

@@ -43,6 +43,7 @@ struct Scene {
     std::vector<Material> materials;
     std::vector<Image> images;
 
+    Box bounds;  ///< Around all instances at rest, once measure_bounds() has run.
     Space space = Space::opengl;
     double metres_per_unit = 1;
     double source_metres_per_unit = 1;  ///< The unit that the source was written in.
@@ -55,6 +56,7 @@ std::vector<glm::mat4> model_matrices(const std::vector<Node>& nodes);
 
 /// Calls visit(mesh, its index) for each mesh, on several threads if there is enough to do.
 void for_each_mesh(Scene& scene, const std::function<void(Mesh&, std::size_t)>& visit);
+void for_each_mesh(const Scene& scene, const std::function<void(const Mesh&, std::size_t)>& visit);
 
 /// Throws unless every index is in range, every array has its length and every number is finite. Passes rely on it.
 /// Importers still check what they can, because only they know the line or offset.

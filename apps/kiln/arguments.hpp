@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <variant>
+#include <vector>
+
+#include "pipeline/options.hpp"
+
+namespace kiln::cli {
+
+inline constexpr int exit_done = 0;
+inline constexpr int exit_failed = 1;
+inline constexpr int exit_usage = 2;
+
+enum class Command : std::uint8_t { convert, info, export_obj };
+
+struct Arguments {
+    Command command = Command::convert;
+    std::vector<std::filesystem::path> files;
+    offline::ConvertOptions options;
+    unsigned threads = 0;
+    bool json = false;
+    bool timings = false;
+};
+
+/// The arguments, or the exit status once help, the version or a usage error has been printed.
+std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv);
+
+}  // namespace kiln::cli

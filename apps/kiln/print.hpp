@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "kiln/model.hpp"
+#include "pipeline/report.hpp"
+
+namespace kiln::cli {
+
+/// To stderr.
+void print_diagnostics(const offline::Report& report);
+void print_timings(const offline::Report& report);
+
+/// To stdout.
+void print_results(std::span<const offline::Report> reports);
+void print_results_json(std::span<const offline::Report> reports, bool timings);
+void print_model(const Model& model);
+void print_model_json(const Model& model);
+
+}  // namespace kiln::cli

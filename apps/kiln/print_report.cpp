@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "print.hpp"
+
+namespace kiln::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using offline::Place;
+using offline::printable;
+using offline::Report;
+
+std::string shown(const std::filesystem::path& path) {
+    return printable(offline::to_text(path));
+}
+
+/// JSON can hold any character, so only a path that is not UTF-8 needs changing.
+std::string in_json(const std::filesystem::path& path) {
+    const std::string text = offline::to_text(path);
+    return offline::is_utf8(text) ? text : printable(text);
+}
+
+Json to_json(const offline::Diagnostic& diagnostic, const Report& report) {
+    Json json{{"severity", diagnostic.fatal ? "error" : "warning"},
+              {"code", name_of(diagnostic.code)},
+              {"file", in_json(diagnostic.file.empty() ? report.source : offline::to_path(diagnostic.file))},
+              {"message", printable(diagnostic.message)},
+              {"count", diagnostic.count}};
+    if (diagnostic.place.unit != Place::Unit::nowhere) {
+        json[diagnostic.place.unit == Place::Unit::line ? "line" : "offset"] = diagnostic.place.value;
+    }
+    if (!diagnostic.hint.empty()) json["hint"] = printable(diagnostic.hint);
+    return json;
+}
+
+}  // namespace
+
+void print_diagnostics(const Report& report) {
+    for (const offline::Diagnostic& diagnostic : report.diagnostics.list()) {
+        fmt::print(stderr, "{}\n", describe(diagnostic, offline::to_text(report.source)));
+    }
+}
+
+void print_timings(const Report& report) {
+    double total = 0;
+    fmt::print(stderr, "{}:\n", shown(report.source));
+    for (const auto& [name, milliseconds] : report.timings.stages()) {
+        fmt::print(stderr, "  {:<12}{:9.1f} ms\n", name, milliseconds);
+        total += milliseconds;
+    }
+    fmt::print(stderr, "  {:<12}{:9.1f} ms\n", "total", total);
+}
+
+void print_results(std::span<const Report> reports) {
+    for (const Report& report : reports) {
+        if (report.failed) continue;
+        fmt::print("cooked {}\n", shown(report.source));
+        for (const std::filesystem::path& output : report.outputs) fmt::print("  {}\n", shown(output));
+    }
+}
+
+void print_results_json(std::span<const Report> reports, bool timings) {
+    Json assets = Json::array();
+    for (const Report& report : reports) {
+        Json asset{{"source", in_json(report.source)},
+                   {"status", report.failed ? "failed" : "cooked"},
+                   {"outputs", Json::array()},
+                   {"diagnostics", Json::array()}};
+        for (const std::filesystem::path& output : report.outputs) asset["outputs"].push_back(in_json(output));
+        for (const auto& diagnostic : report.diagnostics.list())
+            asset["diagnostics"].push_back(to_json(diagnostic, report));
+        if (timings) {
+            for (const auto& [name, milliseconds] : report.timings.stages())
+                asset["timings"][std::string(name)] = milliseconds;
+        }
+        assets.push_back(std::move(asset));
+    }
+    fmt::print("{}\n", Json{{"assets", assets}}.dump(2));
+}
+
+}  // namespace kiln::cli

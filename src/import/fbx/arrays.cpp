@@ -1,0 +1,210 @@
+#include "fbx/arrays.hpp"
+
+#include <fmt/core.h>
+#include <libdeflate.h>
+
+#include <cstring>
+#include <glm/ext/vector_float2.hpp>
+#include <glm/ext/vector_float3.hpp>
+#include <glm/ext/vector_float4.hpp>
+#include <vector>
+
+#include "base/parallel.hpp"
+#include "fbx/text_numbers.hpp"
+
+namespace kiln::offline::fbx {
+namespace {
+
+constexpr std::size_t text_chunk_size = std::size_t{256} << 10;
+constexpr std::size_t conversion_grain = 16 * default_grain;
+
+template <class T>
+struct ScalarOf {
+    using Type = T;
+};
+template <glm::length_t size>
+struct ScalarOf<glm::vec<size, float>> {
+    using Type = float;
+};
+
+template <class To, class From>
+To convert(From number, const Record& record) {
+    if constexpr (std::is_integral_v<To> && (std::is_floating_point_v<From> || sizeof(From) > sizeof(To))) {
+        constexpr bool wide = sizeof(To) == 8;
+        const auto real = static_cast<double>(number);
+        if (!(real >= (wide ? -0x1p63 : -0x1p31) && real < (wide ? 0x1p63 : 0x1p32)) ||
+            static_cast<From>(static_cast<std::int64_t>(number)) != number) {
+            fail(Code::bad_number, record.place, fmt::format("{} holds {}, not a usable integer", record.name, number));
+        }
+        return static_cast<To>(static_cast<std::int64_t>(number));
+    } else {
+        return static_cast<To>(number);
+    }
+}
+
+template <class To>
+To convert_value(const Value& value, const Record& record) {
+    if (!value.is_number()) {
+        fail(Code::bad_number, record.place,
+             fmt::format("{} holds \"{}\", which is not a number", record.name, value.text().substr(0, 40)));
+    }
+    return value.kind() == Value::Kind::integer ? convert<To>(value.integer(), record)
+                                                : convert<To>(value.real(), record);
+}
+
+/// Writes the array's elements as they are, but in this machine's byte order.
+void unpack(const Array& array, char* out, const Record& record) {
+    const std::size_t width = array.element_size();
+    const std::size_t size = array.count * width;
+    if (array.deflated) {
+        const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
+            libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+        if (!decompressor) throw std::bad_alloc();
+        if (libdeflate_zlib_decompress(decompressor.get(), array.stored.data(), array.stored.size(), out, size,
+                                       nullptr) != LIBDEFLATE_SUCCESS) {
+            fail(Code::damaged, record.place, fmt::format("the compressed data of {} is damaged", record.name),
+                 "copy or export the file again");
+        }
+    } else {
+        std::memcpy(out, array.stored.data(), size);
+    }
+    if (!array.swapped) return;
+    for (char* element = out; element != out + size; element += width) std::reverse(element, element + width);
+}
+
+template <class From, class To>
+void decode_as(const Array& array, To* out, const Record& record) {
+    if constexpr (sizeof(From) == sizeof(To) && std::is_integral_v<From> == std::is_integral_v<To>) {
+        unpack(array, reinterpret_cast<char*>(out), record);
+    } else {
+        Buffer<char> unpacked;
+        if (array.deflated || array.swapped) {
+            unpacked.resize(array.count * sizeof(From));
+            unpack(array, unpacked.data(), record);
+        }
+        const char* bytes = unpacked.empty() ? array.stored.data() : unpacked.data();
+        parallel_blocks(array.count, conversion_grain, [bytes, out, &record](std::size_t begin, std::size_t end) {
+            for (std::size_t i = begin; i < end; ++i) {
+                From number;
+                std::memcpy(&number, bytes + i * sizeof(From), sizeof(From));
+                out[i] = convert<To>(number, record);
+            }
+        });
+    }
+}
+
+template <class To>
+void decode_binary(const Array& array, To* out, const Record& record) {
+    if (array.element == Array::Element::byte) decode_as<std::uint8_t>(array, out, record);
+    if (array.element == Array::Element::int32) decode_as<std::int32_t>(array, out, record);
+    if (array.element == Array::Element::int64) decode_as<std::int64_t>(array, out, record);
+    if (array.element == Array::Element::float32) decode_as<float>(array, out, record);
+    if (array.element == Array::Element::float64) decode_as<double>(array, out, record);
+}
+
+/// Cuts at commas, which is only safe where there is no comment.
+std::vector<std::string_view> split_into_chunks(std::string_view text) {
+    if (text.find(';') != std::string_view::npos) return {text};
+    std::vector<std::string_view> chunks;
+    while (!text.empty()) {
+        chunks.push_back(text.substr(0, text.find(',', text_chunk_size)));
+        text.remove_prefix(chunks.back().size());
+    }
+    return chunks;
+}
+
+[[noreturn]] void refuse_token(const char* at, const char* end, const Record& record) {
+    const std::string_view whole = record.values[0].array()->stored;
+    const std::string_view rest = std::string_view(at, end).substr(0, 40);
+    // Writers put `a:` on the line after the record's name.
+    const auto line = record.place.value + 1 + static_cast<std::uint64_t>(std::count(whole.data(), at, '\n'));
+    fail(Code::bad_number, whole.find('\n') == std::string_view::npos ? record.place : Place::line(line),
+         fmt::format("{} holds \"{}\", which is not a number", record.name,
+                     rest.substr(0, rest.find_first_of(", \t\r\n"))));
+}
+
+template <class To>
+Buffer<To> parse_chunk(std::string_view text, const Record& record) {
+    Buffer<To> numbers;
+    const char* end = text.data() + text.size();
+    for (const char* at = text.data(); at != end;) {
+        if (*at == ',' || is_space(*at)) {
+            ++at;
+        } else if (*at == ';') {
+            at = std::find(at, end, '\n');
+        } else {
+            Value number;
+            const char* stop = scan_number(at, end, number);
+            if (stop != end && *stop != ',' && *stop != ';' && !is_space(*stop)) refuse_token(at, end, record);
+            numbers.push_back(convert_value<To>(number, record));
+            at = stop;
+        }
+    }
+    return numbers;
+}
+
+void check_count(const Array& array, std::size_t found, const Record& record) {
+    if (found == array.count) return;
+    const std::string message = fmt::format("{} declares {} numbers but holds {}", record.name, array.count, found);
+    if (found > array.count && found <= 2 * array.count && array.stored.find('.') == std::string_view::npos) {
+        fail(Code::bad_number, record.place, message + ", probably written with decimal commas", decimal_comma_hint);
+    }
+    fail(Code::damaged, record.place, message);
+}
+
+template <class To>
+std::vector<Buffer<To>> parse_in_chunks(const Array& array, const Record& record) {
+    const std::vector<std::string_view> chunks = split_into_chunks(array.stored);
+    std::vector<Buffer<To>> parts(chunks.size());
+    parallel_tasks(chunks.size(), [&](std::size_t i) { parts[i] = parse_chunk<To>(chunks[i], record); });
+    std::size_t found = 0;
+    for (const Buffer<To>& part : parts) found += part.size();
+    check_count(array, found, record);
+    return parts;
+}
+
+}  // namespace
+
+template <class T>
+Buffer<T> read_array(const Record* record) {
+    using Scalar = typename ScalarOf<T>::Type;
+    constexpr std::size_t width = sizeof(T[1]) / sizeof(Scalar[1]);
+    if (!record) return {};
+    const Array* array = record->value(0).array();
+    const bool text = array && array->element == Array::Element::text;
+    // Parsing comes first because it proves the count that is about to be allocated.
+    const auto parts = text ? parse_in_chunks<Scalar>(*array, *record) : std::vector<Buffer<Scalar>>();
+
+    const std::size_t count = array ? array->count : record->values.size();
+    if (count % width != 0) {
+        fail(Code::damaged, record->place,
+             fmt::format("{} holds {} numbers, which is not a multiple of {}", record->name, count, width));
+    }
+    Buffer<T> result(count / width);
+    auto* out = reinterpret_cast<Scalar*>(result.data());
+    if (text) {
+        for (const Buffer<Scalar>& part : parts) out = std::copy(part.begin(), part.end(), out);
+    } else if (!array) {
+        for (const Value& value : record->values) *out++ = convert_value<Scalar>(value, *record);
+    } else if (count != 0) {
+        decode_binary(*array, out, *record);
+    }
+    return result;
+}
+
+template Buffer<float> read_array(const Record*);
+template Buffer<double> read_array(const Record*);
+template Buffer<std::int64_t> read_array(const Record*);
+template Buffer<std::uint32_t> read_array(const Record*);
+template Buffer<glm::vec2> read_array(const Record*);
+template Buffer<glm::vec3> read_array(const Record*);
+template Buffer<glm::vec4> read_array(const Record*);
+
+std::size_t decoding_cost(const Record* record) {
+    if (!record) return 0;
+    const Array* array = record->value(0).array();
+    if (!array) return record->values.size();
+    return array->stored.size() + (array->deflated ? array->count * array->element_size() / 4 : 0);
+}
+
+}  // namespace kiln::offline::fbx

@@ -1,0 +1,231 @@
+#include "fbx/geometry.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "base/parallel.hpp"
+#include "fbx/arrays.hpp"
+#include "fbx/faces.hpp"
+#include "fbx/layers.hpp"
+#include "scene/basis.hpp"
+
+namespace kiln::offline::fbx {
+namespace {
+
+/// Less than this, in the units of decoding_cost(), is done before a second thread would have started.
+constexpr std::size_t worth_threads = std::size_t{256} << 10;
+
+struct Job {
+    std::size_t cost = 0;
+    std::function<void()> run;
+};
+
+void run_longest_first(std::vector<Job> jobs) {
+    std::ranges::stable_sort(jobs, std::greater(), &Job::cost);
+    std::size_t total = 0;
+    for (const Job& job : jobs) total += job.cost;
+    parallel_blocks(jobs.size(), total < worth_threads ? jobs.size() + 1 : 1, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) jobs[i].run();
+    });
+}
+
+bool is_finite(float number) {
+    return std::abs(number) <= std::numeric_limits<float>::max();
+}
+
+struct Flaws {
+    bool not_finite = false;
+    bool zero = false;  ///< Only looked for in triples.
+};
+
+template <class T>
+Flaws find_flaws(const Buffer<T>& values) {
+    constexpr std::size_t grain = 8 * default_grain;
+    std::vector<Flaws> found(block_count(values.size(), grain));
+    parallel_blocks(values.size(), grain, [&](std::size_t begin, std::size_t end) {
+        const std::span numbers(&values[begin].x, (end - begin) * T::length());
+        unsigned not_finite = 0;
+        unsigned zero = 0;
+        for (const float number : numbers) {
+            not_finite |= static_cast<unsigned>(!is_finite(number));
+            zero |= static_cast<unsigned>(number == 0);
+        }
+        // The vectorised loop above spares most blocks this search.
+        const bool zero_triple =
+            T::length() == 3 && zero != 0 && std::count(&values[begin], values.data() + end, T(0)) != 0;
+        found[begin / grain] = {not_finite != 0, zero_triple};
+    });
+    return {std::ranges::any_of(found, &Flaws::not_finite), std::ranges::any_of(found, &Flaws::zero)};
+}
+
+/// Returns how many there were.
+template <class T>
+std::size_t zero_non_finite(Buffer<T>& values) {
+    std::size_t count = 0;
+    for (T& value : values) {
+        if (std::all_of(&value.x, &value.x + T::length(), is_finite)) continue;
+        value = T(0);
+        ++count;
+    }
+    return count;
+}
+
+/// A layer on its way to becoming an attribute.
+template <class T>
+struct Pending {
+    Layer layer;
+    Attribute<T> attribute = {};
+    std::size_t repaired = 0;
+    bool has_zero = false;
+
+    void add_jobs(std::vector<Job>& jobs) {
+        if (!layer.values) return;
+        jobs.push_back({decoding_cost(layer.values), [this] { decode_values(); }});
+        if (!layer.indices) return;
+        jobs.push_back(
+            {decoding_cost(layer.indices), [this] { attribute.indices = read_array<std::uint32_t>(layer.indices); }});
+    }
+
+    void decode_values() {
+        attribute.values = read_array<T>(layer.values);
+        const Flaws flaws = find_flaws(attribute.values);
+        if (flaws.not_finite) repaired = zero_non_finite(attribute.values);
+        has_zero = flaws.zero || flaws.not_finite;
+    }
+};
+
+/// Reads one mesh in two steps: its arrays, each a job of its own, and then what depends on several of them.
+class MeshReader {
+public:
+    MeshReader(const Document& document, const MeshRequest& request) : request_(request), record_(*request.geometry) {
+        mesh_.name = request.name;
+        normals_.layer = read_layer(record_.find("LayerElementNormal"), "Normals", "NormalsIndex");
+        find_uv_sets(document);
+        for (const Record* element : find_elements(record_, [](auto name) { return name == "LayerElementColor"; })) {
+            colors_.push_back({read_layer(element, "Colors", "ColorIndex"), {.name = name_of(document, *element)}});
+        }
+    }
+
+    void add_jobs(std::vector<Job>& jobs) {
+        const Record* positions = record_.find("Vertices");
+        const Record* faces = record_.find("PolygonVertexIndex");
+        jobs.push_back({decoding_cost(positions), [this, positions] { read_positions(positions); }});
+        jobs.push_back({decoding_cost(faces), [this, faces] { positions_needed_ = read_faces(faces, mesh_); }});
+        normals_.add_jobs(jobs);
+        for (auto& uvs : uvs_) uvs.add_jobs(jobs);
+        for (auto& colors : colors_) colors.add_jobs(jobs);
+    }
+
+    std::size_t assembly_cost() const { return 4 * mesh_.corners.size(); }
+
+    Geometry assemble() {
+        if (mesh_.corners.empty()) return {{.name = request_.name}, {Slot()}};
+        if (positions_needed_ > mesh_.positions.size()) {
+            fail(Code::bad_index, record_.find("PolygonVertexIndex")->place,
+                 fmt::format("mesh \"{}\" uses position {} but has only {}", mesh_.name, positions_needed_ - 1,
+                             mesh_.positions.size()));
+        }
+        if (finish(normals_, glm::vec3(0), "normals")) mesh_.normals = std::move(normals_.attribute);
+        for (auto& uvs : uvs_) {
+            if (finish(uvs, glm::vec2(0), "UVs")) mesh_.uv_sets.push_back(std::move(uvs.attribute));
+        }
+        for (auto& colors : colors_) {
+            if (finish(colors, glm::vec4(1), "colours")) mesh_.color_sets.push_back(std::move(colors.attribute));
+        }
+        if (mesh_.normals.empty() || normals_.has_zero) read_smoothing(record_, mesh_);
+        std::vector<Slot> slots = read_slots(record_, request_.material_count, mesh_);
+        if (const std::size_t count = drop_short_faces(mesh_); count != 0) {
+            warnings_.add({.code = Code::skipped,
+                           .message = "polygons of fewer than three corners were dropped",
+                           .place = record_.place,
+                           .count = count});
+        }
+        transform_mesh(mesh_, request_.matrix);
+        return {std::move(mesh_), std::move(slots)};
+    }
+
+    const Warnings& warnings() const { return warnings_; }
+
+private:
+    static std::string name_of(const Document& document, const Record& element) {
+        return document.decode(element.value_of("Name").text());
+    }
+
+    /// FBX 6100 repeats a set for each channel that samples it, as LayerElementBumpUV and the like.
+    void find_uv_sets(const Document& document) {
+        std::vector<const Record*> elements = find_elements(record_, [](auto name) { return name.ends_with("UV"); });
+        const auto is_plain = [](const Record* element) { return element->name == "LayerElementUV"; };
+        std::stable_partition(elements.begin(), elements.end(), is_plain);
+        std::set<std::string> names;
+        for (const Record* element : elements) {
+            std::string name = name_of(document, *element);
+            if (names.insert(name).second || is_plain(element)) {
+                uvs_.push_back({read_layer(element, "UV", "UVIndex"), {.name = std::move(name)}});
+            }
+        }
+    }
+
+    void read_positions(const Record* positions) {
+        mesh_.positions = read_array<glm::vec3>(positions);
+        if (find_flaws(mesh_.positions).not_finite) {
+            fail(Code::bad_number, positions->place,
+                 fmt::format("the positions of mesh \"{}\" are not all finite", mesh_.name),
+                 "correct them in the authoring tool");
+        }
+    }
+
+    /// Returns false if the layer is empty.
+    template <class T>
+    bool finish(Pending<T>& pending, const T& missing, std::string_view what) {
+        Attribute<T>& attribute = pending.attribute;
+        if (attribute.empty()) return false;
+        const std::size_t given = attribute.values.size();
+        map_to_corners(attribute, pending.layer, mesh_, missing);
+        pending.has_zero |= attribute.values.size() > given;
+        if (pending.repaired != 0) {
+            warnings_.add({.code = Code::bad_number,
+                           .message = fmt::format("{} that are not finite were set to zero", what),
+                           .place = pending.layer.values->place,
+                           .count = pending.repaired});
+        }
+        return true;
+    }
+
+    const MeshRequest& request_;
+    const Record& record_;
+    Mesh mesh_;
+    std::size_t positions_needed_ = 0;
+    Pending<glm::vec3> normals_;
+    std::vector<Pending<glm::vec2>> uvs_;
+    std::vector<Pending<glm::vec4>> colors_;
+    Warnings warnings_;
+};
+
+}  // namespace
+
+std::vector<Geometry> read_geometries(const Document& document, std::span<const MeshRequest> requests,
+                                      Warnings& warnings) {
+    std::vector<MeshReader> readers;
+    readers.reserve(requests.size());
+    for (const MeshRequest& request : requests) readers.emplace_back(document, request);
+
+    std::vector<Job> decoding;
+    for (MeshReader& reader : readers) reader.add_jobs(decoding);
+    run_longest_first(std::move(decoding));
+
+    std::vector<Geometry> geometries(requests.size());
+    std::vector<Job> assembly;
+    for (std::size_t i = 0; i < readers.size(); ++i) {
+        assembly.push_back({readers[i].assembly_cost(), [&, i] { geometries[i] = readers[i].assemble(); }});
+    }
+    run_longest_first(std::move(assembly));
+
+    for (const MeshReader& reader : readers) warnings.merge(reader.warnings());
+    return geometries;
+}
+
+}  // namespace kiln::offline::fbx

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <glm/ext/matrix_double4x4.hpp>
+#include <vector>
+
+#include "fbx/slots.hpp"
+
+namespace kiln::offline::fbx {
+
+struct MeshRequest {
+    const Record* geometry = nullptr;  ///< A Geometry, or in FBX 6100 the Model itself.
+    std::string name;
+    std::uint32_t material_count = 0;  ///< The most that any of its models has.
+    glm::dmat4 matrix{1};              ///< To be baked in.
+};
+
+struct Geometry {
+    Mesh mesh;
+    std::vector<Slot> slots;
+};
+
+/// Reads all meshes at once, so that their arrays can be decoded side by side.
+std::vector<Geometry> read_geometries(const Document& document, std::span<const MeshRequest> requests,
+                                      Warnings& warnings);
+
+}  // namespace kiln::offline::fbx

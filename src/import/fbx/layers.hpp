@@ -1,0 +1,39 @@
+// A layer element gives a mesh one more attribute. Its mapping says what each entry belongs to, and its reference
+// mode whether the entries are the values themselves or indices into them.
+#pragma once
+
+#include "fbx/records.hpp"
+#include "scene/mesh.hpp"
+
+namespace kiln::offline::fbx {
+
+enum class Mapping : std::uint8_t { absent, by_corner, by_position, by_face, by_edge, all_same };
+
+struct Layer {
+    const Record* element = nullptr;
+    const Record* values = nullptr;   ///< Null if the element has nothing to give.
+    const Record* indices = nullptr;  ///< Null if the entries are the values.
+    Mapping mapping = Mapping::absent;
+};
+
+/// `element` may be null.
+Layer read_layer(const Record* element, std::string_view values_name, std::string_view indices_name = {});
+
+/// A geometry's elements whose names pass the test, in the order of their numbers.
+std::vector<const Record*> find_elements(const Record& geometry, bool (*wanted)(std::string_view name));
+
+/// Throws unless the layer has an entry for everything that it is mapped to.
+void require_entries(const Layer& layer, std::size_t entries, const Mesh& mesh);
+
+/// Takes an attribute as the file has it, and gives it the indices that a Mesh wants.
+/// An index of -1 means that there is no value, and gets `missing`.
+template <class T>
+void map_to_corners(Attribute<T>& attribute, const Layer& layer, const Mesh& mesh, const T& missing);
+
+/// One number for each face. Empty if the layer has none.
+Buffer<std::uint32_t> read_face_numbers(const Layer& layer, const Mesh& mesh);
+
+/// The entries of a layer of integers, looked up through its indices if it has any.
+Buffer<std::uint32_t> read_numbers(const Layer& layer);
+
+}  // namespace kiln::offline::fbx

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "fbx/geometry.hpp"
+#include "fbx/hierarchy.hpp"
+
+namespace kiln::offline::fbx {
+
+/// A model that shows a mesh.
+struct MeshUse {
+    ObjectIndex model = 0;
+    std::uint32_t node = 0;
+    std::uint32_t mesh = 0;
+};
+
+struct MeshPlan {
+    std::vector<MeshRequest> meshes;
+    std::vector<MeshUse> uses;
+};
+
+/// Finds each distinct mesh and the models that show it. A geometric transform that all of a mesh's models share is
+/// baked in ahead of `mesh_matrix`; otherwise each gets a helper node, added to the hierarchy.
+MeshPlan plan_meshes(const Objects& objects, const glm::dmat4& mesh_matrix, Hierarchy& hierarchy);
+
+}  // namespace kiln::offline::fbx

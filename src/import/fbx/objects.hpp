@@ -1,0 +1,55 @@
+// The file's objects and the connections between them, in one form for FBX 6100 (by name) and 7000 on (by id).
+#pragma once
+
+#include <vector>
+
+#include "fbx/properties.hpp"
+
+namespace kiln::offline::fbx {
+
+/// A position in Objects::list.
+using ObjectIndex = std::uint32_t;
+
+/// A connection as one of its ends sees it. It runs from a part (the source) to what has that part (the destination).
+struct Link {
+    ObjectIndex object = 0;            ///< The other end.
+    std::string_view property;         ///< Of the destination. Empty for the object as a whole.
+    std::string_view source_property;  ///< Likewise, of the source.
+};
+
+struct Object {
+    const Record* record = nullptr;
+    std::string_view kind;     ///< Such as Model or Deformer.
+    std::string_view subkind;  ///< Such as Mesh or Skin.
+    std::string name;
+    Properties properties;
+    /// Both in file order, which is what numbers a model's materials and a texture's layers.
+    std::vector<Link> sources;
+    std::vector<Link> destinations;
+    bool at_root = false;  ///< Connected to the scene itself.
+};
+
+/// The tools whose habits differ from the format's.
+enum class Exporter : std::uint8_t { other, blender, max };
+
+/// Points into the document, which must outlive it.
+struct Objects {
+    const Document* document = nullptr;
+    std::vector<Object> list;
+    Properties settings;
+    Exporter exporter = Exporter::other;
+    std::unordered_map<std::string_view, std::unique_ptr<Template>> templates;
+
+    const Object& operator[](ObjectIndex index) const { return list[index]; }
+    ObjectIndex size() const { return static_cast<ObjectIndex>(list.size()); }
+
+    /// The other ends of those links that join whole objects and lead to this kind.
+    std::vector<ObjectIndex> linked(std::span<const Link> links, std::string_view kind) const;
+};
+
+Objects read_objects(const Document& document, Warnings& warnings);
+
+/// The name in "Model::name", or in the binary form's "name\0\1Model".
+std::string object_name(const Document& document, std::string_view full_name);
+
+}  // namespace kiln::offline::fbx

@@ -1,0 +1,25 @@
+// What read_document() and the two parsers share.
+#pragma once
+
+#include <vector>
+
+#include "fbx/records.hpp"
+
+namespace kiln::offline::fbx {
+
+inline constexpr std::string_view binary_magic = "Kaydara FBX Binary";
+
+/// Real files nest about ten deep. The limit keeps recursion over records off the end of the stack.
+inline constexpr int deepest_nesting = 64;
+
+/// Each fills in the document's root and version from its bytes.
+void parse_binary(Document& document);
+void parse_text(Document& document);
+
+void refuse_if_too_old(std::int64_t version, Place place);
+void refuse_if_too_deep(int depth, Place place);
+
+/// Makes the records from pending[first] onwards the children of `parent`.
+void adopt_children(Document& document, Record& parent, std::vector<Record>& pending, std::size_t first);
+
+}  // namespace kiln::offline::fbx

@@ -1,0 +1,47 @@
+// FBX has no physically based material. Tools write their own shader's parameters as properties named
+// "tool|group|parameter", and 3ds Max adds Phong values that approximate them.
+#pragma once
+
+#include <span>
+
+#include "fbx/properties.hpp"
+#include "scene/material.hpp"
+
+namespace kiln::offline::fbx {
+
+/// A property that textures connect to. Of several with one role, the first that has a texture counts.
+struct MapInput {
+    std::string_view name;
+    TextureRole role;
+    std::string_view switch_name = {};  ///< The map is off if this is 0.
+    std::string_view amount = {};       ///< Multiplies its strength.
+};
+
+/// Each name but the marker is a parameter: the last part of a property's name, in lower case.
+/// It is empty where the shader has no such thing.
+struct PbrShader {
+    std::string_view marker;  ///< A property that no shader later in the table has.
+    std::string_view base_color = {};
+    std::string_view base_weight = {};
+    std::string_view specular_color = {};
+    std::string_view specular_weight = {};
+    std::string_view metallic = {};
+    std::string_view roughness = {};
+    std::string_view is_glossiness = {};  ///< If this is 1, roughness and its map mean the opposite.
+    std::string_view emission_color = {};
+    std::string_view emission_weight = {};
+    std::string_view transmission = {};
+    std::string_view opacity = {};
+    std::string_view bump_is_normal = {};  ///< If this is not 0, the bump map holds normals.
+    std::string_view uv_offset = {};
+    std::string_view uv_scale = {};
+    std::span<const MapInput> maps = {};
+};
+
+/// Null for a plain Phong or Lambert material.
+const PbrShader* find_pbr_shader(const Properties& material);
+
+/// Empty for one of FBX's own properties.
+std::string parameter_name(std::string_view property);
+
+}  // namespace kiln::offline::fbx

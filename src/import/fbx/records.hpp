@@ -1,0 +1,119 @@
+// An FBX file as the tree that both of its forms, binary and text, spell out. Nothing here knows what a record means.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/buffer.hpp"
+#include "base/diagnostics.hpp"
+#include "base/input.hpp"
+#include "base/text.hpp"
+
+namespace kiln::offline::fbx {
+
+/// An array as the file stores it. arrays.hpp decodes it.
+struct Array {
+    enum class Element : std::uint8_t { byte, int32, int64, float32, float64, text };
+
+    std::string_view stored;
+    std::size_t count = 0;
+    Element element = Element::text;
+    bool deflated = false;
+    bool swapped = false;  ///< In the other byte order than this machine's.
+
+    std::size_t element_size() const {
+        if (element == Element::int64 || element == Element::float64) return 8;
+        return element == Element::int32 || element == Element::float32 ? 4 : 1;
+    }
+};
+
+class Value {
+public:
+    /// A word has no quotes, like the letters in `Key: 0,1,U,s,0,0,n`.
+    enum class Kind : std::uint8_t { integer, real, string, word, array };
+
+    Value() : Value(std::int64_t{0}) {}
+    explicit Value(std::int64_t integer) : integer_(integer), kind_(Kind::integer) {}
+    explicit Value(double real) : real_(real), kind_(Kind::real) {}
+    explicit Value(const Array* array) : array_(array), kind_(Kind::array) {}
+    Value(Kind kind, std::string_view text)
+        : text_(text.data()), size_(static_cast<std::uint32_t>(text.size())), kind_(kind) {}
+
+    Kind kind() const { return kind_; }
+    bool is_number() const { return kind_ == Kind::integer || kind_ == Kind::real; }
+
+    /// The words T and Y, which mean true, give 1. Anything else that is not a number gives 0.
+    double real() const;
+    /// As real(), but exact for ids and times.
+    std::int64_t integer() const;
+    /// Empty unless this is a string or a word.
+    std::string_view text() const {
+        return kind_ == Kind::string || kind_ == Kind::word ? std::string_view(text_, size_) : std::string_view();
+    }
+    const Array* array() const { return kind_ == Kind::array ? array_ : nullptr; }
+
+    bool operator==(const Value& other) const;
+
+private:
+    union {
+        std::int64_t integer_;
+        double real_;
+        const char* text_;
+        const Array* array_;
+    };
+    std::uint32_t size_ = 0;
+    Kind kind_;
+};
+
+struct Record {
+    std::string_view name;
+    std::span<const Value> values;
+    const Record* first_child = nullptr;
+    std::size_t child_count = 0;
+    Place place;
+
+    std::span<const Record> children() const { return {first_child, child_count}; }
+    /// The first child with this name, or null.
+    const Record* find(std::string_view child) const;
+    /// Zero past the last one.
+    Value value(std::size_t index) const { return index < values.size() ? values[index] : Value(); }
+    /// The first value of a child, or zero.
+    Value value_of(std::string_view child) const;
+};
+
+/// Whether two records have the same names and values throughout.
+bool same_content(const Record& a, const Record& b);
+
+[[noreturn]] void fail(Code code, Place place, std::string message, std::string hint = "export the file again");
+
+/// Owns everything that its records point to.
+struct Document {
+    Record root;
+    std::int64_t version = 0;  ///< Such as 7400; 0 if a text file does not say.
+    bool binary = false;
+    Encoding encoding;
+    Buffer<char> bytes;
+    std::unique_ptr<std::pmr::monotonic_buffer_resource> arena =
+        std::make_unique<std::pmr::monotonic_buffer_resource>();
+
+    /// A name or path as UTF-8, or as the file's own bytes where they are not valid.
+    std::string decode(std::string_view text) const;
+
+    /// A copy that lasts as long as the document.
+    template <class T>
+    std::span<const T> keep(std::span<const T> items) {
+        if (items.empty()) return {};
+        T* copy = static_cast<T*>(arena->allocate(items.size_bytes(), alignof(T)));
+        std::uninitialized_copy(items.begin(), items.end(), copy);
+        return {copy, items.size()};
+    }
+};
+
+/// Parses either form. Throws if the file is not FBX, is too old, or is cut short.
+Document read_document(const Input& input, const Encoding& encoding, Warnings& warnings);
+
+}  // namespace kiln::offline::fbx

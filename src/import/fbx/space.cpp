@@ -1,0 +1,99 @@
+#include "fbx/space.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/gtc/quaternion.hpp>
+
+namespace kiln::offline::fbx {
+namespace {
+
+Place place_of(const Properties& settings, std::string_view name) {
+    const Record* property = settings.find(name);
+    return property ? property->place : Place();
+}
+
+/// Its rows are the file's right, up and front.
+glm::dmat3 read_axes(const Properties& settings) {
+    glm::dmat3 axes(0);
+    int row = 0;
+    for (const std::string name : {"CoordAxis", "UpAxis", "FrontAxis"}) {
+        const std::int64_t axis = settings.integer(name, row);
+        if (axis < 0 || axis > 2 || axes[static_cast<int>(axis)] != glm::dvec3(0)) {
+            fail(Code::damaged, place_of(settings, settings.find(name) ? name : "UpAxis"),
+                 "the file's right, up and front are not three different axes");
+        }
+        axes[static_cast<int>(axis)][row++] = settings.integer(name + "Sign", 1) < 0 ? -1 : 1;
+    }
+    return axes;
+}
+
+/// Mirroring an axis that is reversed anyway leaves the least to turn.
+int axis_to_mirror(const glm::dmat3& axes) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (axes[axis][axis] < 0) return axis;
+    }
+    return 0;
+}
+
+/// Blender's exporter writes lengths in metres whatever unit it declares, and by default makes up the difference in
+/// the scale of each root. Nothing in the file says whether it did, so the scales themselves have to tell.
+bool roots_carry(double factor, const Hierarchy& hierarchy) {
+    std::vector<double> logs;
+    for (const SourceNode& node : hierarchy.nodes) {
+        const glm::dvec3& scale = node.transform.scale;
+        const double volume = std::abs(scale.x * scale.y * scale.z);
+        if (node.parent == none && volume > 0) logs.push_back(std::log(volume) / 3);
+    }
+    if (logs.empty()) return false;
+    const auto median = logs.begin() + static_cast<std::ptrdiff_t>(logs.size() / 2);
+    std::nth_element(logs.begin(), median, logs.end());
+    return std::abs(*median - std::log(factor)) < std::abs(*median);
+}
+
+}  // namespace
+
+glm::dmat4 SpaceChange::mesh_matrix() const {
+    return to_matrix({.scale = glm::dvec3(mirror.sign[0], mirror.sign[1], mirror.sign[2]) * (unit * root_scale)});
+}
+
+SpaceChange read_space_change(const Objects& objects, const Hierarchy& hierarchy) {
+    const double centimetres = objects.settings.number("UnitScaleFactor", 1);
+    if (centimetres <= 0) {
+        fail(Code::bad_number, place_of(objects.settings, "UnitScaleFactor"), "the file's unit is not positive");
+    }
+    SpaceChange change{.turn = read_axes(objects.settings), .unit = centimetres / 100};
+    if (glm::determinant(change.turn) < 0) {
+        const int axis = axis_to_mirror(change.turn);
+        change.mirror.sign[static_cast<std::size_t>(axis)] = -1;
+        change.turn[axis] *= -1;
+    }
+    if (objects.exporter == Exporter::blender && roots_carry(100 / centimetres, hierarchy)) {
+        change.root_scale = 100 / centimetres;
+    }
+    return change;
+}
+
+std::vector<Node> convert_nodes(const Hierarchy& hierarchy, const SpaceChange& change) {
+    // The meshes are left out so that each is moved only once, by mesh_matrix().
+    Scene scene;
+    scene.nodes.reserve(hierarchy.nodes.size());
+    for (const SourceNode& node : hierarchy.nodes) {
+        const bool root = node.parent == none;
+        const Trs& from = node.transform;
+        const Transform rest{.translation = from.translation * (root ? change.unit : change.unit * change.root_scale),
+                             .rotation = from.rotation,
+                             .scale = root ? from.scale / change.root_scale : from.scale};
+        scene.nodes.push_back({node.name, node.parent, rest, node.model == none, node.hidden});
+    }
+    if (change.mirror.sign != Basis().sign) change_basis(scene, change.mirror);
+
+    const glm::dquat turn = glm::quat_cast(change.turn);
+    for (Node& node : scene.nodes) {
+        if (node.parent != none) continue;
+        node.rest.translation = change.turn * glm::dvec3(node.rest.translation);
+        node.rest.rotation = turn * glm::dquat(node.rest.rotation);
+    }
+    return std::move(scene.nodes);
+}
+
+}  // namespace kiln::offline::fbx

@@ -1,0 +1,92 @@
+#include "find_images.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "texture/image_file.hpp"
+#include "texture/image_search.hpp"
+#include "texture/source_path.hpp"
+
+namespace kiln::offline {
+namespace {
+
+/// For each image, the name of the first material that uses it.
+std::vector<std::string_view> first_users(const Scene& scene) {
+    std::vector<std::string_view> users(scene.images.size());
+    for (const Material& material : scene.materials) {
+        for (const Texture& texture : material.textures) {
+            if (users[texture.image].empty()) users[texture.image] = material.name;
+        }
+    }
+    return users;
+}
+
+std::string written_name(const Image& image) {
+    for (const std::string& path : image.wanted) {
+        if (const std::vector<std::string> parts = path_parts(path); !parts.empty()) return parts.back();
+    }
+    return "image";
+}
+
+Diagnostic not_found(const std::string& wish, const ImageSearch& search, const ImageSearch::Outcome& outcome) {
+    if (!outcome.no_image.empty()) {
+        return {Code::texture_invalid, fmt::format("{}, but {} is not an image", wish, to_text(outcome.no_image)),
+                "save it as PNG, JPEG, TGA or DDS"};
+    }
+    return {
+        Code::texture_missing, fmt::format("{}; looked in {}", wish, search.describe()),
+        outcome.outside.empty()
+            ? "put the image there or in a textures folder next to the source's, or pass --texture-dir"
+            : fmt::format("it lies outside them: pass --texture-dir \"{}\"", to_text(outcome.outside.parent_path()))};
+}
+
+/// Returns the file, or an empty path.
+std::filesystem::path find_external(Image& image, const std::string& wish, ImageSearch& search, Warnings& warnings) {
+    ImageSearch::Outcome outcome = search.find(image.wanted, image.base);
+    if (outcome.path.empty()) warnings.add(not_found(wish, search, outcome));
+    if (!outcome.rival.empty()) {
+        warnings.add({Code::texture_ambiguous,
+                      fmt::format("{}; took {}, but {} fits as well", wish, search.relative(outcome.path),
+                                  search.relative(outcome.rival)),
+                      "put the right one beside the source"});
+    }
+    image.content = std::move(outcome.content);
+    return outcome.path;
+}
+
+}  // namespace
+
+void find_images(Scene& scene, const std::filesystem::path& source,
+                 std::span<const std::filesystem::path> extra_folders, const std::filesystem::path& output,
+                 Warnings& warnings) {
+    if (scene.images.empty()) return;
+    ImageSearch search(source.parent_path(), extra_folders, output);
+    const std::vector<std::string_view> users = first_users(scene);
+    std::map<std::uint64_t, std::string> paths_by_content;
+    for (std::size_t i = 0; i < scene.images.size(); ++i) {
+        Image& image = scene.images[i];
+        std::string name = written_name(image);
+        const std::string wish =
+            fmt::format("material \"{}\" wants {}", users[i], image.wanted.empty() ? name : image.wanted[0]);
+        if (!image.content.empty() && !image_extension(image.content, name)) {
+            warnings.add({Code::texture_invalid, wish + ", but the embedded copy is not an image"});
+            image.content = {};
+        }
+        if (image.content.empty()) {
+            const std::filesystem::path file = find_external(image, wish, search, warnings);
+            if (file.empty()) continue;
+            name = to_text(file.filename());
+            if (output.empty()) {
+                image.path = printable(search.relative(file));
+                continue;
+            }
+        }
+        image.path =
+            paths_by_content.emplace(hash_bytes(image.content), cooked_image_path(name, image.content)).first->second;
+    }
+}
+
+}  // namespace kiln::offline

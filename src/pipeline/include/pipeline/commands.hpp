@@ -1,0 +1,25 @@
+// What the commands of kiln do. None of them throws: the report says how it went.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "kiln/model.hpp"
+#include "pipeline/options.hpp"
+#include "pipeline/report.hpp"
+
+namespace kiln::offline {
+
+/// Cooks the sources, several at once, and gives a report for each in their order.
+std::vector<Report> convert(std::span<const std::filesystem::path> sources, const ConvertOptions& options);
+
+/// Shows `visit` a cooked file, opened and verified, or else what a source would cook to. In that case, the
+/// paths of external images say where they were found.
+Report inspect(const std::filesystem::path& file, const CookOptions& options,
+               const std::function<void(const Model&)>& visit);
+
+Report export_obj(const std::filesystem::path& file, const CookOptions& options, const std::filesystem::path& output);
+
+}  // namespace kiln::offline

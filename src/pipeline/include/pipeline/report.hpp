@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostics.hpp"
+
+namespace kiln::offline {
+
+class Timings {
+public:
+    struct Stage {
+        std::string_view name;
+        double milliseconds;
+    };
+
+    /// Books the time since the last call, or since construction.
+    void finished(std::string_view stage);
+    const std::vector<Stage>& stages() const { return stages_; }
+
+private:
+    std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+    std::vector<Stage> stages_;
+};
+
+/// How the work on one file went.
+struct Report {
+    std::filesystem::path source;
+    std::vector<std::filesystem::path> outputs;
+    Warnings diagnostics;  ///< If it failed, the last is the error.
+    Timings timings;
+    bool failed = false;
+};
+
+/// Runs the work on one file. This is the one place where exceptions are caught.
+Report attempt(const std::filesystem::path& source, const std::function<void(Report&)>& work);
+
+}  // namespace kiln::offline

@@ -1,0 +1,29 @@
+#include "pipeline/report.hpp"
+
+#include <utility>
+
+namespace kiln::offline {
+
+void Timings::finished(std::string_view stage) {
+    const auto now = std::chrono::steady_clock::now();
+    stages_.push_back({stage, std::chrono::duration<double, std::milli>(now - std::exchange(last_, now)).count()});
+}
+
+Report attempt(const std::filesystem::path& source, const std::function<void(Report&)>& work) {
+    Report report{.source = source};
+    try {
+        work(report);
+        return report;
+    } catch (const Failure& failure) {
+        report.diagnostics.add(failure.diagnostic());
+    } catch (const std::bad_alloc&) {
+        report.diagnostics.add({.code = Code::too_large, .message = "out of memory", .fatal = true});
+    } catch (const std::exception& error) {
+        report.diagnostics.add({.code = Code::internal, .message = error.what(), .fatal = true});
+    }
+    report.outputs.clear();
+    report.failed = true;
+    return report;
+}
+
+}  // namespace kiln::offline

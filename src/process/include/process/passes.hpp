@@ -1,0 +1,50 @@
+// Passes over a valid Scene, in the order in which the pipeline runs them. Each relies on those before it.
+#pragma once
+
+#include <cstdint>
+
+#include "base/diagnostics.hpp"
+#include "scene/scene.hpp"
+
+namespace kiln::offline {
+
+/// Makes every name printable UTF-8, and warns if some were not UTF-8.
+void clean_names(Scene& scene, Warnings& warnings);
+
+/// Joins the slots of a mesh that hold the same material in all of its instances.
+void merge_slots(Scene& scene);
+
+/// Gives every corner a unit normal: the source's where it has one, otherwise the angle-weighted mean of the
+/// faces that the mesh's smoothing joins there.
+void make_normals(Mesh& mesh);
+
+/// Turns corners with equal positions and attributes into shared vertices. May leave vertices that nothing uses.
+void weld(Mesh& mesh);
+
+/// Cuts each polygon of n corners into n - 2 triangles that stay inside its outline.
+void triangulate(Mesh& mesh);
+
+/// Gives each node that owns faces of a shared mesh (see Mesh::face_nodes) a mesh and an instance of its own.
+void split_by_node(Scene& scene);
+
+/// Goes from the importers' conventions to a space's, and multiplies lengths by `scale`.
+void convert_space(Scene& scene, Space space, double scale);
+
+/// Adds the tangents that MikkTSpace gives for the mesh as it now is, splitting vertices that need several.
+/// They follow the UV set of the mesh's normal map, or else the first. A mesh without UVs gets none.
+void make_tangents(Scene& scene);
+
+/// Sorts triangles into one section a slot and orders them for the vertex cache, then orders vertices by first use.
+/// Drops triangles that use a vertex twice, and vertices that no triangle uses.
+void order(Mesh& mesh);
+
+/// Removes meshes without triangles, then the materials and images that nothing uses.
+void drop_unused(Scene& scene);
+
+/// Makes material names unique and not empty, since engines look materials up by name.
+void name_materials(Scene& scene, Warnings& warnings);
+
+/// Sets Scene::bounds.
+void measure_bounds(Scene& scene);
+
+}  // namespace kiln::offline

@@ -1,0 +1,50 @@
+// Whatever moves a welded mesh's vertices goes through here, so that no per-vertex array is forgotten.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "scene/mesh.hpp"
+
+namespace kiln::offline {
+
+/// A mesh with no faces, whose vertex i is vertex sources[i] of `mesh`.
+Mesh select_vertices(const Mesh& mesh, std::span<const std::uint32_t> sources);
+
+/// Adds a copy of each of these vertices.
+void append_vertices(Mesh& mesh, std::span<const std::uint32_t> sources);
+
+/// Numbers the values that it is shown from 0, in order of first sight. Clearing it costs only what was added, so
+/// that many small pieces of one large mesh take linear time.
+class Renumbering {
+public:
+    /// For values below `limit`.
+    explicit Renumbering(std::size_t limit) : pages_(limit / page_size + 1, none) {}
+
+    std::uint32_t operator()(std::uint32_t value) {
+        std::uint32_t& page = pages_[value / page_size];
+        if (page == none) page = add_page();
+        std::uint32_t& number = numbers_[page + value % page_size];
+        if (number == none) {
+            number = static_cast<std::uint32_t>(seen_.size());
+            seen_.push_back(value);
+        }
+        return number;
+    }
+
+    /// The value that has each number.
+    std::span<const std::uint32_t> seen() const { return seen_; }
+
+    void clear();
+
+private:
+    static constexpr std::uint32_t page_size = 64;
+
+    std::uint32_t add_page();
+
+    Buffer<std::uint32_t> pages_;
+    Buffer<std::uint32_t> numbers_;
+    Buffer<std::uint32_t> seen_;
+};
+
+}  // namespace kiln::offline

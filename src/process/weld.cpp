@@ -1,0 +1,116 @@
+// The first corner at each position decides that position's vertex. Most other corners agree with it, which
+// comparing their indices shows, so only the few on a seam are ever hashed.
+#include <atomic>
+
+#include "process/passes.hpp"
+#include "tools/first_equal.hpp"
+#include "tools/gather.hpp"
+#include "tools/vertices.hpp"
+
+namespace kiln::offline {
+namespace {
+
+/// Points corners at the first of each set of equal positions.
+void merge_positions(Mesh& mesh) {
+    const Buffer<std::uint32_t> first = first_equal(
+        mesh.positions.size(), [&](std::size_t i) { return hash_in(0, mesh.positions[i]); },
+        [&](std::uint32_t a, std::uint32_t b) { return mesh.positions[a] == mesh.positions[b]; });
+    std::uint32_t moved = 0;
+    for (std::uint32_t i = 0; i < first.size(); ++i) moved |= first[i] ^ i;
+    if (moved == 0) return;
+    for_each_attribute(mesh, [&](auto& attribute) {
+        if (attribute.indices.empty()) attribute.indices = Buffer<std::uint32_t>::copy_of(mesh.corners);
+    });
+    parallel_for(mesh.corners.size(), [&](std::size_t i) { mesh.corners[i] = first[mesh.corners[i]]; });
+}
+
+/// The lowest corner at each position; corner 0 for a position that no face uses.
+Buffer<std::uint32_t> first_corners(const Mesh& mesh) {
+    Buffer<std::uint32_t> first(mesh.positions.size(), none);
+    parallel_for(mesh.corners.size(), [&](std::size_t corner) {
+        const std::atomic_ref<std::uint32_t> lowest(first[mesh.corners[corner]]);
+        std::uint32_t seen = lowest.load(std::memory_order_relaxed);
+        while (corner < seen &&
+               !lowest.compare_exchange_weak(seen, static_cast<std::uint32_t>(corner), std::memory_order_relaxed)) {
+        }
+    });
+    for (std::uint32_t& corner : first) corner = corner == none ? 0 : corner;
+    return first;
+}
+
+template <class MaybeConstMesh, class Visit>
+void for_each_indexed(MaybeConstMesh& mesh, const Visit& visit) {
+    for_each_attribute(mesh, [&](auto& attribute) {
+        if (!attribute.indices.empty()) visit(attribute);
+    });
+}
+
+/// The corners that differ from the first one at their position, in order.
+Buffer<std::uint32_t> seam_corners(const Mesh& mesh, const Buffer<std::uint32_t>& first) {
+    std::vector<Buffer<std::uint32_t>> chosen;
+    for_each_indexed(mesh, [&](const auto& attribute) { chosen.push_back(gather(attribute.indices, first)); });
+
+    std::vector<Buffer<std::uint32_t>> found(block_count(mesh.corners.size(), default_grain));
+    parallel_blocks(mesh.corners.size(), default_grain, [&](std::size_t begin, std::size_t end) {
+        Buffer<bool> differs(end - begin, false);
+        auto next = chosen.begin();
+        for_each_indexed(mesh, [&](const auto& attribute) {
+            const Buffer<std::uint32_t>& at_position = *next++;
+            for (std::size_t corner = begin; corner < end; ++corner) {
+                const std::uint32_t own = attribute.indices[corner];
+                const std::uint32_t other = at_position[mesh.corners[corner]];
+                if (own != other && attribute.values[own] != attribute.values[other]) differs[corner - begin] = true;
+            }
+        });
+        for (std::size_t corner = begin; corner < end; ++corner) {
+            if (differs[corner - begin]) found[begin / default_grain].push_back(static_cast<std::uint32_t>(corner));
+        }
+    });
+    Buffer<std::uint32_t> seams;
+    for (const Buffer<std::uint32_t>& block : found) seams.append(block);
+    return seams;
+}
+
+Buffer<std::uint32_t> first_equal_corners(const Mesh& mesh, const Buffer<std::uint32_t>& corners) {
+    const auto hash = [&](std::size_t i) {
+        std::uint64_t value = hash_in(0, mesh.corners[corners[i]]);
+        for_each_indexed(mesh, [&](const auto& a) { value = hash_in(value, a.values[a.indices[corners[i]]]); });
+        return value;
+    };
+    const auto equal = [&](std::uint32_t i, std::uint32_t j) {
+        bool same = mesh.corners[corners[i]] == mesh.corners[corners[j]];
+        for_each_indexed(mesh, [&](const auto& a) {
+            same = same && a.values[a.indices[corners[i]]] == a.values[a.indices[corners[j]]];
+        });
+        return same;
+    };
+    return first_equal(corners.size(), hash, equal);
+}
+
+}  // namespace
+
+void weld(Mesh& mesh) {
+    if (mesh.corners.empty()) return;
+    merge_positions(mesh);
+    Buffer<std::uint32_t> vertex_corners = first_corners(mesh);
+    const Buffer<std::uint32_t> seams = seam_corners(mesh, vertex_corners);
+    const Buffer<std::uint32_t> twins = first_equal_corners(mesh, seams);
+
+    Buffer<std::uint32_t> added_positions;
+    for (std::size_t i = 0; i < seams.size(); ++i) {
+        std::uint32_t& vertex = mesh.corners[seams[i]];
+        if (twins[i] == i) {
+            added_positions.push_back(std::exchange(vertex, static_cast<std::uint32_t>(vertex_corners.size())));
+            vertex_corners.push_back(seams[i]);
+        } else {
+            vertex = mesh.corners[seams[twins[i]]];
+        }
+    }
+    append_vertices(mesh, added_positions);
+    for_each_indexed(mesh, [&](auto& attribute) {
+        attribute.values = gather(attribute.values, gather(attribute.indices, vertex_corners));
+        attribute.indices = {};
+    });
+}
+
+}  // namespace kiln::offline

@@ -1,0 +1,19 @@
+// Paths as sources write them: with either slash, in any letter case, and often for another machine.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln::offline {
+
+/// The folder names and the file name, without empty parts and ".".
+std::vector<std::string> path_parts(std::string_view written);
+
+/// The file that a written path names when followed from `folder`. Each part may differ in letter case, if only one
+/// entry of its folder fits.
+std::optional<std::filesystem::path> follow_path(const std::filesystem::path& folder, std::string_view written);
+
+}  // namespace kiln::offline

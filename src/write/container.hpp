@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "format/container.hpp"
+
+namespace kiln::offline {
+
+/// Assembles a cooked file. Records hold offsets from the start of the file, which are known only once every block's
+/// size is. So the constructor calls `describe` twice: to measure, and then to write.
+class Container {
+public:
+    Container(format::Kind kind, Space space, double metres_per_unit, const std::function<void(Container&)>& describe);
+
+    template <class T>
+    format::Range add_all(format::Tag tag, std::span<const T> records) {
+        if (records.empty()) return {};
+        return {append(tag, records.data(), records.size_bytes()), static_cast<std::uint32_t>(records.size())};
+    }
+
+    template <class T>
+    void add(format::Tag tag, const T& record) {
+        append(tag, &record, sizeof record);
+    }
+
+    format::Range add_string(std::string_view text);
+
+    /// Sets aside aligned room in a block that comes after the others, and so may pass 4 GiB. Returns its offset.
+    std::uint64_t reserve(format::Tag tag, std::size_t size);
+
+    /// For filling reserved room, once the constructor is done.
+    char* at(std::uint64_t offset) { return bytes_.data() + offset; }
+
+    /// Stores the hash and gives up the bytes.
+    Buffer<char> finish();
+
+private:
+    struct Block {
+        format::Tag tag;
+        bool bulk;
+        std::uint64_t offset = 0;
+        std::uint64_t used = 0;
+    };
+
+    Block& block(format::Tag tag, bool bulk);
+    std::uint32_t append(format::Tag tag, const void* data, std::size_t size);
+    void lay_out(format::Header header);
+
+    std::vector<Block> blocks_;
+    Buffer<char> bytes_;  ///< Empty while measuring.
+};
+
+}  // namespace kiln::offline

@@ -1,0 +1,107 @@
+#include "container.hpp"
+#include "format/model.hpp"
+#include "values.hpp"
+#include "vertex_layout.hpp"
+#include "write/write.hpp"
+
+namespace kiln::offline {
+namespace {
+
+void add_nodes(Container& file, const Scene& scene) {
+    for (const Node& node : scene.nodes) {
+        const std::uint32_t flags = (node.helper ? format::node_helper : 0) | (node.hidden ? format::node_hidden : 0);
+        file.add(format::nodes_tag,
+                 format::NodeRecord{file.add_string(node.name), static_cast<std::int32_t>(node.parent), flags});
+        file.add(format::rest_pose_tag, stored(node.rest));
+    }
+}
+
+format::MeshRecord add_mesh(Container& file, const Mesh& mesh, const VertexLayout& layout) {
+    std::vector<format::AttributeRecord> attributes;
+    for (const auto& [a, values] : layout.elements) {
+        attributes.push_back(
+            {file.add_string(a.name), a.semantic, static_cast<std::uint8_t>(a.set), a.format, 0, a.offset});
+    }
+    std::vector<kiln::Section> sections;
+    for (const Section& s : mesh.sections) sections.push_back({s.first_corner, s.corner_count, stored(s.bounds)});
+
+    const format::MeshRecord record{
+        .name = file.add_string(mesh.name),
+        .attributes = file.add_all<format::AttributeRecord>(format::attributes_tag, attributes),
+        .sections = file.add_all<kiln::Section>(format::sections_tag, sections),
+        .vertex_offset = file.reserve(format::geometry_tag, mesh.positions.size() * layout.stride),
+        .index_offset = file.reserve(format::geometry_tag, mesh.corners.size() * index_size_of(mesh)),
+        .vertex_count = static_cast<std::uint32_t>(mesh.positions.size()),
+        .vertex_stride = layout.stride,
+        .index_count = static_cast<std::uint32_t>(mesh.corners.size()),
+        .index_size = index_size_of(mesh),
+        .bounds = stored(mesh.bounds())};
+    file.add(format::meshes_tag, record);
+    return record;
+}
+
+// By signs, since a determinant underflows at small scales.
+std::vector<bool> mirrored_nodes(const Scene& scene) {
+    std::vector<bool> mirrored;
+    for (const Node& node : scene.nodes) {
+        const glm::vec3& scale = node.rest.scale;
+        const bool own = ((scale.x < 0) != (scale.y < 0)) != (scale.z < 0);
+        mirrored.push_back(own != (node.parent != none && mirrored[node.parent]));
+    }
+    return mirrored;
+}
+
+void add_instances(Container& file, const Scene& scene) {
+    const std::vector<bool> mirrored = mirrored_nodes(scene);
+    for (const Instance& instance : scene.instances) {
+        file.add(format::instances_tag,
+                 format::InstanceRecord{
+                     .node = instance.node,
+                     .mesh = instance.mesh,
+                     .materials = file.add_all<std::uint32_t>(format::instance_materials_tag, instance.materials),
+                     .flags = mirrored[instance.node] ? format::instance_mirrored : 0});
+    }
+}
+
+void add_material(Container& file, const Material& material, const std::vector<Image>& images) {
+    std::vector<format::TextureRecord> textures;
+    for (const Texture& t : material.textures) {
+        if (images[t.image].path.empty()) continue;
+        textures.push_back({file.add_string(images[t.image].path), t.role, t.blend, t.wrap_u, t.wrap_v, t.uv_set,
+                            stored(t.offset), stored(t.scale), t.rotation, t.strength});
+    }
+    file.add(format::materials_tag,
+             format::MaterialRecord{.name = file.add_string(material.name),
+                                    .textures = file.add_all<format::TextureRecord>(format::textures_tag, textures),
+                                    .ambient = stored(material.ambient),
+                                    .diffuse = stored(material.diffuse),
+                                    .specular = stored(material.specular),
+                                    .emissive = stored(material.emissive),
+                                    .shininess = material.shininess,
+                                    .opacity = material.opacity,
+                                    .metallic = material.metallic,
+                                    .roughness = material.roughness});
+}
+
+}  // namespace
+
+Buffer<char> write_model(const Scene& scene) {
+    std::vector<VertexLayout> layouts(scene.meshes.size());
+    std::transform(scene.meshes.begin(), scene.meshes.end(), layouts.begin(), layout_of);
+    std::vector<format::MeshRecord> records(scene.meshes.size());
+
+    Container container(format::Kind::model, scene.space, scene.metres_per_unit, [&](Container& file) {
+        file.add(format::bounds_tag, stored(scene.bounds));
+        add_nodes(file, scene);
+        for (std::size_t i = 0; i < records.size(); ++i) records[i] = add_mesh(file, scene.meshes[i], layouts[i]);
+        add_instances(file, scene);
+        for (const Material& material : scene.materials) add_material(file, material, scene.images);
+    });
+    for_each_mesh(scene, [&](const Mesh& mesh, std::size_t i) {
+        interleave(layouts[i], mesh.positions.size(), container.at(records[i].vertex_offset));
+        write_indices(mesh, container.at(records[i].index_offset));
+    });
+    return container.finish();
+}
+
+}  // namespace kiln::offline

@@ -1,0 +1,114 @@
+#include <random>
+
+#include "base/parallel.hpp"
+#include "support.hpp"
+
+namespace kiln::offline::obj {
+namespace {
+
+template <class T>
+void append_bytes(std::string& bytes, const Buffer<T>& buffer) {
+    bytes += std::to_string(buffer.size()) + ':';
+    bytes.append(reinterpret_cast<const char*>(buffer.begin()), reinterpret_cast<const char*>(buffer.end()));
+}
+
+std::string geometry_of(const Imported& imported) {
+    const Mesh& mesh = imported.mesh();
+    std::string bytes;
+    append_bytes(bytes, mesh.positions);
+    for (const auto* indices :
+         {&mesh.corners, &mesh.face_starts, &mesh.face_slots, &mesh.face_nodes, &mesh.smoothing_data}) {
+        append_bytes(bytes, *indices);
+    }
+    for_each_attribute(mesh, [&](const auto& attribute) {
+        append_bytes(bytes, attribute.values);
+        append_bytes(bytes, attribute.indices);
+    });
+    for (const Node& node : imported.scene.nodes) bytes += node.name;
+    for (const Material& material : imported.scene.materials) bytes += material.name;
+    return bytes;
+}
+
+/// Statements of every kind, in random order. Each line starts with `indent`.
+std::string random_file(std::size_t lines, const std::string& indent = "") {
+    const std::vector<std::string> statements{"v 1.5 -2.25 3",
+                                              "v 1e-3 2 3 0.5 0.5 1",
+                                              "v  10.125 0.000001 -7 ",
+                                              "vt 0.5 0.25",
+                                              "vt 1 2 0",
+                                              "vn 0 -1 0",
+                                              "f 1 2 3",
+                                              "f -1 -2 -3 1",
+                                              "f 1/1 2/-1 3/1",
+                                              "f 3//1 -2//-1 1//1 ",
+                                              "f 1/1/1 12/2/3 3/10/11",
+                                              "f 11/1/1 2/-1/1 3/1/-1 4/2/2 -1/3/3",
+                                              "f 0000001/1/0000002 00000002/00000003/00000004 3/3/3",
+                                              "f  1/1/1  2/2/2\t3/3/3 4/4/4 ",
+                                              "f 1 \\\n2 \\ \r\n3",
+                                              "f 1 2 3 \\\n",
+                                              "f 1/1/1 2/2 3",
+                                              "# C:\\",
+                                              "",
+                                              "g a",
+                                              "g b",
+                                              "o c",
+                                              "s 1",
+                                              "s off",
+                                              "usemtl x",
+                                              "usemtl y",
+                                              "l 1 2"};
+    const std::vector<std::string> ends{"\n", "\n", "\r\n", " \r"};
+    std::mt19937 random(2);
+    std::string text;
+    for (int i = 0; i < 12; ++i) text += "v 0 0 0\nvt 0 0\nvn 0 0 1\n";
+    for (std::size_t i = 0; i < lines; ++i) {
+        text += indent + statements[random() % statements.size()];
+        text += ends[random() % ends.size()];
+    }
+    return text + "\n\n";
+}
+
+TEST(ObjPieces, TheResultDoesNotDependOnWhereTheyFall) {
+    const std::string text = random_file(300);
+    const Imported whole = import_text(text);
+    for (std::size_t size = 1; size < 100; ++size) {
+        const Imported cut = import_text(text, {.piece_size = size});
+        ASSERT_EQ(geometry_of(cut), geometry_of(whole)) << size;
+        ASSERT_EQ(warnings_of(cut), warnings_of(whole)) << size;
+    }
+}
+
+TEST(ObjPieces, TheResultDoesNotDependOnThreads) {
+    const std::string text = random_file(5000);
+    const std::string expected = geometry_of(import_text(text));
+    for (const unsigned threads : {1U, 4U}) {
+        with_threads(threads, [&] { EXPECT_EQ(geometry_of(import_text(text, {.piece_size = 500})), expected); });
+    }
+}
+
+TEST(ObjPieces, TheFastPathAgreesWithTheParser) {
+    // An indented line never takes the fast path.
+    EXPECT_EQ(geometry_of(import_text(random_file(5000))), geometry_of(import_text(random_file(5000, " "))));
+}
+
+TEST(ObjPieces, TheFirstErrorKeepsItsLine) {
+    for (const std::string fault : {"v 1 x 3\n", "f 1 2 9999\n", "f 1/-9999 2/1 3/1\n"}) {
+        std::string text = random_file(100) + fault;
+        text += text;
+        const std::string expected = error_of(text);
+        ASSERT_THAT(expected, HasSubstr("error["));
+        for (const std::size_t size : {1U, 7U, 64U, 500U}) EXPECT_EQ(error_of(text, {.piece_size = size}), expected);
+    }
+}
+
+TEST(ObjPieces, ALineMayBeLongerThanManyPieces) {
+    std::string face = "f";
+    for (int i = 0; i < 1000; ++i) face += i % 100 == 0 ? " 1 \\\n" : " 2";
+    const Imported imported =
+        import_text(three_positions + face + "\nf 1 2 3\n" + std::string(600, '\0'), {.piece_size = 16});
+    EXPECT_THAT(imported.mesh().face_starts, ElementsAre(0, 1000, 1003));
+}
+
+}  // namespace
+}  // namespace kiln::offline::obj

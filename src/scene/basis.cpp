@@ -65,13 +65,26 @@ void transform_mesh(Mesh& mesh, const glm::dmat4& matrix) {
         Buffer<glm::vec3>& normals = mesh.normals.values;
         parallel_for(normals.size(), [&](std::size_t i) { normals[i] = turn * normals[i]; });
     }
+    for (MorphTarget& target : mesh.targets) {
+        for (Delta& delta : target.deltas) delta.position = linear * glm::dvec3(delta.position);
+    }
     if (glm::determinant(linear) < 0) rewind(mesh);
 }
 
 void change_basis(Scene& scene, const Basis& basis) {
     const glm::dmat3 axes = matrix_of(basis);
     for (Node& node : scene.nodes) node.rest = restate(node.rest, axes, basis.scale);
-    for_each_mesh(scene, [&](Mesh& mesh, std::size_t) { transform_mesh(mesh, glm::dmat4(axes * basis.scale)); });
+    parallel_tasks(scene.clips.size(), [&](std::size_t clip) {
+        for (Track& track : scene.clips[clip].tracks) {
+            for (Transform& frame : track.frames) frame = restate(frame, axes, basis.scale);
+        }
+    });
+    const glm::dmat4 there(axes * basis.scale);
+    const glm::dmat4 back(glm::transpose(axes) / basis.scale);
+    for (Instance& instance : scene.instances) {
+        for (Joint& joint : instance.skin) joint.inverse_bind = there * glm::dmat4(joint.inverse_bind) * back;
+    }
+    for_each_mesh(scene, [&](Mesh& mesh, std::size_t) { transform_mesh(mesh, there); });
 }
 
 }  // namespace kiln::offline

@@ -1,17 +1,10 @@
 #include "scene/scene.hpp"
 
-#include <glm/gtc/quaternion.hpp>
+#include <glm/mat4x4.hpp>
 
 #include "base/parallel.hpp"
 
 namespace kiln::offline {
-
-glm::mat4 to_matrix(const Transform& transform) {
-    glm::mat4 matrix = glm::mat4_cast(transform.rotation);
-    for (int axis = 0; axis < 3; ++axis) matrix[axis] *= transform.scale[axis];
-    matrix[3] = glm::vec4(transform.translation, 1);
-    return matrix;
-}
 
 std::vector<glm::mat4> model_matrices(const std::vector<Node>& nodes) {
     std::vector<glm::mat4> matrices;

@@ -168,7 +168,7 @@ std::vector<Buffer<To>> parse_in_chunks(const Array& array, const Record& record
 template <class T>
 Buffer<T> read_array(const Record* record) {
     using Scalar = typename ScalarOf<T>::Type;
-    constexpr std::size_t width = sizeof(T[1]) / sizeof(Scalar[1]);
+    constexpr std::size_t width = sizeof(T) / std::size_t{sizeof(Scalar)};
     if (!record) return {};
     const Array* array = record->value(0).array();
     const bool text = array && array->element == Array::Element::text;

@@ -134,7 +134,7 @@ Buffer<std::uint32_t> read_face_numbers(const Layer& layer, const Mesh& mesh) {
     Buffer<std::uint32_t> entries = read_numbers(layer);
     if (entries.empty()) return entries;
     require_entries(layer, entries.size(), mesh);
-    if (layer.mapping == Mapping::all_same) return {mesh.face_count(), entries[0]};
+    if (layer.mapping == Mapping::all_same) return Buffer<std::uint32_t>(mesh.face_count(), entries[0]);
     if (layer.mapping == Mapping::by_face) {
         entries.resize(mesh.face_count());
         return entries;

@@ -26,6 +26,13 @@ namespace kiln::offline {
     X(strict, "strict")                           \
     X(internal, "internal")                       \
     X(skipped, "skipped")                         \
+    X(influences_lost, "influences-lost")         \
+    X(skeleton_mismatch, "skeleton-mismatch")     \
+    X(joints_unmatched, "joints-unmatched")       \
+    X(bone_lengths, "bone-lengths")               \
+    X(clip_missing, "clip-missing")               \
+    X(clip_error, "clip-error")                   \
+    X(classic_limit, "classic-limit")             \
     X(duplicate_name, "duplicate-name")           \
     X(mtl_missing, "mtl-missing")                 \
     X(material_missing, "material-missing")       \

@@ -20,6 +20,8 @@ struct ImportOptions {
     /// For formats that state neither.
     double source_metres_per_unit = 1;
     UpAxis source_up = UpAxis::y;
+    double frame_rate = 0;  ///< To sample clips at; 0 for the file's own.
+    bool clips = true;      ///< False spares sampling them. Nodes are the same either way.
 };
 
 /// A file that a source names, such as an OBJ's material library.

@@ -14,11 +14,11 @@ struct Basis {
     double scale = 1;  ///< Positive.
 };
 
-/// Restates every node and mesh in the new basis. If it mirrors, faces are rewound to keep facing their normals.
-/// Meshes must not have tangents yet.
+/// Restates every node, track, skin and mesh in the new basis. If it mirrors, faces are rewound to keep facing their
+/// normals. It comes before tangents, root motion and Scene::joints.
 void change_basis(Scene& scene, const Basis& basis);
 
-/// Moves a mesh's positions and normals, and rewinds its faces if the matrix mirrors.
+/// Moves a mesh's positions, normals and morph targets, and rewinds its faces if the matrix mirrors.
 void transform_mesh(Mesh& mesh, const glm::dmat4& matrix);
 
 }  // namespace kiln::offline

@@ -10,6 +10,7 @@
 
 #include "base/buffer.hpp"
 #include "scene/box.hpp"
+#include "scene/deform.hpp"
 
 namespace kiln::offline {
 
@@ -66,6 +67,12 @@ struct Mesh {
 
     Smoothing smoothing = Smoothing::flat;
     Buffer<std::uint32_t> smoothing_data;
+
+    Weights weights;
+    std::vector<MorphTarget> targets;
+    /// Each position's point, while passes move the positions of a mesh that is deformed. Importers leave it empty.
+    /// finish_deformers() restates weights and targets for the final vertices, and empties it again.
+    Buffer<std::uint32_t> points;
 
     std::vector<Section> sections;
 

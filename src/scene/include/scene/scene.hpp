@@ -4,23 +4,15 @@
 
 #include <cstdint>
 #include <functional>
-#include <glm/ext/matrix_float4x4.hpp>
-#include <glm/ext/quaternion_float.hpp>
 #include <string>
 #include <vector>
 
 #include "kiln/file.hpp"
+#include "scene/clip.hpp"
 #include "scene/material.hpp"
 #include "scene/mesh.hpp"
 
 namespace kiln::offline {
-
-/// Scale first, then rotation, then translation.
-struct Transform {
-    glm::vec3 translation{0};
-    glm::quat rotation{1, 0, 0, 0};
-    glm::vec3 scale{1};
-};
 
 struct Node {
     std::string name;
@@ -34,6 +26,10 @@ struct Instance {
     std::uint32_t node = 0;
     std::uint32_t mesh = 0;
     std::vector<std::uint32_t> materials;  ///< One for each slot that the mesh uses.
+    /// What the mesh's weights refer to, if it has any. gather_joints() moves it into Scene::joints.
+    std::vector<Joint> skin = {};
+    /// Set by gather_joints() for a mesh without weights: the one of Scene::joints that places it.
+    std::uint32_t joint = none;
 };
 
 struct Scene {
@@ -42,14 +38,15 @@ struct Scene {
     std::vector<Instance> instances;
     std::vector<Material> materials;
     std::vector<Image> images;
+    std::vector<Morph> morphs;
+    std::vector<Clip> clips;
 
+    std::vector<Joint> joints;  ///< Those of skins, then those of rigid instances, once gather_joints() has run.
     Box bounds;  ///< Around all instances at rest, once measure_bounds() has run.
     Space space = Space::opengl;
     double metres_per_unit = 1;
     double source_metres_per_unit = 1;  ///< The unit that the source was written in.
 };
-
-glm::mat4 to_matrix(const Transform& transform);
 
 /// Each node's rest transform in model space.
 std::vector<glm::mat4> model_matrices(const std::vector<Node>& nodes);

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "scene/transform.hpp"
+
+namespace kiln::offline {
+
+/// A node's transform relative to its parent.
+struct Track {
+    std::uint32_t node = 0;
+    std::vector<Transform> frames;  ///< One for each frame. A quaternion may have either sign.
+};
+
+struct WeightTrack {
+    std::uint32_t morph = 0;
+    std::vector<float> frames;  ///< One for each frame.
+};
+
+/// A take, sampled at an even rate. What has no track stays at rest.
+struct Clip {
+    std::string take;  ///< Its name in the source.
+    std::string name;  ///< Set by name_clips().
+    double frame_rate = 30;
+    double duration = 0;  ///< In seconds.
+    /// Both ends are stored. Where the duration is no whole number of frames, the last step is a short one.
+    std::size_t frame_count = 1;
+    std::vector<Track> tracks;  ///< At most one for each node, in the nodes' order.
+    std::vector<WeightTrack> weight_tracks;
+    /// What extract_root_motion() took out of the tracks, as a parent of all roots. Empty, or one for each frame.
+    std::vector<Transform> root_motion;
+
+    double time_of(std::size_t frame) const { return std::min(static_cast<double>(frame) / frame_rate, duration); }
+};
+
+/// How many frames a clip needs. Throws if that many, for this many tracks, would not fit in reasonable memory.
+std::size_t count_frames(double duration, double frame_rate, std::size_t track_count, const std::string& take);
+
+}  // namespace kiln::offline

@@ -1,0 +1,57 @@
+#include "support/files.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+
+namespace kiln::test {
+
+namespace fs = std::filesystem;
+
+std::string read_file(const fs::path& path) {
+    std::string bytes(fs::file_size(path), '\0');
+    std::ifstream file(path, std::ios::binary);
+    if (!file.read(bytes.data(), std::ssize(bytes))) throw std::runtime_error("cannot read " + path.string());
+    return bytes;
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+    fs::create_directories(path.parent_path());
+    std::ofstream file(path, std::ios::binary);
+    if (!file.write(bytes.data(), std::ssize(bytes)).flush()) throw std::runtime_error("cannot write " + path.string());
+}
+
+std::vector<std::string> list_files(const fs::path& folder) {
+    std::vector<std::string> names;
+    if (!fs::exists(folder)) return names;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+        if (!entry.is_directory()) names.push_back(entry.path().lexically_relative(folder).generic_string());
+    }
+    std::sort(names.begin(), names.end());
+    return names;
+}
+
+std::map<std::string, std::string> read_files(const fs::path& folder) {
+    std::map<std::string, std::string> files;
+    for (const std::string& name : list_files(folder)) files[name] = read_file(folder / name);
+    return files;
+}
+
+fs::path in_repository(const fs::path& relative) {
+    return KILN_SOURCE_DIR / relative;
+}
+
+TempFolder::TempFolder() {
+    std::string parent = (fs::temp_directory_path() / "kiln-test-XXXXXX").string();
+    if (mkdtemp(parent.data()) == nullptr) throw std::system_error(errno, std::generic_category(), parent);
+    path_ = fs::canonical(parent) / "work";
+    fs::create_directory(path_);
+}
+
+TempFolder::~TempFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_.parent_path(), ignored);
+}
+
+}  // namespace kiln::test

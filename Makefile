@@ -1,0 +1,55 @@
+# Shortcuts over the CMake presets. Each one first installs what it lacks from apt-packages.txt.
+
+PRESET ?= release
+CMAKE_FLAGS ?=
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CHECKS ?= ../shared/checks
+BENCH ?=
+
+KILN = build/$(PRESET)/bin/kiln
+CONFIGURE = cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_FLAGS)
+BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
+FILES = git ls-files --cached --others --exclude-standard --deduplicate
+
+.PHONY: kiln demo test lint format bench clean
+.NOTPARALLEL:
+
+kiln:
+	@tools/install_packages.sh build
+	$(CONFIGURE)
+	$(BUILD) --target kiln
+
+demo: kiln
+	$(KILN) convert samples/house/House.obj samples/tank/Tank.fbx samples/robot/Robot.fbx -o build/demo
+	$(KILN) info build/demo/House.kmesh
+	$(KILN) info build/demo/Tank.kmesh
+	$(KILN) info build/demo/Robot.kmesh
+
+test:
+	@tools/install_packages.sh build test
+	$(CONFIGURE)
+	$(BUILD)
+	ctest --preset $(PRESET) --parallel $(JOBS)
+	@tools/corpus_checks.sh $(KILN) $(CHECKS)
+
+lint:
+	@tools/install_packages.sh build lint
+	$(FILES) '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
+	$(FILES) '*.py' | xargs flake8
+	$(FILES) '*.py' ':!tests' | xargs mypy
+	$(FILES) '*.sh' .ci/run | xargs shellcheck
+	cmake --preset lint --log-level=WARNING
+	$(FILES) '*.cpp' | xargs python3 tools/tidy.py --jobs $(JOBS) build/lint
+
+format:
+	@tools/install_packages.sh lint
+	$(FILES) '*.cpp' '*.hpp' | xargs clang-format -i
+
+bench:
+	@tools/install_packages.sh build bench
+	$(CONFIGURE) -DKILN_BENCH=ON
+	$(BUILD) --target kiln benchmarks
+	python3 bench/run.py --programs build/$(PRESET)/bin $(BENCH)
+
+clean:
+	rm -rf build

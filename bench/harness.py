@@ -1,0 +1,102 @@
+"""What the benchmark's sections share: inputs, programs, timing and tables."""
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterable, Sequence
+
+ROOT = Path(__file__).resolve().parent.parent
+Command = Sequence[str | Path]
+
+
+class CommandFailed(Exception):
+    """The text names the command and ends with what it last printed."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    mebibytes: float  # Never below this script's own dozen, which a child starts from.
+
+
+def measure(command: Command) -> Cost:
+    """The wall time and peak resident memory of one whole process."""
+    words = [str(word) for word in command]
+    with tempfile.TemporaryFile() as log:
+        redirect = [(os.POSIX_SPAWN_DUP2, log.fileno(), stream) for stream in (1, 2)]
+        start = time.perf_counter()
+        _, status, usage = os.wait4(os.posix_spawnp(words[0], words, os.environ, file_actions=redirect), 0)
+        seconds = time.perf_counter() - start
+        if status != 0:
+            log.seek(0)
+            raise CommandFailed(f"{shlex.join(words)} failed: {log.read().decode(errors='replace').strip()[-300:]}")
+    return Cost(seconds, usage.ru_maxrss / 1024)
+
+
+def output_of(command: Command) -> str:
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise CommandFailed(f"{shlex.join(map(str, command))} failed: {done.stderr.strip()[-300:]}")
+    return done.stdout
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Markdown that also lines up on a terminal: a column of names, then columns of figures. No rows, no table."""
+    lines = [header, *rows]
+    if len(lines) == 1:
+        return ""
+    widths = [max(map(len, column)) for column in zip(*lines)]
+    lines.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
+    return "".join(f"| {' | '.join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])])} |\n"
+                   for line in lines)
+
+
+@dataclass(frozen=True)
+class Bench:
+    """One run's settings, handed to each section."""
+    programs: Path
+    inputs: Path
+    scratch: Path  # Removed after the section.
+    rounds: int
+    peers: dict[str, str]
+    only_inputs: set[str]
+
+    def program(self, name: str) -> Path:
+        return self.programs / name
+
+    def chosen(self, *names: str) -> list[str]:
+        """Those of a section's inputs that --only leaves."""
+        return [name for name in names if not self.only_inputs or name in self.only_inputs]
+
+    def input(self, name: str) -> Path:
+        """One of make_workloads.py's files, generated if it is missing."""
+        path = self.inputs / name
+        if not path.exists():
+            print(f"generating {path}", file=sys.stderr)
+            output_of(["blender", "-b", "--factory-startup", "-P", ROOT / "bench/make_workloads.py", "--",
+                       self.inputs, name])
+        return path
+
+    def cook(self, source: Path, *options: str) -> Path:
+        """Converts into a new folder, and returns the model's path there."""
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        output_of([self.program("kiln"), "convert", source, "-o", folder, *options])
+        return folder / f"{source.stem}.kmesh"
+
+    def google_benchmark(self, program: str, *arguments: str | Path) -> dict[str, float]:
+        """For each benchmark in the program, the wall seconds of an iteration in its best round."""
+        report = output_of([self.program(program), *arguments, "--benchmark_format=json",
+                            f"--benchmark_repetitions={self.rounds}"])
+        best: dict[str, float] = {}
+        for run in json.loads(report)["benchmarks"]:
+            if run.get("error_occurred"):
+                raise CommandFailed(f"{program} {run['name']} failed: {run['error_message']}")
+            if run["run_type"] == "iteration":
+                seconds = run["real_time"] * {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}[run["time_unit"]]
+                best[run["name"]] = min(seconds, best.get(run["name"], seconds))
+        return best

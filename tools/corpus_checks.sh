@@ -1,0 +1,31 @@
+#!/bin/sh
+# Runs the acceptance checks over a corpus of real files. The corpus is not ours to publish, so a clone may lack it.
+#
+#     tools/corpus_checks.sh KILN CHECKS_DIR
+set -u
+kiln=$1
+checks=$2
+
+if [ ! -d "$checks" ]; then
+    echo "Ran the project's own tests only: there are no corpus checks at $checks."
+    exit 0
+fi
+
+failed=
+check() {
+    script=$1
+    shift
+    echo "== $script $*"
+    python3 -B "$checks/$script" "$kiln" "$@" || failed="$failed
+  $script $*"
+}
+
+for space in d3d d3d-z-up gltf opengl; do check poses.py --space "$space"; done
+check opens.py
+check pairs.py
+
+if [ -n "$failed" ]; then
+    echo "Ran the project's own tests and the corpus checks at $checks. These checks failed:$failed"
+    exit 1
+fi
+echo "Ran the project's own tests and the corpus checks at $checks. All passed."

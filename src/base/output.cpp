@@ -41,12 +41,14 @@ Outputs::~Outputs() {
 
 void Outputs::stage(const std::filesystem::path& path, std::span<const char> bytes) {
     std::error_code error;
-    // Renaming would fail on a folder after other files had changed, and would replace a device.
-    if (const auto status = std::filesystem::status(path, error); exists(status) && !is_regular_file(status)) {
-        throw Failure({Code::unwritable, fmt::format("cannot write {}: it exists and is not a file", to_text(path))});
-    }
     if (path.has_parent_path() && !std::filesystem::create_directories(path.parent_path(), error) && error) {
         throw unwritable(path, error);
+    }
+    // Renaming would fail on a folder or a name too long after other files had changed, and would replace a device.
+    const std::filesystem::file_status status = std::filesystem::status(path, error);
+    if (!status_known(status)) throw unwritable(path, error);
+    if (exists(status) && !is_regular_file(status)) {
+        throw Failure({Code::unwritable, fmt::format("cannot write {}: it exists and is not a file", to_text(path))});
     }
 
     static std::atomic<unsigned> serial = 0;

@@ -25,23 +25,29 @@ public:
 
     std::string convert(std::string_view bytes) {
         std::string text;
-        std::array<char, 4096> block{};
         char* input = const_cast<char*>(bytes.data());  // iconv does not write through it.
         std::size_t input_left = bytes.size();
         while (input_left != 0) {
-            char* output = block.data();
-            std::size_t output_left = block.size();
-            const bool stuck = iconv(handle_, &input, &input_left, &output, &output_left) == SIZE_MAX && errno != E2BIG;
-            text.append(block.data(), output);
-            if (stuck && input_left != 0) {
-                text += *input++;
-                --input_left;
-            }
+            if (step(&input, &input_left, text) || input_left == 0) continue;
+            text += *input++;
+            --input_left;
         }
+        // Vietnamese and Hebrew code pages hold each letter back, in case an accent follows.
+        step(nullptr, nullptr, text);
         return text;
     }
 
 private:
+    /// Returns false at a byte that cannot be decoded.
+    bool step(char** input, std::size_t* input_left, std::string& text) {
+        std::array<char, 4096> block;
+        char* output = block.data();
+        std::size_t output_left = block.size();
+        const bool moved = iconv(handle_, input, input_left, &output, &output_left) != SIZE_MAX || errno == E2BIG;
+        text.append(block.data(), output);
+        return moved;
+    }
+
     iconv_t handle_;
 };
 

@@ -100,6 +100,8 @@ Material to_material(const MtlMaterial& stated) {
     Material material{.name = stated.name};
     material.ambient = color(stated.ambient, TextureRole::ambient, material.ambient);
     material.diffuse = color(stated.diffuse, TextureRole::diffuse, material.diffuse);
+    // Maya writes black for a colour that a map has replaced.
+    if (material.diffuse == glm::vec3(0) && mapped(TextureRole::diffuse)) material.diffuse = glm::vec3(1);
     material.specular = color(stated.specular, TextureRole::specular, material.specular);
     material.emissive = color(stated.emissive, TextureRole::emissive, material.emissive);
     // Exporters disagree about which way Tr runs, and none does about d.

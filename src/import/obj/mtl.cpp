@@ -191,6 +191,9 @@ std::vector<MtlMaterial> parse_mtl(std::string_view text, const std::string& fil
         Words words(line.text);
         const std::string keyword = to_lower(words.next());
         try {
+            if (!keyword.empty() && line.text.find('\0') != std::string_view::npos) {
+                throw Failure({Code::damaged, "the line holds zero bytes", "the file is damaged, or is not MTL text"});
+            }
             if (keyword == "newmtl") {
                 materials.push_back({.name = std::string(words.name()), .line = number});
             } else if (!materials.empty()) {

@@ -27,18 +27,20 @@ bool is_continued(std::string_view line) {
     return line.ends_with('\\') && !line.starts_with('#') && find_comment(line) == std::string_view::npos;
 }
 
-}  // namespace
-
-std::size_t tail_start(std::string_view text) {
-    const auto in_tail = [](char c) { return is_padding(c) || is_blank(c) || is_line_end(c); };
-    return static_cast<std::size_t>(text.rend() - std::find_if_not(text.rbegin(), text.rend(), in_tail));
+/// Text copied from a web page has no-break spaces for its blanks. Those that are only in a name belong to it.
+std::string_view with_plain_spaces(std::string_view line, std::string& storage) {
+    constexpr std::string_view no_break = "\xC2\xA0";
+    if (Words(line).peek().find(no_break) == std::string_view::npos) return line;
+    std::string plain;
+    for (std::size_t at = 0; (at = line.find(no_break)) != std::string_view::npos;) {
+        plain.append(line.substr(0, at)) += ' ';
+        line.remove_prefix(at + no_break.size());
+    }
+    storage = plain.append(line);
+    return trim(storage);
 }
 
-std::string_view without_padding(std::string_view text) {
-    return {text.begin(), std::find_if(text.begin() + tail_start(text), text.end(), is_padding)};
-}
-
-Line take_line(std::string_view& text, std::string& joined) {
+Line take_joined_line(std::string_view& text, std::string& joined) {
     Line line = take_single_line(text);
     // Files that were joined end to end have byte-order marks in the middle.
     if (line.text.starts_with("\xEF\xBB\xBF")) line.text = trim(line.text.substr(3));
@@ -55,6 +57,23 @@ Line take_line(std::string_view& text, std::string& joined) {
     }
     joined += line.text;
     line.text = joined;
+    return line;
+}
+
+}  // namespace
+
+std::size_t tail_start(std::string_view text) {
+    const auto in_tail = [](char c) { return is_padding(c) || is_blank(c) || is_line_end(c); };
+    return static_cast<std::size_t>(text.rend() - std::find_if_not(text.rbegin(), text.rend(), in_tail));
+}
+
+std::string_view without_padding(std::string_view text) {
+    return {text.begin(), std::find_if(text.begin() + tail_start(text), text.end(), is_padding)};
+}
+
+Line take_line(std::string_view& text, std::string& joined) {
+    Line line = take_joined_line(text, joined);
+    line.text = with_plain_spaces(line.text, joined);
     return line;
 }
 

@@ -63,6 +63,20 @@ TEST(Mtl, MapsHaveRolesAndShareImages) {
     EXPECT_EQ(material.emissive, vec3(1));
 }
 
+TEST(Mtl, BlackDoesNotHideADiffuseMap) {
+    EXPECT_EQ(material_of("Kd 0.00 0.00 0.00\nmap_Kd a.png\n").diffuse, vec3(1));
+    EXPECT_EQ(material_of("Kd 0 0.5 0\nmap_Kd a.png\n").diffuse, vec3(0, 0.5, 0));
+    EXPECT_EQ(material_of("Kd 0 0 0\n").diffuse, vec3(0));
+}
+
+TEST(Mtl, NoBreakSpacesAreBlanksUnlessOnlyANameHasThem) {
+    EXPECT_EQ(material_of("\u00A0\u00A0Kd\u00A01\u00A00.5 0\u00A0\n").diffuse, vec3(1, 0.5, 0));
+    EXPECT_THAT(import_library("newmtl m\nmap_Kd a\u00A0b.png").scene.images.at(0).wanted, ElementsAre("a\u00A0b.png"));
+    const Imported pasted = import_text("v\u00A05\u00A06\u00A07\n" + three_positions + "f\u00A01\u00A02\u00A03\n");
+    EXPECT_EQ(pasted.mesh().positions[0], vec3(5, 6, 7));
+    EXPECT_THAT(warnings_of(pasted), IsEmpty());
+}
+
 TEST(Mtl, OptionsAreNotPartOfTheName) {
     const Imported imported = import_library(
         "newmtl m\nbump -o 0.5 -s 2 3 1 -t 1 1 -bm 0.25 -clamp on -blendu off -blendv on -boost 2 -mm 0 1 -texres 512 "
@@ -102,6 +116,7 @@ TEST(Mtl, ErrorsNameTheLibraryAndLine) {
     EXPECT_THAT(error("Kd 0,5 0,5 0,5"), HasSubstr("a.mtl:2: error[bad-number]: \"0,5\" has a decimal comma"));
     EXPECT_THAT(error("map_Kd -s 1 0,5 a.png"), HasSubstr("decimal comma"));
     EXPECT_THAT(error("Kd 1 1"), HasSubstr("a.mtl:2: error[syntax]"));
+    EXPECT_THAT(error(std::string(8, '\0') + "0.5\nNs 1"), HasSubstr("a.mtl:2: error[damaged]"));
     EXPECT_THAT(error("Ns nan"), HasSubstr("a.mtl:2: error[bad-number]"));
 }
 

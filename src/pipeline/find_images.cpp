@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "base/hash.hpp"
@@ -57,6 +58,28 @@ std::filesystem::path find_external(Image& image, const std::string& wish, Image
     return outcome.path;
 }
 
+/// MTL has long had one key for both height and normal maps, and artists use the bump slot of other formats alike.
+void recognise_normal_maps(Scene& scene, Warnings& warnings) {
+    std::map<std::uint32_t, bool> known;
+    for (Material& material : scene.materials) {
+        const auto is_normal = [](const Texture& texture) { return texture.role == TextureRole::normal; };
+        if (std::any_of(material.textures.begin(), material.textures.end(), is_normal)) continue;
+        for (Texture& texture : material.textures) {
+            // The tangents are made by now, and follow the first UV set.
+            if (texture.role != TextureRole::bump || texture.uv_set != 0) continue;
+            const Image& image = scene.images[texture.image];
+            const auto [verdict, is_new] = known.try_emplace(texture.image);
+            if (is_new) verdict->second = holds_normals(image.content);
+            if (!verdict->second) continue;
+            texture.role = TextureRole::normal;
+            warnings.add(
+                {Code::texture_ambiguous,
+                 fmt::format("the bump map {} holds normals, so it is cooked as a normal map", written_name(image)),
+                 "say so in the source: with the key \"norm\" in an MTL file, or else the normal-map slot"});
+        }
+    }
+}
+
 }  // namespace
 
 void find_images(Scene& scene, const std::filesystem::path& source,
@@ -87,6 +110,7 @@ void find_images(Scene& scene, const std::filesystem::path& source,
         image.path =
             paths_by_content.emplace(hash_bytes(image.content), cooked_image_path(name, image.content)).first->second;
     }
+    recognise_normal_maps(scene, warnings);
 }
 
 }  // namespace kiln::offline

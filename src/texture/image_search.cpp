@@ -46,8 +46,8 @@ bool is_real_folder(const fs::directory_entry& entry) {
 
 /// How many of a written path's last parts a file's path shares, in any letter case.
 std::size_t shared_ending(const std::vector<std::string>& parts, const fs::path& path) {
-    const std::vector<std::string> own = path_parts(to_lower(to_text(path)));
-    const auto same = [](const std::string& written, const std::string& lower) { return to_lower(written) == lower; };
+    const std::vector<std::string> own = path_parts(to_text(path));
+    const auto same = [](const std::string& a, const std::string& b) { return folded_name(a) == folded_name(b); };
     return static_cast<std::size_t>(std::mismatch(parts.rbegin(), parts.rend(), own.rbegin(), own.rend(), same).first -
                                     parts.rbegin());
 }
@@ -99,7 +99,7 @@ void ImageSearch::index_folders() {
         for (std::size_t depth = 0; depth <= deepest_folder; ++depth) {
             for (const fs::path& folder : std::exchange(level, {})) {
                 for (const fs::directory_entry& entry : sorted_entries(folder)) {
-                    const std::string name = to_lower(to_text(entry.path().filename()));
+                    const std::string name = folded_name(to_text(entry.path().filename()));
                     if (!is_real_folder(entry)) {
                         (*index_)[name].emplace_back(root * (deepest_folder + 1) + depth, entry.path());
                     } else if (!name.starts_with('.') && entry.path() != output_) {
@@ -123,7 +123,7 @@ ImageSearch::Outcome ImageSearch::find(std::span<const std::string> written, con
     std::vector<std::pair<Rank, fs::path>> candidates;
     for (const std::string& path : written) {
         const std::vector<std::string> parts = path_parts(path);
-        const auto named = parts.empty() ? index_->end() : index_->find(to_lower(parts.back()));
+        const auto named = parts.empty() ? index_->end() : index_->find(folded_name(parts.back()));
         if (named == index_->end()) continue;
         for (const auto& [distance, file] : named->second) {
             // Only the folders from a root down count, so that the choice does not depend on where the project lies.

@@ -1,7 +1,11 @@
 #include "texture/source_path.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <memory>
 
 #include "base/text.hpp"
 
@@ -13,11 +17,11 @@ namespace fs = std::filesystem;
 std::optional<fs::path> entry_named(const fs::path& folder, const std::string& name) {
     std::error_code error;
     if (fs::exists(folder / to_path(name), error)) return folder / to_path(name);
-    const std::string wanted = to_lower(name);
+    const std::string wanted = folded_name(name);
     std::optional<fs::path> found;
     for (fs::directory_iterator entry(folder.empty() ? "." : folder, error);
          !error && entry != fs::directory_iterator(); entry.increment(error)) {
-        if (to_lower(to_text(entry->path().filename())) != wanted) continue;
+        if (folded_name(to_text(entry->path().filename())) != wanted) continue;
         if (found) return std::nullopt;
         found = folder / entry->path().filename();
     }
@@ -44,6 +48,15 @@ std::vector<std::string> path_parts(std::string_view written) {
     }
     std::erase_if(parts, [](const std::string& part) { return part.empty() || part == "."; });
     return parts;
+}
+
+std::string folded_name(std::string_view name) {
+    utf8proc_uint8_t* folded = nullptr;
+    const utf8proc_ssize_t size =
+        utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name), &folded,
+                     static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
+    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(folded, std::free);
+    return size < 0 ? to_lower(name) : std::string(folded, folded + size);
 }
 
 std::optional<fs::path> follow_path(const fs::path& folder, std::string_view written) {

@@ -43,7 +43,7 @@ private:
 
     std::vector<std::filesystem::path> roots_;
     std::filesystem::path output_;
-    /// By lower-case file name, in the order of the roots, then of depth, then of name.
+    /// By folded file name, in the order of the roots, then of depth, then of name.
     std::optional<std::map<std::string, std::vector<std::pair<std::size_t, std::filesystem::path>>>> index_;
 };
 

@@ -1,11 +1,14 @@
 target_sources(kiln_import PRIVATE
     arrays.cpp
+    clips.cpp
+    curve.cpp
     faces.cpp
     geometry.cpp
     hierarchy.cpp
     images.cpp
     import_fbx.cpp
     instances.cpp
+    keys.cpp
     layers.cpp
     mesh_plan.cpp
     node_maths.cpp
@@ -15,10 +18,16 @@ target_sources(kiln_import PRIVATE
     pbr_shaders.cpp
     properties.cpp
     records.cpp
+    sampler.cpp
+    shapes.cpp
+    skins.cpp
     skipped.cpp
     slots.cpp
     space.cpp
     surface.cpp
+    takes.cpp
+    tangents.cpp
     text_numbers.cpp
     textures.cpp
+    timeline.cpp
 )

@@ -10,9 +10,25 @@ struct Model {
     ObjectIndex parent = none;
     std::vector<ObjectIndex> children;
     bool scale_will_be_undone = false;
-    ScaleState scale;
+    /// Whether ScaleState's two members are uneven, at rest or in any take.
+    bool inherits_stretch = false;
+    bool stretched = false;
     std::uint32_t unscale_node = none;
 };
+
+NodeValues read_node_values(const Properties& model) {
+    NodeValues values{.has_rotation_space = model.integer("RotationActive", 0) != 0 &&
+                                            model.integer("RotationSpaceForLimitOnly", 0) == 0};
+    for (const auto& [name, member] : node_properties(values.has_rotation_space)) {
+        values.*member = model.vector(name, values.*member);
+    }
+    // Order 6, spheric XYZ, differs from XYZ only between keys.
+    const std::int64_t order = model.integer("RotationOrder", 0);
+    if (values.has_rotation_space && order >= 0 && order <= 5) values.order = static_cast<RotationOrder>(order);
+    const std::int64_t inherit = model.integer("InheritType", 0);
+    if (inherit >= 0 && inherit <= 2) values.inherit = static_cast<Inherit>(inherit);
+    return values;
+}
 
 /// Viewport furniture, which FBX 6100 writers list in every file without putting it in the scene.
 bool is_furniture(const Object& model) {
@@ -22,7 +38,8 @@ bool is_furniture(const Object& model) {
 
 class HierarchyReader {
 public:
-    explicit HierarchyReader(const Objects& objects) : objects_(objects), models_(objects.size()) {
+    HierarchyReader(const Objects& objects, const std::function<bool(ObjectIndex)>& is_ever_stretched)
+        : objects_(objects), is_ever_stretched_(is_ever_stretched), models_(objects.size()) {
         hierarchy_.node_of.assign(objects.size(), none);
     }
 
@@ -63,22 +80,36 @@ private:
     void add_node(ObjectIndex index) {
         const Object& object = objects_[index];
         Model& model = models_[index];
-        const bool root = model.parent == none;
-        const Placement placement =
-            place(model.values, root ? ScaleState() : models_[model.parent].scale, model.scale_will_be_undone);
-        model.scale = placement.scale;
-        std::uint32_t parent = root ? none : hierarchy_.node_of[model.parent];
-        if (placement.needs_unscale) parent = unscale_node(model.parent);
-        const bool hidden = object.properties.number("Visibility", 1) <= 0 || object.properties.integer("Show", 1) == 0;
-        hierarchy_.node_of[index] = hierarchy_.add({object.name, parent, placement.transform, index, hidden});
+        SourceNode node{
+            .name = object.name,
+            .parent = model.parent == none ? none : hierarchy_.node_of[model.parent],
+            .model = index,
+            .hidden = object.properties.number("Visibility", 1) <= 0 || object.properties.integer("Show", 1) == 0,
+            .values = model.values,
+            .scale_will_be_undone = model.scale_will_be_undone};
+        const Inherit inherit = model.values.inherit;
+        ScaleState source;
+        if (model.parent != none && inherit != Inherit::whole_matrix) {
+            const Model& parent = models_[model.parent];
+            node.scale_source = node.parent;
+            source = hierarchy_.nodes[node.parent].scale;
+            if (parent.stretched) node.parent = unscale_node(model.parent);
+            model.inherits_stretch = inherit == Inherit::along_own_axes ? parent.stretched : parent.inherits_stretch;
+        }
+        model.stretched = model.scale_will_be_undone &&
+                          (model.inherits_stretch || !is_uniform(model.values.scaling) || is_ever_stretched_(index));
+        node.scale = pass_scale(model.values.scaling, inherit, source, model.scale_will_be_undone);
+        node.transform = node.place(model.values, source);
+        hierarchy_.node_of[index] = hierarchy_.add(std::move(node));
     }
 
     std::uint32_t unscale_node(ObjectIndex index) {
         Model& model = models_[index];
         if (model.unscale_node == none) {
-            model.unscale_node = hierarchy_.add({.name = objects_[index].name + "$unscale",
-                                                 .parent = hierarchy_.node_of[index],
-                                                 .transform = {.scale = 1.0 / model.scale.effective}});
+            const std::uint32_t owner = hierarchy_.node_of[index];
+            SourceNode helper{.name = objects_[index].name + "$unscale", .parent = owner, .scale_source = owner};
+            helper.transform = helper.place({}, hierarchy_.nodes[owner].scale);
+            model.unscale_node = hierarchy_.add(std::move(helper));
         }
         return model.unscale_node;
     }
@@ -95,31 +126,36 @@ private:
     }
 
     const Objects& objects_;
+    const std::function<bool(ObjectIndex)>& is_ever_stretched_;
     std::vector<Model> models_;  ///< For each object.
     Hierarchy hierarchy_;
 };
 
 }  // namespace
 
-NodeValues read_node_values(const Properties& model) {
-    const glm::dvec3 zero(0);
-    NodeValues values{.translation = model.vector("Lcl Translation", zero),
-                      .rotation = model.vector("Lcl Rotation", zero),
-                      .scaling = model.vector("Lcl Scaling", glm::dvec3(1)),
-                      .rotation_offset = model.vector("RotationOffset", zero),
-                      .rotation_pivot = model.vector("RotationPivot", zero),
-                      .scaling_offset = model.vector("ScalingOffset", zero),
-                      .scaling_pivot = model.vector("ScalingPivot", zero)};
-    if (model.integer("RotationActive", 0) != 0 && model.integer("RotationSpaceForLimitOnly", 0) == 0) {
-        values.pre_rotation = model.vector("PreRotation", zero);
-        values.post_rotation = model.vector("PostRotation", zero);
-        // Order 6, spheric XYZ, differs from XYZ only between keys.
-        const std::int64_t order = model.integer("RotationOrder", 0);
-        if (order >= 0 && order <= 5) values.order = static_cast<RotationOrder>(order);
+Trs SourceNode::place(const NodeValues& now, const ScaleState& source) const {
+    if (model == none) return {.scale = 1.0 / source.effective};
+    Trs placed = local_transform(now);
+    placed.scale = pass_scale(now.scaling, now.inherit, source, scale_will_be_undone).effective;
+    if (scale_source == parent) {
+        placed.scale /= source.effective;
+    } else {
+        placed.translation *= source.effective;
     }
-    const std::int64_t inherit = model.integer("InheritType", 0);
-    if (inherit >= 0 && inherit <= 2) values.inherit = static_cast<Inherit>(inherit);
-    return values;
+    return placed;
+}
+
+std::span<const NodeProperty> node_properties(bool with_rotation_space) {
+    static constexpr std::array<NodeProperty, 9> all{{{"Lcl Translation", &NodeValues::translation},
+                                                      {"Lcl Rotation", &NodeValues::rotation},
+                                                      {"Lcl Scaling", &NodeValues::scaling},
+                                                      {"RotationOffset", &NodeValues::rotation_offset},
+                                                      {"RotationPivot", &NodeValues::rotation_pivot},
+                                                      {"ScalingOffset", &NodeValues::scaling_offset},
+                                                      {"ScalingPivot", &NodeValues::scaling_pivot},
+                                                      {"PreRotation", &NodeValues::pre_rotation},
+                                                      {"PostRotation", &NodeValues::post_rotation}}};
+    return std::span(all).first(with_rotation_space ? 9 : 7);
 }
 
 Trs read_geometric_transform(const Properties& model) {
@@ -128,8 +164,8 @@ Trs read_geometric_transform(const Properties& model) {
             model.vector("GeometricScaling", glm::dvec3(1))};
 }
 
-Hierarchy read_hierarchy(const Objects& objects) {
-    return HierarchyReader(objects).read();
+Hierarchy read_hierarchy(const Objects& objects, const std::function<bool(ObjectIndex)>& is_ever_stretched) {
+    return HierarchyReader(objects, is_ever_stretched).read();
 }
 
 }  // namespace kiln::offline::fbx

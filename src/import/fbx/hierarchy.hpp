@@ -15,6 +15,17 @@ struct SourceNode {
     Trs transform = {};
     ObjectIndex model = none;  ///< None for a helper.
     bool hidden = false;
+
+    NodeValues values = {};
+    /// The node whose scale this one divides out: the parent of a model that does not inherit the whole matrix, or of
+    /// an "$unscale" helper.
+    std::uint32_t scale_source = none;
+    bool scale_will_be_undone = false;  ///< It is some node's scale_source.
+    ScaleState scale = {};
+
+    /// The node's transform when its properties have these values and its scale_source has that scale. With e that
+    /// effective scale, a model is S(1/e) T(t e) R S(s'). Unless e is uniform, S(1/e) needs a helper of its own.
+    Trs place(const NodeValues& now, const ScaleState& source) const;
 };
 
 struct Hierarchy {
@@ -29,12 +40,18 @@ struct Hierarchy {
     }
 };
 
-NodeValues read_node_values(const Properties& model);
+struct NodeProperty {
+    std::string_view name;
+    glm::dvec3 NodeValues::*member;
+};
+
+/// The properties that make up a model's transform, all of which a take may drive.
+std::span<const NodeProperty> node_properties(bool with_rotation_space);
 
 /// What moves a model's mesh but not its children.
 Trs read_geometric_transform(const Properties& model);
 
-/// Throws if a model is its own ancestor.
-Hierarchy read_hierarchy(const Objects& objects);
+/// `is_ever_stretched` says whether a take scales a model unevenly. Throws if a model is its own ancestor.
+Hierarchy read_hierarchy(const Objects& objects, const std::function<bool(ObjectIndex)>& is_ever_stretched);
 
 }  // namespace kiln::offline::fbx

@@ -1,4 +1,6 @@
+#include "fbx/clips.hpp"
 #include "fbx/instances.hpp"
+#include "fbx/skins.hpp"
 #include "fbx/skipped.hpp"
 #include "fbx/space.hpp"
 #include "import/import.hpp"
@@ -9,7 +11,12 @@ Scene import_fbx(const Source& source, const ImportOptions& options, Warnings& w
     using namespace fbx;
     const Document document = read_document(source.input, options.encoding, warnings);
     const Objects objects = read_objects(document, warnings);
-    Hierarchy hierarchy = read_hierarchy(objects);
+    const std::vector<Take> takes = read_takes(objects);
+    std::vector<Timeline> timelines;
+    timelines.reserve(takes.size());
+    for (const Take& take : takes) timelines.push_back(read_timeline(objects, take, options.frame_rate));
+    Hierarchy hierarchy =
+        read_hierarchy(objects, [&](ObjectIndex model) { return is_ever_stretched(objects, takes, timelines, model); });
     const SpaceChange space = read_space_change(objects, hierarchy);
     const MeshPlan plan = plan_meshes(objects, space.mesh_matrix(), hierarchy);
     std::vector<Geometry> geometries = read_geometries(document, plan.meshes, warnings);
@@ -19,6 +26,9 @@ Scene import_fbx(const Source& source, const ImportOptions& options, Warnings& w
     scene.nodes = convert_nodes(hierarchy, space);
     add_instances(objects, plan.uses, geometries, scene);
     for (Geometry& geometry : geometries) scene.meshes.push_back(std::move(geometry.mesh));
+    add_skins(objects, hierarchy, plan, space.mesh_matrix(), scene, warnings);
+    const std::vector<Slider> sliders = add_shapes(objects, hierarchy, plan, scene, warnings);
+    if (options.clips) scene.clips = make_clips({objects, hierarchy, space, sliders}, takes, timelines, warnings);
     warn_about_skipped(objects, warnings);
     return scene;
 }

@@ -28,9 +28,8 @@ public:
 
     /// The object that holds a model's polygons, or none.
     ObjectIndex find(ObjectIndex model) {
-        for (const ObjectIndex geometry : objects_.linked(objects_[model].sources, "Geometry")) {
-            if (objects_[geometry].subkind == "Mesh") return geometry;
-        }
+        const std::vector<ObjectIndex> geometries = objects_.linked(objects_[model].sources, "Geometry", "Mesh");
+        if (!geometries.empty()) return geometries[0];
         const Record& record = *objects_[model].record;
         if (!record.find("Vertices")) return none;
         // FBX 6100 writes an instanced mesh out in full inside each of its models, under one attribute name.
@@ -62,7 +61,7 @@ MeshPlan find_meshes(const Objects& objects, const Hierarchy& hierarchy) {
         }
         const auto materials = static_cast<std::uint32_t>(objects.linked(objects[model].sources, "Material").size());
         plan.meshes[mesh].material_count = std::max(plan.meshes[mesh].material_count, materials);
-        plan.uses.push_back({model, node, mesh});
+        plan.uses.push_back({model, node, mesh, objects[geometry].kind == "Model" ? model : geometry});
     }
     return plan;
 }
@@ -87,6 +86,7 @@ MeshPlan plan_meshes(const Objects& objects, const glm::dmat4& mesh_matrix, Hier
     for (std::size_t i = 0; i < plan.uses.size(); ++i) {
         MeshUse& use = plan.uses[i];
         if (agreed[use.mesh] || transforms[i] == Trs()) continue;
+        use.unbaked = transforms[i];
         const SourceNode& owner = hierarchy.nodes[use.node];
         use.node = hierarchy.add({owner.name + "$geometry", use.node, transforms[i], none, owner.hidden});
     }

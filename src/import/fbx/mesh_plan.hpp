@@ -10,6 +10,8 @@ struct MeshUse {
     ObjectIndex model = 0;
     std::uint32_t node = 0;
     std::uint32_t mesh = 0;
+    ObjectIndex holder = 0;  ///< What deformers hang on: the model's Geometry, or in FBX 6100 the model itself.
+    Trs unbaked = {};        ///< The model's geometric transform, unless it is baked into the mesh.
 };
 
 struct MeshPlan {

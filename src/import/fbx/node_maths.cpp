@@ -7,9 +7,10 @@
 namespace kiln::offline::fbx {
 namespace {
 
-bool is_uniform(glm::dvec3 scale) {
-    const double tolerance = 1e-4 * std::abs(scale.x);
-    return std::abs(scale.y - scale.x) <= tolerance && std::abs(scale.z - scale.x) <= tolerance;
+std::array<int, 3> axes_of(RotationOrder order) {
+    constexpr std::array<std::array<int, 3>, 6> axes{
+        {{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}}};
+    return axes[static_cast<std::size_t>(order)];
 }
 
 glm::dvec3 away_from_zero(glm::dvec3 scale) {
@@ -22,16 +23,30 @@ glm::dvec3 away_from_zero(glm::dvec3 scale) {
 }  // namespace
 
 glm::dquat from_euler(glm::dvec3 degrees, RotationOrder order) {
-    constexpr std::array<std::array<int, 3>, 6> axes{
-        {{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}}};
     glm::dquat rotation(1, 0, 0, 0);
-    for (const int axis : axes[static_cast<std::size_t>(order)]) {
+    for (const int axis : axes_of(order)) {
         if (degrees[axis] == 0) continue;
         glm::dvec3 direction(0);
         direction[axis] = 1;
         rotation = glm::angleAxis(glm::radians(degrees[axis]), direction) * rotation;
     }
     return rotation;
+}
+
+glm::dvec3 to_euler(const glm::dquat& rotation, RotationOrder order) {
+    const auto [a, b, c] = axes_of(order);
+    const double sign = b == (a + 1) % 3 ? 1 : -1;
+    const glm::dmat3 m = glm::mat3_cast(rotation);
+    const double cosine = std::hypot(m[a][a], m[a][b]);
+    glm::dvec3 radians(0);
+    radians[b] = std::atan2(-sign * m[a][c], cosine);
+    if (cosine > 1e-8) {
+        radians[a] = std::atan2(sign * m[b][c], m[c][c]);
+        radians[c] = std::atan2(sign * m[a][b], m[a][a]);
+    } else {
+        radians[a] = std::atan2(-sign * m[c][b], m[b][b]);  // Gimbal lock: the first and last axes are one.
+    }
+    return glm::degrees(radians);
 }
 
 glm::dmat4 to_matrix(const Trs& transform) {
@@ -51,23 +66,17 @@ Trs local_transform(const NodeValues& values) {
     return {values.translation + values.rotation_offset + turned_origin, rotation, values.scaling};
 }
 
-Placement place(const NodeValues& values, const ScaleState& parent, bool will_be_undone) {
-    Placement placement{.transform = local_transform(values)};
-    ScaleState& scale = placement.scale;
-    if (values.inherit == Inherit::along_own_axes) scale.inherited = parent.effective;
-    if (values.inherit == Inherit::not_parents) scale.inherited = parent.inherited;
-    scale.effective = scale.inherited * values.scaling;
-    if (will_be_undone) scale.effective = away_from_zero(scale.effective);
+bool is_uniform(const glm::dvec3& scale) {
+    const double tolerance = 1e-4 * std::abs(scale.x);
+    return std::abs(scale.y - scale.x) <= tolerance && std::abs(scale.z - scale.x) <= tolerance;
+}
 
-    placement.transform.scale = scale.effective;
-    if (values.inherit == Inherit::whole_matrix) return placement;
-    placement.needs_unscale = !is_uniform(parent.effective);
-    if (placement.needs_unscale) {
-        placement.transform.translation *= parent.effective;
-    } else {
-        placement.transform.scale /= parent.effective;
-    }
-    return placement;
+ScaleState pass_scale(const glm::dvec3& own, Inherit inherit, const ScaleState& parent, bool will_be_undone) {
+    ScaleState scale;
+    if (inherit == Inherit::along_own_axes) scale.inherited = parent.effective;
+    if (inherit == Inherit::not_parents) scale.inherited = parent.inherited;
+    scale.effective = will_be_undone ? away_from_zero(scale.inherited * own) : scale.inherited * own;
+    return scale;
 }
 
 }  // namespace kiln::offline::fbx

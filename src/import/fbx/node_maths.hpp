@@ -40,9 +40,11 @@ struct NodeValues {
     glm::dvec3 scaling_pivot{0};
     RotationOrder order = RotationOrder::xyz;
     Inherit inherit = Inherit::whole_matrix;
+    bool has_rotation_space = false;  ///< Without it the order and the pre- and post-rotation are switched off.
 };
 
 glm::dquat from_euler(glm::dvec3 degrees, RotationOrder order);
+glm::dvec3 to_euler(const glm::dquat& rotation, RotationOrder order);
 glm::dmat4 to_matrix(const Trs& transform);
 
 /// T Roff Rp Rpre R Rpost^-1 Rp^-1 Soff Sp S Sp^-1, which is always a translation, a rotation and a scale.
@@ -54,15 +56,9 @@ struct ScaleState {
     glm::dvec3 effective{1};  ///< That times its own scale.
 };
 
-/// With e the parent's effective scale, a node that does not inherit the whole matrix is S(1/e) T(t e) R S(s').
-struct Placement {
-    Trs transform;
-    /// `transform` is the part after S(1/e), which needs a node of its own because e is not uniform.
-    bool needs_unscale = false;
-    ScaleState scale;
-};
+bool is_uniform(const glm::dvec3& scale);
 
 /// `will_be_undone` says that some child divides by this node's scale. A zero in it then becomes a tiny number.
-Placement place(const NodeValues& values, const ScaleState& parent, bool will_be_undone);
+ScaleState pass_scale(const glm::dvec3& own, Inherit inherit, const ScaleState& parent, bool will_be_undone);
 
 }  // namespace kiln::offline::fbx

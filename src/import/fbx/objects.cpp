@@ -94,10 +94,13 @@ Exporter find_exporter(const Document& document) {
 
 }  // namespace
 
-std::vector<ObjectIndex> Objects::linked(std::span<const Link> links, std::string_view kind) const {
+std::vector<ObjectIndex> Objects::linked(std::span<const Link> links, std::string_view kind,
+                                         std::string_view subkind) const {
     std::vector<ObjectIndex> found;
     for (const Link& link : links) {
-        if (link.property.empty() && link.source_property.empty() && list[link.object].kind == kind) {
+        const Object& other = list[link.object];
+        if (link.property.empty() && link.source_property.empty() && other.kind == kind &&
+            (subkind.empty() || other.subkind == subkind)) {
             found.push_back(link.object);
         }
     }

@@ -43,8 +43,9 @@ struct Objects {
     const Object& operator[](ObjectIndex index) const { return list[index]; }
     ObjectIndex size() const { return static_cast<ObjectIndex>(list.size()); }
 
-    /// The other ends of those links that join whole objects and lead to this kind.
-    std::vector<ObjectIndex> linked(std::span<const Link> links, std::string_view kind) const;
+    /// The other ends of those links that join whole objects and lead to this kind, and subkind if one is given.
+    std::vector<ObjectIndex> linked(std::span<const Link> links, std::string_view kind,
+                                    std::string_view subkind = {}) const;
 };
 
 Objects read_objects(const Document& document, Warnings& warnings);

@@ -31,7 +31,10 @@ bool Value::operator==(const Value& other) const {
     if (kind_ != other.kind_) return false;
     if (kind_ == Kind::integer) return integer_ == other.integer_;
     if (kind_ == Kind::real) return real_ == other.real_;
-    if (kind_ == Kind::array) return array_->element == other.array_->element && array_->stored == other.array_->stored;
+    if (kind_ == Kind::array) {
+        return array_->element == other.array_->element && array_->count == other.array_->count &&
+               array_->deflated == other.array_->deflated && array_->stored == other.array_->stored;
+    }
     return text() == other.text();
 }
 

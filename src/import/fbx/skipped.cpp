@@ -15,14 +15,6 @@ std::size_t count_kind(const Objects& objects, std::string_view kind, std::strin
                          [&](const Object& o) { return o.kind == kind && (subkind.empty() || o.subkind == subkind); });
 }
 
-/// At any depth.
-std::size_t count_records(const Record* parent, std::string_view name) {
-    if (!parent) return 0;
-    std::size_t count = 0;
-    for (const Record& child : parent->children()) count += child.name == name ? 1 : count_records(&child, name);
-    return count;
-}
-
 /// FBX 6100 keeps geometry in the model, and later versions repeat the geometry's subkind there.
 bool is_curved(const Object& object) {
     const std::string_view type = object.subkind;
@@ -49,19 +41,6 @@ constexpr Skipped skipped_content[] = {
      [](const Objects& o) { return count_objects(o, is_subdivided); }},
     {"vertex caches were skipped; the base mesh is kept", "",
      [](const Objects& o) { return count_kind(o, "Deformer", "VertexCacheDeformer"); }},
-    {"skins were skipped; the mesh is kept undeformed", "",
-     [](const Objects& o) { return count_kind(o, "Deformer", "Skin"); }},
-    {"blend shapes were skipped; the base mesh is kept", "",
-     [](const Objects& o) {
-         std::size_t count = count_kind(o, "Geometry", "Shape");
-         for (const Object& object : o.list)
-             count += object.kind == "Model" ? count_records(object.record, "Shape") : 0;
-         return count;
-     }},
-    {"animation curves were skipped", "",
-     [](const Objects& o) {
-         return count_kind(o, "AnimationCurve") + count_records(o.document->root.find("Takes"), "Key");
-     }},
 };
 
 }  // namespace

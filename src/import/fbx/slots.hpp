@@ -15,7 +15,7 @@ struct PolygonTexture {
     std::string_view blend_mode;
     double alpha = 1;
 
-    auto operator<=>(const PolygonTexture&) const = default;
+    auto operator<=>(const PolygonTexture&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// What the faces of one material slot look like.

@@ -53,7 +53,15 @@ bool roots_carry(double factor, const Hierarchy& hierarchy) {
 }  // namespace
 
 glm::dmat4 SpaceChange::mesh_matrix() const {
-    return to_matrix({.scale = glm::dvec3(mirror.sign[0], mirror.sign[1], mirror.sign[2]) * (unit * root_scale)});
+    return to_matrix({.scale = mirror * (unit * root_scale)});
+}
+
+Transform SpaceChange::convert(const Trs& transform, bool is_root) const {
+    const glm::dquat& q = transform.rotation;
+    const glm::dquat rotation(q.w, glm::dvec3(q.x, q.y, q.z) * mirror * (mirror.x * mirror.y * mirror.z));
+    const glm::dvec3 translation = transform.translation * mirror * unit;
+    if (!is_root) return {translation * root_scale, rotation, transform.scale};
+    return {turn * translation, glm::quat_cast(turn) * rotation, transform.scale / root_scale};
 }
 
 SpaceChange read_space_change(const Objects& objects, const Hierarchy& hierarchy) {
@@ -64,7 +72,7 @@ SpaceChange read_space_change(const Objects& objects, const Hierarchy& hierarchy
     SpaceChange change{.turn = read_axes(objects.settings), .unit = centimetres / 100};
     if (glm::determinant(change.turn) < 0) {
         const int axis = axis_to_mirror(change.turn);
-        change.mirror.sign[static_cast<std::size_t>(axis)] = -1;
+        change.mirror[axis] = -1;
         change.turn[axis] *= -1;
     }
     if (objects.exporter == Exporter::blender && roots_carry(100 / centimetres, hierarchy)) {
@@ -74,26 +82,13 @@ SpaceChange read_space_change(const Objects& objects, const Hierarchy& hierarchy
 }
 
 std::vector<Node> convert_nodes(const Hierarchy& hierarchy, const SpaceChange& change) {
-    // The meshes are left out so that each is moved only once, by mesh_matrix().
-    Scene scene;
-    scene.nodes.reserve(hierarchy.nodes.size());
+    std::vector<Node> nodes;
+    nodes.reserve(hierarchy.nodes.size());
     for (const SourceNode& node : hierarchy.nodes) {
-        const bool root = node.parent == none;
-        const Trs& from = node.transform;
-        const Transform rest{.translation = from.translation * (root ? change.unit : change.unit * change.root_scale),
-                             .rotation = from.rotation,
-                             .scale = root ? from.scale / change.root_scale : from.scale};
-        scene.nodes.push_back({node.name, node.parent, rest, node.model == none, node.hidden});
+        nodes.push_back({node.name, node.parent, change.convert(node.transform, node.parent == none),
+                         node.model == none, node.hidden});
     }
-    if (change.mirror.sign != Basis().sign) change_basis(scene, change.mirror);
-
-    const glm::dquat turn = glm::quat_cast(change.turn);
-    for (Node& node : scene.nodes) {
-        if (node.parent != none) continue;
-        node.rest.translation = change.turn * glm::dvec3(node.rest.translation);
-        node.rest.rotation = turn * glm::dquat(node.rest.rotation);
-    }
-    return std::move(scene.nodes);
+    return nodes;
 }
 
 }  // namespace kiln::offline::fbx

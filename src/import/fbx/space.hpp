@@ -4,18 +4,19 @@
 #include <glm/ext/matrix_double3x3.hpp>
 
 #include "fbx/hierarchy.hpp"
-#include "scene/basis.hpp"
 
 namespace kiln::offline::fbx {
 
 struct SpaceChange {
-    Basis mirror;           ///< Makes a left-handed file right-handed, in every local space.
+    glm::dvec3 mirror{1};   ///< Makes a left-handed file right-handed, in every local space.
     glm::dmat3 turn{1};     ///< Comes next, for roots only, so that local spaces do not depend on the export's axes.
     double unit = 1;        ///< The file's, in metres.
     double root_scale = 1;  ///< What is taken out of the roots' scales and put into all lengths below them.
 
     /// For a mesh's positions.
     glm::dmat4 mesh_matrix() const;
+    /// For a node, at rest or in a take.
+    Transform convert(const Trs& transform, bool is_root) const;
 };
 
 /// Throws if the file's axes or unit make no sense.

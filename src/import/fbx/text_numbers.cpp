@@ -3,7 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <charconv>
-#include <limits>
+#include <cmath>
 
 namespace kiln::offline::fbx {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 /// Microsoft's C library prints 1.#INF, -1.#IND and 1.#QNAN, padded with zeros to the precision.
 const char* scan_microsoft_suffix(const char* at, const char* end, double& real) {
     const bool infinite = std::string_view(at, end).starts_with("#INF");
-    real *= infinite ? std::numeric_limits<double>::infinity() : std::numeric_limits<double>::quiet_NaN();
+    real = infinite ? std::copysign(HUGE_VAL, real) : std::nan("");
     for (++at; at != end && ((*at >= 'A' && *at <= 'Z') || (*at >= '0' && *at <= '9'));) ++at;
     return at;
 }

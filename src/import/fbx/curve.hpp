@@ -1,0 +1,48 @@
+// An animation curve: one number as a function of time. Times are in seconds.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/buffer.hpp"
+
+namespace kiln::offline::fbx {
+
+/// Exporters round times to ticks, each in its own way. A key this close to a frame is on it.
+inline constexpr double same_time = 2e-5;
+
+enum class Interpolation : std::uint8_t { hold, hold_next, linear, cubic };
+
+/// One end of a cubic Bezier segment.
+struct Handle {
+    double slope = 0;
+    double weight = 1.0 / 3;  ///< How far it reaches, as a share of the segment's time.
+};
+
+/// What lies between a key and the next.
+struct Segment {
+    Interpolation interpolation = Interpolation::linear;
+    Handle start = {};
+    Handle end = {};
+};
+
+struct Extrapolation {
+    enum class Mode : std::uint8_t { constant, keep_slope, repeat, mirror, repeat_with_offset };
+
+    Mode mode = Mode::constant;
+    std::int64_t repetitions = -1;  ///< After that many the curve is constant. Negative for no limit.
+};
+
+struct Curve {
+    std::vector<double> times;  ///< Never decreasing.
+    Buffer<float> values;
+    std::vector<Segment> segments;  ///< One for each key, or none if all are linear.
+    Extrapolation before;
+    Extrapolation after;
+};
+
+/// The curve's value at each of the times. It must have a key. Times in rising order cost no search.
+std::vector<double> sample_curve(const Curve& curve, std::span<const double> times);
+
+}  // namespace kiln::offline::fbx

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "fbx/keys.hpp"
+#include "fbx/node_maths.hpp"
+#include "fbx/takes.hpp"
+
+namespace kiln::offline::fbx {
+
+/// What a property's numbers mean, which decides how layers combine them.
+enum class Quantity : std::uint8_t { plain, rotation, scale };
+
+/// Evaluates properties through all the layers of a take. Each thread needs its own.
+class Sampler {
+public:
+    Sampler(const Document& document, const Take& take, std::span<const double> times)
+        : reader_(document), take_(take), times_(times) {}
+
+    /// One value for each time. `rest` is the property's own value, and `order` that of a rotation's angles.
+    std::vector<glm::dvec3> sample(const Target& target, const glm::dvec3& rest, Quantity quantity = Quantity::plain,
+                                   RotationOrder order = RotationOrder::xyz);
+
+private:
+    /// A component of which the channel says nothing keeps what `values` holds.
+    void overwrite(const Channel& channel, std::span<glm::dvec3> values);
+
+    CurveReader reader_;
+    const Take& take_;
+    std::span<const double> times_;
+};
+
+}  // namespace kiln::offline::fbx

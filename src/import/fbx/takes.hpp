@@ -1,0 +1,57 @@
+// Which curves drive which properties, in one form for FBX 6100's takes and later versions' stacks.
+// Curves stay undecoded until they are sampled.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+
+#include "fbx/objects.hpp"
+
+namespace kiln::offline::fbx {
+
+/// An object and the name of one of its properties.
+using Target = std::pair<ObjectIndex, std::string_view>;
+
+struct Component {
+    const Record* curve = nullptr;  ///< Null unless it has keys.
+    std::optional<double> value;    ///< What holds without a curve.
+};
+
+/// One layer's say in one property. A property that is a single number has only the first component.
+struct Channel {
+    std::size_t layer = 0;
+    std::array<Component, 3> components = {};
+};
+
+struct TakeLayer {
+    /// The first three are FBX's numbers. The bottom layer of a take is `base`, whatever it says.
+    enum class Blend : std::uint8_t { additive, override, passthrough, base };
+
+    Blend blend = Blend::base;
+    double weight = 100;                   ///< In per cent.
+    const Record* weight_curve = nullptr;  ///< Replaces `weight`.
+    bool composes_rotations = true;        ///< As rotations, and not angle by angle.
+    bool multiplies_scales = true;
+};
+
+struct Take {
+    std::string name;
+    Place place;
+    /// In ticks. Stop is not after start if the file states no range.
+    std::int64_t start = 0;
+    std::int64_t stop = 0;
+    std::vector<TakeLayer> layers = {};                    ///< Those that are not muted, the bottom one first.
+    std::map<Target, std::vector<Channel>> channels = {};  ///< Each list in the layers' order.
+
+    /// Empty if the take leaves the property alone.
+    std::span<const Channel> find(const Target& target) const;
+};
+
+/// Those that have curves.
+std::vector<const Record*> curves_of(std::span<const Channel> channels);
+
+/// Only takes that have a curve.
+std::vector<Take> read_takes(const Objects& objects);
+
+}  // namespace kiln::offline::fbx

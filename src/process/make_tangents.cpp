@@ -1,4 +1,4 @@
-// Each task owns a run of vertices and reads the triangles around them, so no two threads add to one sum.
+// Each task owns a range of vertices and reads every triangle that touches it, so no two threads add to one sum.
 #include <tuple>
 
 #include "process/passes.hpp"
@@ -12,12 +12,13 @@
 namespace kiln::offline {
 namespace {
 
+constexpr unsigned range_bits = 12;  // A task's sums and shares then fit the second-level cache.
+
 /// What MikkTSpace sees of a mesh. Vertices that differ only in other ways are one vertex to it.
 struct Surface {
     const Mesh& mesh;
     const Buffer<glm::vec2>& uvs;
     std::span<const std::uint32_t> corners;
-    Groups around;
 };
 
 /// The vertices that a task has to add, and the corners that move to them.
@@ -37,86 +38,140 @@ glm::vec4 finish(const glm::vec4& sum, const glm::vec3& normal) {
     return {direction, sum.w < 0 ? -1 : 1};
 }
 
+/// Gives each vertex a number of its own, such that sums of those numbers agree by chance alone.
+std::uint32_t scramble(std::uint32_t vertex) {
+    vertex *= 0x9E3779B1U;
+    return (vertex ^ vertex >> 15) * 0x85EBCA6BU;
+}
+
+/// Sums over the corners at one vertex.
+struct Ring {
+    glm::vec4 sum{0};
+    std::uint32_t count = 0;
+    std::uint32_t crossings = 0;
+    std::uint32_t balance = 0;  ///< Of the edges that leave, less those that arrive.
+    std::uint32_t last = none;  ///< The head of a list of the corners.
+
+    /// Edges that balance close into loops. A loop whose UVs all turn one way goes round the vertex's UV, and so
+    /// crosses its V at least twice: two crossings leave room for one loop only.
+    bool plainly_one_fan() const {
+        return count == 1 || (balance == 0 && crossings == 2 && std::abs(sum.w) == static_cast<float>(count));
+    }
+};
+
+/// A task numbers its corners 4 * (the triangle's place in its list) + (0, 1 or 2).
 class Task {
 public:
-    Task(const Surface& surface, std::size_t begin, std::size_t end)
+    Task(const Surface& surface, std::uint32_t first_vertex, std::span<const std::uint32_t> triangles)
         : surface_(surface),
-          first_(surface.around.starts[begin]),
-          count_(surface.around.starts[end] - first_),
-          padded_(count_ + CornerTile::capacity),
-          next_(count_),
-          previous_(count_),
-          shares_(4 * padded_) {
-        CornerTile tile{};
-        for (std::size_t done = 0; done < count_; done += CornerTile::capacity) {
-            const std::size_t size = std::min(CornerTile::capacity, count_ - done);
-            fill(tile, done, size);
-            float* out = &shares_[done];
-            corner_tangents(tile, size, {out, out + padded_, out + 2 * padded_, out + 3 * padded_});
+          first_(first_vertex),
+          size_(std::min(1U << range_bits, static_cast<std::uint32_t>(surface.mesh.positions.size()) - first_)),
+          triangles_(triangles),
+          rings_(size_ + 1, Ring()),
+          earlier_(4 * triangles.size()),
+          tangents_(block_count(triangles.size(), TriangleTile::capacity)) {
+        TriangleTile tile{};
+        ByCorner<std::uint32_t> vertices;
+        for (std::size_t done = 0; done < triangles.size(); done += TriangleTile::capacity) {
+            const std::size_t count = std::min(TriangleTile::capacity, triangles.size() - done);
+            CornerTangents& tangents = tangents_[done / TriangleTile::capacity];
+            fill(triangles.subspan(done, count), vertices, tile);
+            corner_tangents(tile, count, tangents);
+            add_to_rings(vertices, tangents, done, count);
         }
     }
 
-    void resolve(std::uint32_t vertex, Buffer<glm::vec4>& tangents, Splits& splits) {
-        const std::span<const std::uint32_t> corners = surface_.around[vertex];
-        if (corners.empty()) return;
-        const std::size_t at = surface_.around.starts[vertex] - first_;
-        const Fans::Corners ring{corners.size(), &next_[at], &previous_[at], &shares_[3 * padded_ + at]};
-        const glm::vec3& normal = surface_.mesh.normals.values[vertex];
-        if (Fans::plainly_one(ring) || fans_.find(ring) == 1) {
-            glm::vec4 sum(0);
-            for (std::size_t i = 0; i < corners.size(); ++i) sum += share(at + i);
-            const glm::vec4 tangent = tangents[vertex] = finish(sum, normal);
-            if (surface_.corners.data() == surface_.mesh.corners.data()) return;
-            for (const std::uint32_t corner : corners) tangents[surface_.mesh.corners[corner]] = tangent;
-            return;
+    void resolve(Buffer<glm::vec4>& tangents, Splits& splits) {
+        const bool merged = surface_.corners.data() != surface_.mesh.corners.data();
+        for (std::uint32_t i = 0; i < size_; ++i) {
+            const Ring& ring = rings_[i];
+            if (ring.count == 0) continue;
+            const glm::vec3& normal = surface_.mesh.normals.values[first_ + i];
+            if (!ring.plainly_one_fan() && count_fans(ring) > 1) {
+                split(fan_tangents(normal), tangents, splits);
+                continue;
+            }
+            const glm::vec4 tangent = tangents[first_ + i] = finish(ring.sum, normal);
+            if (!merged) continue;
+            for (std::uint32_t corner = ring.last; corner != none; corner = earlier_[corner]) {
+                tangents[surface_.mesh.corners[mesh_corner(corner)]] = tangent;
+            }
         }
-        std::vector<glm::vec4> sums(corners.size(), glm::vec4(0));
-        for (std::size_t i = 0; i < corners.size(); ++i) sums[fans_.fan_of()[i]] += share(at + i);
-        for (glm::vec4& sum : sums) sum = finish(sum, normal);
-        split(corners, sums, tangents, splits);
     }
 
 private:
-    glm::vec4 share(std::size_t i) const {
-        return {shares_[i], shares_[padded_ + i], shares_[2 * padded_ + i], shares_[3 * padded_ + i]};
+    std::uint32_t mesh_corner(std::uint32_t corner) const { return 3 * triangles_[corner / 4] + corner % 4; }
+
+    const glm::vec4& share(std::uint32_t corner) const {
+        return tangents_[corner / 4 / TriangleTile::capacity].shares[corner % 4][corner / 4 % TriangleTile::capacity];
     }
 
-    void fill(CornerTile& tile, std::size_t done, std::size_t size) {
-        const std::uint32_t* members = &surface_.around.members[first_ + done];
-        const std::uint32_t* corners = surface_.corners.data();
-        const glm::vec3* positions = surface_.mesh.positions.data();
-        const glm::vec3* normals = surface_.mesh.normals.values.data();
-        const glm::vec2* uvs = surface_.uvs.data();
-        std::uint32_t* next = &next_[done];
-        std::uint32_t* previous = &previous_[done];
+    void fill(std::span<const std::uint32_t> triangles, ByCorner<std::uint32_t>& vertices, TriangleTile& tile) const {
         // Two loops, so that the cache misses of a mesh with scattered faces overlap.
-        std::array<std::uint32_t, CornerTile::capacity> own;
-        for (std::size_t i = 0; i < size; ++i) {
-            const std::uint32_t step = members[i] % 3;
-            const std::uint32_t* triangle = corners + (members[i] - step);
-            own[i] = triangle[step];
-            next[i] = triangle[(0b001001U >> 2 * step) & 3];
-            previous[i] = triangle[(0b010010U >> 2 * step) & 3];
+        for (std::size_t i = 0; i < triangles.size(); ++i) {
+            for (std::size_t k = 0; k < 3; ++k) vertices[k][i] = surface_.corners[3 * std::size_t{triangles[i]} + k];
         }
         const auto store = [](auto& rows, std::size_t i, const auto& value) {
             for (glm::length_t k = 0; k < value.length(); ++k) rows[static_cast<std::size_t>(k)][i] = value[k];
         };
-        for (std::size_t i = 0; i < size; ++i) {
-            store(tile.normal, i, normals[own[i]]);
-            store(tile.to_next, i, positions[next[i]] - positions[own[i]]);
-            store(tile.to_previous, i, positions[previous[i]] - positions[own[i]]);
-            store(tile.uv_to_next, i, uvs[next[i]] - uvs[own[i]]);
-            store(tile.uv_to_previous, i, uvs[previous[i]] - uvs[own[i]]);
+        for (std::size_t k = 0; k < 3; ++k) {
+            for (std::size_t i = 0; i < triangles.size(); ++i) {
+                store(tile.corners[k].position, i, surface_.mesh.positions[vertices[k][i]]);
+                store(tile.corners[k].normal, i, surface_.mesh.normals.values[vertices[k][i]]);
+                store(tile.corners[k].uv, i, surface_.uvs[vertices[k][i]]);
+            }
         }
     }
 
+    void add_to_rings(const ByCorner<std::uint32_t>& vertices, const CornerTangents& tangents, std::size_t done,
+                      std::size_t count) {
+        const std::uint32_t first = first_;  // Locals, which the stores cannot alias.
+        const std::uint32_t size = size_;
+        for (std::size_t i = 0; i < count; ++i) {
+            const std::array scrambled{scramble(vertices[0][i]), scramble(vertices[1][i]), scramble(vertices[2][i])};
+            for (std::size_t k = 0; k < 3; ++k) {
+                Ring& ring = rings_[std::min(vertices[k][i] - first, size)];
+                const auto corner = static_cast<std::uint32_t>(4 * (done + i) + k);
+                ring.sum += tangents.shares[k][i];
+                ring.count += 1;
+                ring.crossings += tangents.crossings[k][i];
+                ring.balance += scrambled[(k + 1) % 3] - scrambled[(k + 2) % 3];
+                earlier_[corner] = std::exchange(ring.last, corner);
+            }
+        }
+    }
+
+    /// Leaves the ring's corners in `listed_` and, if there are several fans, each corner's in `fans_`.
+    std::uint32_t count_fans(const Ring& ring) {
+        listed_.resize(ring.count);
+        next_.resize(ring.count);
+        previous_.resize(ring.count);
+        sides_.resize(ring.count);
+        for (std::uint32_t i = ring.count, corner = ring.last; i-- > 0; corner = earlier_[corner]) {
+            const std::uint32_t* triangle = &surface_.corners[3 * std::size_t{triangles_[corner / 4]}];
+            listed_[i] = corner;
+            next_[i] = triangle[(corner % 4 + 1) % 3];
+            previous_[i] = triangle[(corner % 4 + 2) % 3];
+            sides_[i] = share(corner).w;
+        }
+        const Fans::Corners corners{ring.count, next_.data(), previous_.data(), sides_.data()};
+        return Fans::plainly_one(corners) ? 1 : fans_.find(corners);
+    }
+
+    std::vector<glm::vec4> fan_tangents(const glm::vec3& normal) const {
+        std::vector<glm::vec4> sums(listed_.size(), glm::vec4(0));
+        for (std::size_t i = 0; i < listed_.size(); ++i) sums[fans_.fan_of()[i]] += share(listed_[i]);
+        for (glm::vec4& sum : sums) sum = finish(sum, normal);
+        return sums;
+    }
+
     /// Each vertex keeps one of the tangents that its corners have, and gets a copy for each other.
-    void split(std::span<const std::uint32_t> corners, const std::vector<glm::vec4>& by_fan,
-               Buffer<glm::vec4>& tangents, Splits& splits) const {
+    void split(const std::vector<glm::vec4>& by_fan, Buffer<glm::vec4>& tangents, Splits& splits) const {
         std::vector<std::tuple<std::uint32_t, float, float, float, float, std::uint32_t>> uses;
-        for (std::size_t i = 0; i < corners.size(); ++i) {
+        for (std::size_t i = 0; i < listed_.size(); ++i) {
             const glm::vec4& t = by_fan[fans_.fan_of()[i]];
-            uses.emplace_back(surface_.mesh.corners[corners[i]], t.x, t.y, t.z, t.w, corners[i]);
+            const std::uint32_t corner = mesh_corner(listed_[i]);
+            uses.emplace_back(surface_.mesh.corners[corner], t.x, t.y, t.z, t.w, corner);
         }
         std::sort(uses.begin(), uses.end());
         std::uint32_t last_vertex = none;
@@ -136,12 +191,15 @@ private:
     }
 
     const Surface& surface_;
-    std::size_t first_;
-    std::size_t count_;
-    std::size_t padded_;
-    Buffer<std::uint32_t> next_;
-    Buffer<std::uint32_t> previous_;
-    Buffer<float> shares_;  ///< The four arrays of CornerTangents.
+    std::uint32_t first_;
+    std::uint32_t size_;
+    std::span<const std::uint32_t> triangles_;
+    Buffer<Ring> rings_;             ///< One more than the range holds, for the corners that other tasks own.
+    Buffer<std::uint32_t> earlier_;  ///< For each corner, the one before it in its ring's list.
+    Buffer<CornerTangents> tangents_;
+
+    Buffer<std::uint32_t> listed_, next_, previous_;
+    Buffer<float> sides_;
     Fans fans_;
 };
 
@@ -161,18 +219,16 @@ Buffer<std::uint32_t> surface_corners(const Mesh& mesh, const Buffer<glm::vec2>&
 void add_tangents(Mesh& mesh, const Buffer<glm::vec2>& uvs) {
     const Buffer<std::uint32_t> merged = surface_corners(mesh, uvs);
     const Buffer<std::uint32_t>& corners = merged.empty() ? mesh.corners : merged;
-    const Surface surface{mesh, uvs, corners, group_by(corners, mesh.positions.size())};
+    const Surface surface{mesh, uvs, corners};
+    const Groups touching = triangles_by_range(corners, mesh.positions.size(), range_bits);
 
     Buffer<glm::vec4> tangents;
     tangents.reserve(mesh.positions.size() + mesh.positions.size() / 32);
     tangents.resize(mesh.positions.size());  // Those of unused vertices stay unset until order() drops them.
-    const std::vector<std::size_t> runs = runs_of(surface.around, default_grain / 4);
-    std::vector<Splits> splits(runs.size() - 1);
-    parallel_tasks(splits.size(), [&](std::size_t run) {
-        Task task(surface, runs[run], runs[run + 1]);
-        for (std::size_t vertex = runs[run]; vertex < runs[run + 1]; ++vertex) {
-            task.resolve(static_cast<std::uint32_t>(vertex), tangents, splits[run]);
-        }
+    std::vector<Splits> splits(touching.size());
+    parallel_tasks(splits.size(), [&](std::size_t range) {
+        Task(surface, static_cast<std::uint32_t>(range << range_bits), touching[range])
+            .resolve(tangents, splits[range]);
     });
 
     for (const Splits& added : splits) {

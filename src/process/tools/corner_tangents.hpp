@@ -3,34 +3,40 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <glm/ext/vector_float4.hpp>
 
 namespace kiln::offline {
 
-/// Triangle corners as a structure of arrays, few enough to stay in the first-level cache.
-struct CornerTile {
-    static constexpr std::size_t capacity = 256;
+/// Triangles as a structure of arrays, few enough to stay in the first-level cache.
+struct TriangleTile {
+    static constexpr std::size_t capacity = 64;
     using Row = std::array<float, capacity>;
 
-    std::array<Row, 3> normal;
-    std::array<Row, 3> to_next;  ///< From this corner's position to the next one's.
-    std::array<Row, 3> to_previous;
-    std::array<Row, 2> uv_to_next;
-    std::array<Row, 2> uv_to_previous;
+    struct Corner {
+        std::array<Row, 3> position;
+        std::array<Row, 3> normal;
+        std::array<Row, 2> uv;
+    };
+    std::array<Corner, 3> corners;
 };
 
-/// Each array needs room for the count rounded up to a whole tile.
+/// For each of a triangle's corners, a value for each triangle of a tile.
+template <class T>
+using ByCorner = std::array<std::array<T, TriangleTile::capacity>, 3>;
+
 struct CornerTangents {
-    float* x;
-    float* y;
-    float* z;
-    float* side;  ///< 1 or -1 as the UVs turn with or against the corners; 0 if they or the triangle have collapsed.
+    /// The corner's share of its vertex's tangent, as MikkTSpace defines it: the direction in which U grows, flattened
+    /// against the normal, with the corner's flattened angle as its length. w is its side: 1 or -1 as the UVs turn
+    /// with or against the corners. All is 0 if they or the triangle have collapsed.
+    ByCorner<glm::vec4> shares;
+    /// 1 if just one of the other two corners has a greater V than this one, else 0.
+    ByCorner<std::uint32_t> crossings;
 };
 
 enum class Instructions : std::uint8_t { best, baseline };
 
-/// Each corner's share of its vertex's tangent, as MikkTSpace defines it: the direction in which U grows, flattened
-/// against the normal, with the corner's flattened angle as its length. Every instruction set gives the same bits.
-void corner_tangents(const CornerTile& tile, std::size_t count, const CornerTangents& out,
+/// For the tile's first `count` triangles. Every instruction set gives the same bits.
+void corner_tangents(const TriangleTile& tile, std::size_t count, CornerTangents& out,
                      Instructions instructions = Instructions::best);
 
 }  // namespace kiln::offline

@@ -16,3 +16,7 @@ endfunction()
 
 add_subdirectory(import/fbx)
 add_subdirectory(import/obj)
+add_subdirectory(base)
+add_subdirectory(process)
+add_subdirectory(runtime)
+add_subdirectory(texture)

@@ -9,11 +9,15 @@ namespace kiln::offline {
 void name_materials(Scene& scene, Warnings& warnings) {
     // For each name in use, the last number tried after it; 0 while no material has claimed it.
     std::map<std::string, std::size_t> taken;
+    for (const Material& material : scene.materials) taken.emplace(material.name, 0);
+    std::size_t unnamed = 0;
     for (Material& material : scene.materials) {
-        if (material.name.find_first_not_of(' ') == std::string::npos) material.name = "Material";
-        taken.emplace(material.name, 0);
-    }
-    for (Material& material : scene.materials) {
+        if (material.name.find_first_not_of(' ') == std::string::npos) {
+            do {
+                material.name = ++unnamed == 1 ? "Material" : fmt::format("Material_{}", unnamed);
+            } while (!taken.emplace(material.name, 1).second);
+            continue;
+        }
         std::size_t& number = taken[material.name];
         if (++number == 1) continue;
         while (taken.contains(fmt::format("{}_{}", material.name, number))) ++number;

@@ -9,3 +9,6 @@ add_library(test_command STATIC command.cpp)
 target_link_libraries(test_command PUBLIC test_support nlohmann_json::nlohmann_json)
 target_compile_definitions(test_command PRIVATE KILN_PROGRAM="$<TARGET_FILE:kiln>")
 add_dependencies(test_command kiln)
+
+add_library(test_models STATIC models.cpp)
+target_link_libraries(test_models PUBLIC test_support kiln_pipeline)

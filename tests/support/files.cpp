@@ -42,6 +42,12 @@ fs::path in_repository(const fs::path& relative) {
     return KILN_SOURCE_DIR / relative;
 }
 
+std::string tga_image(unsigned char red, unsigned char green, unsigned char blue) {
+    const std::initializer_list<unsigned char> bytes{0, 0, 2, 0, 0, 0,  0, 0,    0,     0,  0,
+                                                     0, 1, 0, 1, 0, 24, 0, blue, green, red};
+    return {bytes.begin(), bytes.end()};
+}
+
 TempFolder::TempFolder() {
     std::string parent = (fs::temp_directory_path() / "kiln-test-XXXXXX").string();
     if (mkdtemp(parent.data()) == nullptr) throw std::system_error(errno, std::generic_category(), parent);

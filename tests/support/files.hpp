@@ -23,6 +23,9 @@ std::map<std::string, std::string> read_files(const std::filesystem::path& folde
 /// A path in the repository, such as "samples/house/House.obj".
 std::filesystem::path in_repository(const std::filesystem::path& relative);
 
+/// A TGA file of one pixel.
+std::string tga_image(unsigned char red, unsigned char green = 0, unsigned char blue = 0);
+
 /// An empty folder that is removed with its content. Its parent is private too, so a search of the folders next to
 /// it finds nothing.
 class TempFolder {

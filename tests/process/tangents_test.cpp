@@ -1,0 +1,170 @@
+#include <gmock/gmock.h>
+
+#include <random>
+#include <sstream>
+
+#include "process/passes.hpp"
+#include "support/files.hpp"
+#include "support/models.hpp"
+#include "support/near.hpp"
+#include "tools/corner_tangents.hpp"
+
+namespace kiln::offline {
+namespace {
+
+using glm::vec2;
+using glm::vec3;
+using glm::vec4;
+using namespace test;
+
+std::vector<Corner> reference_corners() {
+    std::istringstream text(read_file(in_repository("tests/process/data/tangents.txt")));
+    std::vector<Corner> corners;
+    for (Corner c{}; text >> c.position.x >> c.position.y >> c.position.z >> c.normal.x >> c.normal.y >> c.normal.z >>
+                     c.uv.x >> c.uv.y >> c.tangent.x >> c.tangent.y >> c.tangent.z >> c.tangent.w;) {
+        corners.push_back(c);
+    }
+    return corners;
+}
+
+Scene scene_of(const std::vector<Corner>& corners) {
+    Scene scene{.instances = {{.materials = {0}}}, .materials = {{}}};
+    Mesh& mesh = scene.meshes.emplace_back();
+    mesh.uv_sets.resize(1);
+    for (const Corner& corner : corners) {
+        mesh.corners.push_back(static_cast<std::uint32_t>(mesh.corners.size()));
+        mesh.positions.push_back(corner.position);
+        mesh.normals.values.push_back(corner.normal);
+        mesh.uv_sets[0].values.push_back(corner.uv);
+    }
+    return scene;
+}
+
+std::vector<vec4> tangents_of(Scene scene) {
+    Mesh& mesh = scene.meshes[0];
+    weld(mesh);
+    make_tangents(scene);
+    std::vector<vec4> tangents;
+    for (const std::uint32_t vertex : mesh.corners) tangents.push_back(mesh.tangents.values[vertex]);
+    return tangents;
+}
+
+void expect_tangents(Scene scene, const std::vector<Corner>& expected) {
+    const std::vector<vec4> tangents = tangents_of(std::move(scene));
+    ASSERT_EQ(tangents.size(), expected.size());
+    for (std::size_t i = 0; i < tangents.size(); ++i) ASSERT_THAT(tangents[i], IsNear(expected[i].tangent)) << i;
+}
+
+TEST(Tangents, AreThoseOfMikkTSpace) {
+    const std::vector<Corner> corners = reference_corners();
+    ASSERT_EQ(corners.size(), 162);
+    expect_tangents(scene_of(corners), corners);
+}
+
+TEST(Tangents, AreTheSameAtAnyScaleAndAcrossManyTasks) {
+    const std::vector<Corner> one = reference_corners();
+    std::vector<Corner> many;
+    for (int scale = -12; scale <= 12; ++scale) {
+        for (int uv_scale = -5; uv_scale <= 5; ++uv_scale) {
+            for (Corner corner : one) {
+                // Powers of two round nothing, and make each copy's vertices its own.
+                corner.position *= std::ldexp(1.0F, scale);
+                corner.uv *= std::ldexp(1.0F, uv_scale);
+                many.push_back(corner);
+            }
+        }
+    }
+    expect_tangents(scene_of(many), many);
+}
+
+TEST(Tangents, IgnoreSeamsOfOtherAttributes) {
+    const std::vector<Corner> corners = reference_corners();
+    Scene scene = scene_of(corners);
+    Attribute<vec4>& colors = scene.meshes[0].color_sets.emplace_back();
+    for (std::size_t i = 0; i < corners.size(); ++i) colors.values.push_back(vec4(static_cast<float>(i % 5)));
+    expect_tangents(std::move(scene), corners);
+}
+
+TEST(Tangents, FollowTheNormalMapsUvSet) {
+    const std::vector<Corner> corners = reference_corners();
+    Scene scene = scene_of(corners);
+    auto& sets = scene.meshes[0].uv_sets;
+    sets.emplace(sets.begin());
+    for (const Corner& corner : corners) sets[0].values.push_back({corner.position.y, corner.position.x});
+    scene.materials[0].textures = {{.role = TextureRole::diffuse}, {.role = TextureRole::normal, .uv_set = 1}};
+    expect_tangents(std::move(scene), corners);
+}
+
+TEST(Tangents, CollapsedUvsStillGiveAFrame) {
+    std::vector<Corner> corners = reference_corners();
+    for (Corner& corner : corners) corner.uv = vec2(0.5);
+    const std::vector<vec4> tangents = tangents_of(scene_of(corners));
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+        EXPECT_NEAR(length(vec3(tangents[i])), 1, 1e-5);
+        EXPECT_NEAR(dot(vec3(tangents[i]), corners[i].normal), 0, 1e-5);
+        EXPECT_EQ(std::abs(tangents[i].w), 1);
+    }
+}
+
+class TangentKernel : public testing::Test {
+protected:
+    using Rows = std::array<CornerTile::Row, 4>;
+
+    template <class Draw>
+    void fill(const Draw& draw) {
+        for (auto* rows : {&tile.normal, &tile.to_next, &tile.to_previous}) {
+            for (CornerTile::Row& row : *rows) std::generate(row.begin(), row.end(), draw);
+        }
+        for (auto* rows : {&tile.uv_to_next, &tile.uv_to_previous}) {
+            for (CornerTile::Row& row : *rows) std::generate(row.begin(), row.end(), draw);
+        }
+    }
+
+    Rows run(Instructions instructions) const {
+        Rows out{};
+        corner_tangents(tile, CornerTile::capacity, {out[0].data(), out[1].data(), out[2].data(), out[3].data()},
+                        instructions);
+        return out;
+    }
+
+    CornerTile tile{};
+    std::mt19937 random{1};
+};
+
+TEST_F(TangentKernel, EveryInstructionSetGivesTheSameBits) {
+    using Bits = std::array<std::uint32_t, 4 * CornerTile::capacity>;
+    for (int round = 0; round < 100; ++round) {
+        // Few different values make many collapsed triangles, and wide exponents make overflows.
+        const int steps = round % 2 == 0 ? 2 : 100'000;
+        fill([&] {
+            const int exponent = std::uniform_int_distribution(-round / 2, round / 2)(random);
+            return std::ldexp(
+                static_cast<float>(std::uniform_int_distribution(-steps, steps)(random)) / static_cast<float>(steps),
+                exponent);
+        });
+        ASSERT_TRUE(std::bit_cast<Bits>(run(Instructions::best)) == std::bit_cast<Bits>(run(Instructions::baseline)))
+            << round;
+    }
+}
+
+TEST_F(TangentKernel, AgreesWithTheDefinition) {
+    fill([&] { return std::uniform_real_distribution(-1.0F, 1.0F)(random); });
+    const auto at = [](const auto& rows, std::size_t i) { return glm::dvec3(rows[0][i], rows[1][i], rows[2][i]); };
+    for (std::size_t i = 0; i < CornerTile::capacity; ++i) {
+        const vec3 unit = normalize(at(tile.normal, i));
+        for (std::size_t k = 0; k < 3; ++k) tile.normal[k][i] = unit[static_cast<int>(k)];
+    }
+    const Rows out = run(Instructions::best);
+    for (std::size_t i = 0; i < CornerTile::capacity; ++i) {
+        const glm::dvec3 normal = at(tile.normal, i), next = at(tile.to_next, i), previous = at(tile.to_previous, i);
+        const glm::dmat2 uvs(tile.uv_to_next[0][i], tile.uv_to_next[1][i], tile.uv_to_previous[0][i],
+                             tile.uv_to_previous[1][i]);
+        const glm::dvec3 along_u = (glm::dmat2x3(next, previous) * inverse(uvs))[0];
+        const auto flat = [&](const glm::dvec3& v) { return normalize(v - normal * dot(v, normal)); };
+        EXPECT_LT(distance(at(out, i), flat(along_u) * std::acos(dot(flat(next), flat(previous)))), 1e-4) << i;
+        EXPECT_EQ(out[3][i], glm::sign(determinant(uvs)));
+    }
+}
+
+}  // namespace
+}  // namespace kiln::offline

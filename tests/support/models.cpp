@@ -1,0 +1,47 @@
+#include "support/models.hpp"
+
+#include "pipeline/commands.hpp"
+#include "support/files.hpp"
+
+namespace kiln::test {
+
+Model open_model(const std::string& bytes) {
+    const Result<Model> model = Model::open(std::as_bytes(std::span(bytes)));
+    if (!model) throw std::runtime_error(model.error().message);
+    return *model;
+}
+
+std::string cook_file(const std::filesystem::path& source, const offline::CookOptions& options) {
+    const TempFolder output;
+    const offline::Report report =
+        offline::convert({&source, 1}, {.cook = options, .output = output.path(), .name = "model"}).at(0);
+    if (report.failed) throw std::runtime_error(describe(report.diagnostics.list().back(), source.string()));
+    return read_file(output / "model.kmesh");
+}
+
+std::string cook_text(const std::string& file_name, const std::string& text, const offline::CookOptions& options) {
+    const TempFolder folder;
+    write_file(folder / file_name, text);
+    return cook_file(folder / file_name, options);
+}
+
+std::vector<Corner> read_corners(const Mesh& mesh) {
+    std::vector<Corner> corners(mesh.index_count);
+    for (std::uint32_t i = 0; i < mesh.index_count; ++i) {
+        const auto read = [&](Semantic semantic) {
+            const std::optional<VertexAttribute> attribute = mesh.attribute(semantic);
+            const Float4 value = attribute ? mesh.read(*attribute, mesh.index(i)) : Float4{};
+            return glm::vec4(value.x, value.y, value.z, value.w);
+        };
+        corners[i] = {read(Semantic::position), read(Semantic::normal), read(Semantic::tangent), read(Semantic::uv)};
+    }
+    return corners;
+}
+
+std::vector<Matrix> rest_matrices(const Model& model) {
+    std::vector<Matrix> matrices(model.nodes().size());
+    model.to_model_space(model.rest_pose(), matrices);
+    return matrices;
+}
+
+}  // namespace kiln::test

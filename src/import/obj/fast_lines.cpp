@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "obj/face_layout.hpp"
 #include "obj/numbers.hpp"
 
 namespace kiln::offline::obj {
@@ -122,10 +123,7 @@ const char* take_face(const char* text, Indices& indices, Piece& piece) {
     }
 
     const std::size_t first = piece.corner_count();
-    const bool in_step = (!has_uvs || piece.references[uv_pool].size() == first) &&
-                         (!has_normals || piece.references[normal_pool].size() == first) &&
-                         (count == 3 || piece.face_sizes.size() == piece.face_count);
-    if (!in_step) {
+    if (!piece.in_step(has_uvs, has_normals, count)) {
         piece.add_face({corners.data(), count});
         return next;
     }
@@ -165,7 +163,9 @@ void take_ordinary_lines(std::string_view& text, Piece& piece) {
     Decimals decimals{.end = end};
     Indices indices;
     FaceReader read_face = nullptr;
+    FaceLayout layout;
     for (;; ++piece.line_count) {
+        if (line[0] == 'f') line = layout.take_lines(line, end, piece);
         const char* next = nullptr;
         if (line[0] == 'f') {
             if (read_face != nullptr) next = read_face(line + 1, indices, piece);
@@ -173,6 +173,7 @@ void take_ordinary_lines(std::string_view& text, Piece& piece) {
                 read_face = choose_face_reader(line + 1);
                 next = read_face(line + 1, indices, piece);
             }
+            if (next != nullptr) layout.observe({line, next});
         } else if (line[0] == 'v') {
             next = line[1] == 't'   ? take_uv(line + 2, decimals, piece)
                    : line[1] == 'n' ? take_normal(line + 2, decimals, piece)

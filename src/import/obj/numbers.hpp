@@ -16,6 +16,15 @@ static_assert(std::endian::native == std::endian::little);
 
 inline constexpr std::size_t scan_padding = 64;
 
+/// Multiplying eight digits, one to a byte, by this joins them in pairs.
+inline constexpr std::uint64_t digit_pairer = 10 * 0x100 + 1;
+
+/// The number that those pairs spell.
+inline std::uint32_t join_digits(std::uint64_t pairs) {
+    const std::uint64_t fours = ((pairs >> 8 & 0x00FF00FF00FF00FF) * (100 * 0x10000 + 1) >> 16) & 0x0000FFFF0000FFFF;
+    return static_cast<std::uint32_t>(fours * (10000 * 0x100000000 + 1) >> 32);
+}
+
 /// Reads runs of up to eight digits. It expects each to be as long as the last, as nearly all in one column of a file
 /// are: the processor can then start on the next number before it has seen where this one ends.
 class DigitScanner {
@@ -30,9 +39,7 @@ public:
             run_ = run_of(static_cast<std::size_t>(std::countr_zero(stop)) / 8);
         }
         text += run_.length;
-        digits = (digits * run_.aligner >> 8) & 0x00FF00FF00FF00FF;
-        digits = (digits * (100 * 0x10000 + 1) >> 16) & 0x0000FFFF0000FFFF;
-        return static_cast<std::uint32_t>(digits * (10000 * 0x100000000 + 1) >> 32);
+        return join_digits(digits * run_.aligner);
     }
 
     /// Ten to the power of the last run's length.
@@ -50,8 +57,7 @@ private:
         static constexpr std::array<Run, 9> runs = [] {
             std::array<Run, 9> table{Run{0x80, 0, 0, 1}};
             for (std::size_t i = 1; i < table.size(); ++i) {
-                table[i] = {table[i - 1].stop << 8, i, std::uint64_t{10 * 0x100 + 1} << (64 - 8 * i),
-                            table[i - 1].scale * 10};
+                table[i] = {table[i - 1].stop << 8, i, digit_pairer << (64 - 8 * i), table[i - 1].scale * 10};
             }
             return table;
         }();

@@ -71,6 +71,13 @@ struct Piece {
     PoolSizes pool_sizes() const { return {positions.size(), uvs.size(), normals.size()}; }
     std::size_t corner_count() const { return references[position_pool].size(); }
 
+    /// Whether such a face can be appended as it is, with no list to pad first.
+    bool in_step(bool has_uvs, bool has_normals, std::size_t corners) const {
+        return (!has_uvs || references[uv_pool].size() == corner_count()) &&
+               (!has_normals || references[normal_pool].size() == corner_count()) &&
+               (corners == 3 || face_sizes.size() == face_count);
+    }
+
     /// Gives the last position a colour: RGB or RGBA.
     void add_color(std::span<const float> components);
     void add_face(std::span<const Corner> corners);

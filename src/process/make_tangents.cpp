@@ -1,4 +1,5 @@
 // Each task owns a range of vertices and reads every triangle that touches it, so no two threads add to one sum.
+#include <cstring>
 #include <tuple>
 
 #include "process/passes.hpp"
@@ -46,11 +47,11 @@ std::uint32_t scramble(std::uint32_t vertex) {
 
 /// Sums over the corners at one vertex.
 struct Ring {
-    glm::vec4 sum{0};
-    std::uint32_t count = 0;
-    std::uint32_t crossings = 0;
-    std::uint32_t balance = 0;  ///< Of the edges that leave, less those that arrive.
-    std::uint32_t last = none;  ///< The head of a list of the corners.
+    glm::vec4 sum;
+    std::uint32_t count;
+    std::uint32_t crossings;
+    std::uint32_t balance;  ///< Of the edges that leave, less those that arrive.
+    std::uint32_t last;     ///< The head of a list of the corners.
 
     /// Edges that balance close into loops. A loop whose UVs all turn one way goes round the vertex's UV, and so
     /// crosses its V at least twice: two crossings leave room for one loop only.
@@ -67,9 +68,10 @@ public:
           first_(first_vertex),
           size_(std::min(1U << range_bits, static_cast<std::uint32_t>(surface.mesh.positions.size()) - first_)),
           triangles_(triangles),
-          rings_(size_ + 1, Ring()),
+          rings_(size_ + 1),
           earlier_(4 * triangles.size()),
           tangents_(block_count(triangles.size(), TriangleTile::capacity)) {
+        std::memset(rings_.data(), 0, rings_.size() * sizeof(Ring));
         TriangleTile tile{};
         ByCorner<std::uint32_t> vertices;
         for (std::size_t done = 0; done < triangles.size(); done += TriangleTile::capacity) {
@@ -93,7 +95,7 @@ public:
             }
             const glm::vec4 tangent = tangents[first_ + i] = finish(ring.sum, normal);
             if (!merged) continue;
-            for (std::uint32_t corner = ring.last; corner != none; corner = earlier_[corner]) {
+            for (std::uint32_t left = ring.count, corner = ring.last; left-- > 0; corner = earlier_[corner]) {
                 tangents[surface_.mesh.corners[mesh_corner(corner)]] = tangent;
             }
         }

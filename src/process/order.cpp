@@ -3,6 +3,8 @@
 #include <meshoptimizer.h>
 
 #include <array>
+#include <atomic>
+#include <cstring>
 
 #include "process/passes.hpp"
 #include "tools/gather.hpp"
@@ -19,7 +21,8 @@ constexpr std::uint32_t cell_count = cells_per_axis * cells_per_axis * cells_per
 
 /// For each vertex, its cell of a grid around the mesh, numbered along a Morton curve.
 Buffer<std::uint16_t> vertex_cells(const Mesh& mesh) {
-    constexpr std::size_t sampling = 61;  // Cells need not be exact, and stray vertices are better left out.
+    // Cells need not be exact, and stray vertices are better left out.
+    const std::size_t sampling = mesh.corners.size() / 4096 | 1;
     Box box;
     for (std::size_t i = 0; i < mesh.corners.size(); i += sampling) box.add(mesh.positions[mesh.corners[i]]);
     const glm::vec3 size = box.upper - box.lower;
@@ -40,7 +43,7 @@ Buffer<std::uint16_t> vertex_cells(const Mesh& mesh) {
 
 /// For each cell, its patch: consecutive cells that together hold an even share of the triangles.
 std::vector<std::uint32_t> cell_patches(const Mesh& mesh, const Buffer<std::uint16_t>& cells, std::size_t patch_count) {
-    constexpr std::size_t sampling = 7;
+    constexpr std::size_t sampling = 31;
     std::vector<std::uint32_t> patches(cell_count);
     for (std::size_t face = 0; face < mesh.face_count(); face += sampling) ++patches[cells[mesh.corners[3 * face]]];
     const std::size_t samples = block_count(mesh.face_count(), sampling);
@@ -59,9 +62,23 @@ struct Batches {
     std::size_t size() const { return triangles.size() - 1; }
 };
 
+/// For each slot up to the last in use, whether it has a triangle of three different vertices.
+std::vector<std::uint8_t> drawable_slots(const Mesh& mesh) {
+    std::uint32_t last_slot = 0;
+    for (const std::uint32_t slot : mesh.face_slots) last_slot = std::max(last_slot, slot);
+    std::vector<std::uint8_t> drawable(std::size_t{last_slot} + 1);
+    parallel_for(mesh.face_count(), [&](std::size_t face) {
+        const std::atomic_ref<std::uint8_t> known(drawable[mesh.face_slots.empty() ? 0 : mesh.face_slots[face]]);
+        if (known.load(std::memory_order_relaxed) != 0) return;
+        const std::uint32_t* v = &mesh.corners[3 * face];
+        if (v[0] != v[1] && v[1] != v[2] && v[2] != v[0]) known.store(1, std::memory_order_relaxed);
+    });
+    return drawable;
+}
+
 Batches make_batches(const Mesh& mesh) {
-    std::size_t slot_count = 1;
-    for (const std::uint32_t slot : mesh.face_slots) slot_count = std::max<std::size_t>(slot_count, slot + 1);
+    const std::vector<std::uint8_t> drawable = drawable_slots(mesh);
+    const std::size_t slot_count = drawable.size();
     const std::size_t most = std::max<std::size_t>(1, mesh.face_count() / slot_count);
     const std::size_t per_slot = std::clamp<std::size_t>(mesh.face_count() / patch_triangles, 1, most);
     const Buffer<std::uint16_t> cells = per_slot > 1 ? vertex_cells(mesh) : Buffer<std::uint16_t>();
@@ -70,10 +87,9 @@ Batches make_batches(const Mesh& mesh) {
     const std::size_t dropped = slot_count * per_slot;
     Buffer<std::uint32_t> keys(mesh.face_count());
     parallel_for(keys.size(), [&](std::size_t face) {
-        const std::uint32_t* v = &mesh.corners[3 * face];
         const std::size_t slot = mesh.face_slots.empty() ? 0 : mesh.face_slots[face];
-        const std::size_t batch = slot * per_slot + (per_slot > 1 ? patches[cells[v[0]]] : 0);
-        keys[face] = static_cast<std::uint32_t>(v[0] == v[1] || v[1] == v[2] || v[2] == v[0] ? dropped : batch);
+        const std::size_t batch = slot * per_slot + (per_slot > 1 ? patches[cells[mesh.corners[3 * face]]] : 0);
+        keys[face] = static_cast<std::uint32_t>(drawable[slot] != 0 ? batch : dropped);
     });
     return {group_by(keys, dropped + 1), per_slot};
 }
@@ -87,7 +103,9 @@ struct BatchVertices {
 BatchVertices order_batch(const Mesh& mesh, std::span<const std::uint32_t> triangles, Renumbering& local,
                           std::uint32_t* corners) {
     Buffer<std::uint32_t> given(3 * triangles.size());
-    for (std::size_t i = 0; i < triangles.size(); ++i) std::copy_n(&mesh.corners[3 * triangles[i]], 3, &given[3 * i]);
+    for (std::size_t i = 0; i < triangles.size(); ++i) {
+        std::memcpy(&given[3 * i], &mesh.corners[3 * std::size_t{triangles[i]}], 3 * sizeof(std::uint32_t));
+    }
     local.clear();
     for (std::uint32_t& vertex : given) vertex = local(vertex);
     const std::size_t vertex_count = local.seen().size();

@@ -35,7 +35,7 @@ void convert_space(Scene& scene, Space space, double scale);
 void make_tangents(Scene& scene);
 
 /// Sorts triangles into one section a slot and orders them for the vertex cache, then orders vertices by first use.
-/// Drops triangles that use a vertex twice, and vertices that no triangle uses.
+/// Drops slots whose triangles all use a vertex twice, and vertices that no triangle uses.
 void order(Mesh& mesh);
 
 /// Removes meshes without triangles, then the materials and images that nothing uses.

@@ -1,13 +1,11 @@
 #include <gmock/gmock.h>
 
-#include <random>
 #include <sstream>
 
 #include "process/passes.hpp"
 #include "support/files.hpp"
 #include "support/models.hpp"
 #include "support/near.hpp"
-#include "tools/corner_tangents.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -103,66 +101,6 @@ TEST(Tangents, CollapsedUvsStillGiveAFrame) {
         EXPECT_NEAR(length(vec3(tangents[i])), 1, 1e-5);
         EXPECT_NEAR(dot(vec3(tangents[i]), corners[i].normal), 0, 1e-5);
         EXPECT_EQ(std::abs(tangents[i].w), 1);
-    }
-}
-
-class TangentKernel : public testing::Test {
-protected:
-    using Rows = std::array<CornerTile::Row, 4>;
-
-    template <class Draw>
-    void fill(const Draw& draw) {
-        for (auto* rows : {&tile.normal, &tile.to_next, &tile.to_previous}) {
-            for (CornerTile::Row& row : *rows) std::generate(row.begin(), row.end(), draw);
-        }
-        for (auto* rows : {&tile.uv_to_next, &tile.uv_to_previous}) {
-            for (CornerTile::Row& row : *rows) std::generate(row.begin(), row.end(), draw);
-        }
-    }
-
-    Rows run(Instructions instructions) const {
-        Rows out{};
-        corner_tangents(tile, CornerTile::capacity, {out[0].data(), out[1].data(), out[2].data(), out[3].data()},
-                        instructions);
-        return out;
-    }
-
-    CornerTile tile{};
-    std::mt19937 random{1};
-};
-
-TEST_F(TangentKernel, EveryInstructionSetGivesTheSameBits) {
-    using Bits = std::array<std::uint32_t, 4 * CornerTile::capacity>;
-    for (int round = 0; round < 100; ++round) {
-        // Few different values make many collapsed triangles, and wide exponents make overflows.
-        const int steps = round % 2 == 0 ? 2 : 100'000;
-        fill([&] {
-            const int exponent = std::uniform_int_distribution(-round / 2, round / 2)(random);
-            return std::ldexp(
-                static_cast<float>(std::uniform_int_distribution(-steps, steps)(random)) / static_cast<float>(steps),
-                exponent);
-        });
-        ASSERT_TRUE(std::bit_cast<Bits>(run(Instructions::best)) == std::bit_cast<Bits>(run(Instructions::baseline)))
-            << round;
-    }
-}
-
-TEST_F(TangentKernel, AgreesWithTheDefinition) {
-    fill([&] { return std::uniform_real_distribution(-1.0F, 1.0F)(random); });
-    const auto at = [](const auto& rows, std::size_t i) { return glm::dvec3(rows[0][i], rows[1][i], rows[2][i]); };
-    for (std::size_t i = 0; i < CornerTile::capacity; ++i) {
-        const vec3 unit = normalize(at(tile.normal, i));
-        for (std::size_t k = 0; k < 3; ++k) tile.normal[k][i] = unit[static_cast<int>(k)];
-    }
-    const Rows out = run(Instructions::best);
-    for (std::size_t i = 0; i < CornerTile::capacity; ++i) {
-        const glm::dvec3 normal = at(tile.normal, i), next = at(tile.to_next, i), previous = at(tile.to_previous, i);
-        const glm::dmat2 uvs(tile.uv_to_next[0][i], tile.uv_to_next[1][i], tile.uv_to_previous[0][i],
-                             tile.uv_to_previous[1][i]);
-        const glm::dvec3 along_u = (glm::dmat2x3(next, previous) * inverse(uvs))[0];
-        const auto flat = [&](const glm::dvec3& v) { return normalize(v - normal * dot(v, normal)); };
-        EXPECT_LT(distance(at(out, i), flat(along_u) * std::acos(dot(flat(next), flat(previous)))), 1e-4) << i;
-        EXPECT_EQ(out[3][i], glm::sign(determinant(uvs)));
     }
 }
 

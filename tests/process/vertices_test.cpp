@@ -214,7 +214,7 @@ TEST(Order, KeepsTheTrianglesAndSuitsTheCaches) {
     }
 }
 
-TEST(Order, DropsCollapsedTrianglesAndUnusedVertices) {
+TEST(Order, DropsSlotsOfOnlyCollapsedTrianglesAndUnusedVertices) {
     Mesh mesh{.positions = {{9, 9, 9}, x, y, z, {-9, -9, -9}}, .corners = {0, 0, 1, 3, 1, 2}, .face_slots = {0, 1}};
     order(mesh);
     EXPECT_THAT(mesh.positions, ElementsAre(z, x, y));

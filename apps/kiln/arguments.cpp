@@ -13,8 +13,8 @@ using offline::to_lower;
 using offline::to_path;
 
 /// An option that takes one of these words.
-template <class Value>
-void add_choice(CLI::App& command, const std::string& flag, Value& value, std::map<std::string, Value> choices,
+template <class Value, class Target>
+void add_choice(CLI::App& command, const std::string& flag, Target& value, std::map<std::string, Value> choices,
                 const std::string& help) {
     const CLI::Validator known = CLI::IsMember(choices);
     command
@@ -28,6 +28,25 @@ void add_choice(CLI::App& command, const std::string& flag, Value& value, std::m
 CLI::Option* add_list(CLI::App& command, const std::string& flag, const std::string& help,
                       const std::function<void(const std::vector<std::string>&)>& take) {
     return command.add_option_function<std::vector<std::string>>(flag, take, help)->allow_extra_args(false);
+}
+
+/// An option that takes a positive number, and stores it times `unit`.
+CLI::Option* add_positive(CLI::App& command, const std::string& flag, double& value, double unit,
+                          const std::string& help) {
+    const auto set = [&value, flag, unit](double number) {
+        if (!(number > 0 && std::isfinite(number))) throw CLI::ValidationError(flag, "must be a positive number");
+        value = number * unit;
+    };
+    return command.add_option_function<double>(flag, set, help);
+}
+
+CLI::Option* add_path(CLI::App& command, const std::string& flag, std::filesystem::path& value,
+                      const std::string& help) {
+    const auto set = [&value, flag](const std::string& path) {
+        if (path.empty()) throw CLI::ValidationError(flag, "must not be empty");
+        value = to_path(path);
+    };
+    return command.add_option_function<std::string>(flag, set, help);
 }
 
 void add_source_options(CLI::App& command, offline::CookOptions& options) {
@@ -60,22 +79,31 @@ void add_space_options(CLI::App& command, offline::CookOptions& options) {
     std::map<std::string, Space> spaces;
     for (std::size_t i = 0; i < space_names.size(); ++i) spaces.emplace(space_names[i], static_cast<Space>(i));
     add_choice(command, "--space", options.space, spaces, "Coordinate conventions to cook for (default: d3d)");
-    add_choice<std::optional<double>>(command, "--units", options.metres_per_unit,
-                                      {{"m", 1}, {"cm", 0.01}, {"source", std::nullopt}},
-                                      "Unit of the cooked lengths (default: m)");
-    const auto set_scale = [&options](double scale) {
-        if (!(scale > 0 && std::isfinite(scale))) throw CLI::ValidationError("--scale", "must be a positive number");
-        options.scale = scale;
-    };
-    command.add_option_function<double>("--scale", set_scale, "Multiply the model's size")->type_name("FACTOR");
+    using offline::Units;
+    add_choice<Units>(command, "--units", options.units,
+                      {{"m", Units::metres}, {"cm", Units::centimetres}, {"source", Units::source}},
+                      "Unit of the cooked lengths (default: m)");
+    add_positive(command, "--scale", options.scale, 1, "Multiply the model's size")->type_name("FACTOR");
+}
+
+void add_animation_options(CLI::App& command, offline::CookOptions& options) {
+    using offline::RootMotion;
+    add_choice<std::size_t>(command, "--influences", options.influences, {{"4", 4}, {"8", 8}},
+                            "Most joints for one vertex (default: 4)");
+    add_positive(command, "--fps", options.import.frame_rate, 1,
+                 "Frames a second to sample clips at (default: the file's)")
+        ->type_name("RATE");
+    add_positive(command, "--clip-error", options.clip_error, 0.001,
+                 "Millimetres that compression may move any point (default: 0.1, less for a small model)")
+        ->type_name("MM");
+    add_choice<RootMotion>(
+        command, "--root-motion", options.root_motion,
+        {{"keep", RootMotion::keep}, {"in-place", RootMotion::in_place}, {"extract", RootMotion::extract}},
+        "What becomes of a clip's travel over the ground (default: keep)");
 }
 
 void add_output(CLI::App& command, Arguments& arguments, const std::string& kind, const std::string& help) {
-    const auto set = [&arguments](const std::string& path) {
-        if (path.empty()) throw CLI::ValidationError("--output", "must not be empty");
-        arguments.options.output = to_path(path);
-    };
-    command.add_option_function<std::string>("-o,--output", set, help)->required()->type_name(kind);
+    add_path(command, "-o,--output", arguments.options.output, help)->required()->type_name(kind);
 }
 
 void add_file(CLI::App& command, Arguments& arguments, const std::string& name, const std::string& help) {
@@ -98,6 +126,11 @@ void add_convert(CLI::App& app, Arguments& arguments) {
         ->check(CLI::IsMember({"native"}));
     add_space_options(command, options.cook);
     add_source_options(command, options.cook);
+    add_animation_options(command, options.cook);
+    add_path(command, "--skeleton", options.cook.skeleton, "Cook only clips, for this cooked model or source")
+        ->type_name("MODEL");
+    command.add_flag("--bone-texture", options.bone_texture,
+                     "Also bake the model's clips, and those of the other sources, into a .kbones");
     const CLI::Option* name =
         command.add_option("--name", options.name, "The outputs' stem (default: the source's)")->type_name("STEM");
     add_list(command, "--only", "Write only these, with commas between",
@@ -105,9 +138,10 @@ void add_convert(CLI::App& app, Arguments& arguments) {
                  const auto has = [&](const char* part) { return std::count(parts.begin(), parts.end(), part) != 0; };
                  options.mesh = has("mesh");
                  options.materials = has("materials");
+                 options.clips = has("clips");
              })
         ->delimiter(',')
-        ->check(CLI::IsMember({"mesh", "materials"}))
+        ->check(CLI::IsMember({"mesh", "materials", "clips"}))
         ->type_name("");
     command.add_flag("--force")->description("Cook even what is up to date");
     command.add_flag("--strict", options.strict, "Fail a source that has warnings, and write nothing for it");
@@ -131,16 +165,25 @@ void add_info(CLI::App& app, Arguments& arguments) {
     command.add_flag("--json", arguments.json, "Print JSON");
     add_space_options(command, arguments.options.cook);
     add_source_options(command, arguments.options.cook);
+    add_animation_options(command, arguments.options.cook);
     command.callback([&arguments] { arguments.command = Command::info; });
 }
 
 void add_export(CLI::App& app, Arguments& arguments) {
-    CLI::App& command = *app.add_subcommand("export", "Write a model as OBJ, just as the runtime places it");
+    CLI::App& command = *app.add_subcommand("export", "Write a model as OBJ, just as the runtime poses it");
     add_file(command, arguments, "MODEL", "A cooked model, or a source to cook in memory");
     add_output(command, arguments, "FILE.obj", "The file to write");
+    CLI::Option* clip =
+        command.add_option("--clip", arguments.clip, "A clip's file, or the name of a clip or take of the model")
+            ->type_name("CLIP");
+    command.add_option("--time", arguments.time, "The moment in that clip (default: 0)")
+        ->needs(clip)
+        ->type_name("SECONDS");
     add_source_options(command, arguments.options.cook);
+    add_animation_options(command, arguments.options.cook);
     command.callback([&arguments] {
         arguments.command = Command::export_obj;
+        if (std::isnan(arguments.time)) throw CLI::ValidationError("--time", "must be a number");
         if (to_lower(offline::to_text(arguments.options.output.extension())) != ".obj") {
             throw CLI::ValidationError("--output", "must end in .obj");
         }

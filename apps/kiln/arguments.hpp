@@ -19,6 +19,8 @@ struct Arguments {
     Command command = Command::convert;
     std::vector<std::filesystem::path> files;
     offline::ConvertOptions options;
+    std::string clip;
+    float time = 0;
     unsigned threads = 0;
     bool json = false;
     bool timings = false;

@@ -15,9 +15,10 @@ std::vector<offline::Report> run(const Arguments& arguments) {
     switch (arguments.command) {
         case Command::info:
             return {
-                offline::inspect(arguments.files[0], options.cook, arguments.json ? print_model_json : print_model)};
+                offline::inspect(arguments.files[0], options.cook, arguments.json ? print_cooked_json : print_cooked)};
         case Command::export_obj:
-            return {offline::export_obj(arguments.files[0], options.cook, options.output)};
+            return {offline::export_obj(arguments.files[0], options.cook,
+                                        {options.output, arguments.clip, arguments.time})};
         case Command::convert:
             break;
     }

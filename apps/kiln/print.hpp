@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "kiln/model.hpp"
+#include "pipeline/cooked.hpp"
 #include "pipeline/report.hpp"
 
 namespace kiln::cli {
@@ -14,7 +14,7 @@ void print_timings(const offline::Report& report);
 /// To stdout.
 void print_results(std::span<const offline::Report> reports);
 void print_results_json(std::span<const offline::Report> reports, bool timings);
-void print_model(const Model& model);
-void print_model_json(const Model& model);
+void print_cooked(const offline::Cooked& cooked);
+void print_cooked_json(const offline::Cooked& cooked);
 
 }  // namespace kiln::cli

@@ -1,14 +1,12 @@
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "base/text.hpp"
+#include "json.hpp"
 #include "print.hpp"
 
 namespace kiln::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using offline::Place;
 using offline::printable;
 using offline::Report;

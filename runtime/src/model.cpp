@@ -8,6 +8,15 @@
 #include "reader.hpp"
 
 namespace kiln {
+namespace {
+
+template <class Integer>
+Float4 read_integers(const std::byte* stored, float one) {
+    const auto at = [&](std::size_t i) { return static_cast<float>(format::record_at<Integer>(stored, i)) / one; };
+    return {at(0), at(1), at(2), at(3)};
+}
+
+}  // namespace
 
 template <>
 Node List<Node>::operator[](std::size_t index) const {
@@ -34,7 +43,8 @@ Mesh List<Mesh>::operator[](std::size_t index) const {
             .index_count = mesh.index_count,
             .index_size = mesh.index_size,
             .sections = format::records_at<Section>(file_, mesh.sections),
-            .bounds = mesh.bounds};
+            .bounds = mesh.bounds,
+            .targets = {file_, mesh.targets.offset, mesh.targets.count}};
 }
 
 template <>
@@ -43,7 +53,27 @@ Instance List<Instance>::operator[](std::size_t index) const {
     return {.node = instance.node,
             .mesh = instance.mesh,
             .materials = format::records_at<std::uint32_t>(file_, instance.materials),
-            .mirrored = (instance.flags & format::instance_mirrored) != 0};
+            .mirrored = (instance.flags & format::instance_mirrored) != 0,
+            .skinned = (instance.flags & format::instance_skinned) != 0,
+            .joint = instance.joint};
+}
+
+template <>
+MorphTarget List<MorphTarget>::operator[](std::size_t index) const {
+    const auto& target = format::record_at<format::TargetRecord>(file_ + offset_, index);
+    return {target.morph, target.full_weight, format::records_at<MorphDelta>(file_, target.deltas)};
+}
+
+template <>
+Morph List<Morph>::operator[](std::size_t index) const {
+    const auto& morph = format::record_at<format::MorphRecord>(file_ + offset_, index);
+    return {format::string_at(file_, morph.name), morph.node, morph.default_weight};
+}
+
+template <>
+ClipFile List<ClipFile>::operator[](std::size_t index) const {
+    const auto& clip = format::record_at<format::ClipFileRecord>(file_ + offset_, index);
+    return {format::string_at(file_, clip.name), format::string_at(file_, clip.path)};
 }
 
 template <>
@@ -92,9 +122,12 @@ std::optional<VertexAttribute> Mesh::attribute(Semantic semantic, std::uint32_t 
 
 Float4 Mesh::read(const VertexAttribute& attribute, std::uint32_t vertex) const {
     assert(vertex < vertex_count);
+    const std::byte* stored = &vertex_bytes[std::size_t{vertex} * vertex_stride + attribute.offset];
+    if (attribute.format == VertexFormat::uint8x4) return read_integers<std::uint8_t>(stored, 1);
+    if (attribute.format == VertexFormat::uint16x4) return read_integers<std::uint16_t>(stored, 1);
+    if (attribute.format == VertexFormat::unorm16x4) return read_integers<std::uint16_t>(stored, UINT16_MAX);
     std::array<float, 4> value{0, 0, 0, 1};
-    std::memcpy(value.data(), &vertex_bytes[std::size_t{vertex} * vertex_stride + attribute.offset],
-                format::size_of(attribute.format));
+    std::memcpy(value.data(), stored, format::size_of(attribute.format));
     return {value[0], value[1], value[2], value[3]};
 }
 

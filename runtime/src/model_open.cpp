@@ -41,14 +41,71 @@ void check_layout(Reader& reader, const MeshRecord& mesh, std::span<const Attrib
     reader.check(has_position && mesh.vertex_stride % 4 == 0, &mesh, "a mesh has no usable positions");
 }
 
-void check_meshes(Reader& reader, std::span<const MeshRecord> meshes) {
+template <class Index>
+bool joints_below(std::span<const std::byte> vertices, std::size_t offset, std::size_t stride, std::size_t count) {
+    Index last = 0;
+    for (std::size_t at = offset; at < vertices.size(); at += stride) {
+        for (std::size_t i = 0; i < 4; ++i) last = std::max(last, record_at<Index>(&vertices[at], i));
+    }
+    return vertices.empty() || last < count;
+}
+
+void check_skinning(Reader& reader, const MeshRecord& mesh, std::span<const AttributeRecord> attributes,
+                    std::span<const std::byte> vertices, std::size_t joint_count) {
+    std::size_t sets = 0;
+    for (const AttributeRecord& attribute : attributes) {
+        if (attribute.semantic != Semantic::joints) continue;
+        const bool narrow = attribute.format == VertexFormat::uint8x4;
+        reader.check(++sets <= 2 && (narrow || attribute.format == VertexFormat::uint16x4), &attribute,
+                     "unknown layout of joints", ErrorCode::unsupported);
+        if (reader.error()) return;
+        const auto below = narrow ? joints_below<std::uint8_t> : joints_below<std::uint16_t>;
+        reader.check(below(vertices, attribute.offset, mesh.vertex_stride, joint_count), &attribute,
+                     "a vertex names a missing joint");
+    }
+}
+
+void check_targets(Reader& reader, std::span<const MeshRecord> meshes, std::size_t morph_count) {
+    auto targets = reader.block<TargetRecord>(targets_tag);
+    auto deltas = reader.block<MorphDelta>(deltas_tag);
+    for (const MeshRecord& mesh : meshes) {
+        const TargetRecord* before = nullptr;
+        for (const TargetRecord& target : reader.take(targets, mesh.targets)) {
+            reader.check_finite(target, &target.full_weight);
+            const bool in_order = !before || before->morph < target.morph ||
+                                  (before->morph == target.morph && before->full_weight < target.full_weight);
+            reader.check(target.morph < morph_count && target.full_weight != 0 && in_order, &target,
+                         "a blend shape does not match its morph");
+            for (const MorphDelta& delta : reader.take(deltas, target.deltas)) {
+                reader.check(delta.vertex < mesh.vertex_count, &delta, "a blend shape moves a missing vertex");
+            }
+            before = &target;
+        }
+    }
+}
+
+void check_rig(Reader& reader, std::span<const Joint> joints, std::span<const MorphRecord> morphs,
+               std::size_t node_count) {
+    for (const Joint& joint : joints) {
+        reader.check(joint.node < node_count, &joint, "a joint names a missing node");
+        reader.check_finite(joint.inverse_bind);
+    }
+    for (const MorphRecord& morph : morphs) {
+        reader.check_string(morph.name);
+        reader.check(morph.node < node_count, &morph, "a morph names a missing node");
+        reader.check_finite(morph.default_weight);
+    }
+}
+
+void check_meshes(Reader& reader, std::span<const MeshRecord> meshes, std::size_t joint_count) {
     auto attributes = reader.block<AttributeRecord>(attributes_tag);
     auto sections = reader.block<Section>(sections_tag);
     auto geometry = reader.block<std::byte>(geometry_tag);
     for (const MeshRecord& mesh : meshes) {
         reader.check_string(mesh.name);
         reader.check_finite(mesh.bounds);
-        check_layout(reader, mesh, reader.take(attributes, mesh.attributes));
+        const auto layout = reader.take(attributes, mesh.attributes);
+        check_layout(reader, mesh, layout);
         for (const Section& section : reader.take(sections, mesh.sections)) {
             reader.check(section.first_index % 3 == 0 && section.index_count % 3 == 0 &&
                              std::uint64_t{section.first_index} + section.index_count <= mesh.index_count,
@@ -60,7 +117,9 @@ void check_meshes(Reader& reader, std::span<const MeshRecord> meshes) {
                           &mesh, "a mesh's buffers are malformed")) {
             return;
         }
-        reader.take(geometry, mesh.vertex_offset, std::uint64_t{mesh.vertex_count} * mesh.vertex_stride, &mesh);
+        const auto vertices =
+            reader.take(geometry, mesh.vertex_offset, std::uint64_t{mesh.vertex_count} * mesh.vertex_stride, &mesh);
+        check_skinning(reader, mesh, layout, vertices, joint_count);
         const auto indices =
             reader.take(geometry, mesh.index_offset, std::uint64_t{mesh.index_count} * mesh.index_size, &mesh);
         reader.check(mesh.index_size == 2 ? indices_below<std::uint16_t>(indices, mesh.vertex_count)
@@ -85,10 +144,10 @@ void check_materials(Reader& reader, std::span<const MaterialRecord> materials) 
 }
 
 void check_instances(Reader& reader, std::span<const InstanceRecord> instances, std::size_t node_count,
-                     std::span<const MeshRecord> meshes, std::size_t material_count) {
+                     std::span<const MeshRecord> meshes, std::size_t material_count, std::size_t joint_count) {
     auto lists = reader.block<std::uint32_t>(instance_materials_tag);
     for (const InstanceRecord& instance : instances) {
-        reader.check(instance.node < node_count && instance.mesh < meshes.size() &&
+        reader.check(instance.node < node_count && instance.joint < joint_count && instance.mesh < meshes.size() &&
                          instance.materials.count == meshes[instance.mesh].sections.count,
                      &instance, "an instance does not match its node or mesh");
         for (const std::uint32_t& material : reader.take(lists, instance.materials)) {
@@ -104,19 +163,29 @@ Result<Model> Model::open(std::span<const std::byte> bytes) {
     using namespace format;
     Reader reader(bytes, Kind::model,
                   {bounds_tag, nodes_tag, rest_pose_tag, meshes_tag, attributes_tag, sections_tag, instances_tag,
-                   instance_materials_tag, materials_tag, textures_tag, geometry_tag});
+                   instance_materials_tag, materials_tag, textures_tag, joints_tag, morphs_tag, targets_tag, deltas_tag,
+                   clip_files_tag, geometry_tag});
     const auto bounds = reader.block<Bounds>(bounds_tag);
     const auto nodes = reader.block<NodeRecord>(nodes_tag);
     const auto rest_pose = reader.block<Transform>(rest_pose_tag);
     const auto meshes = reader.block<MeshRecord>(meshes_tag);
     const auto instances = reader.block<InstanceRecord>(instances_tag);
     const auto materials = reader.block<MaterialRecord>(materials_tag);
+    const auto joints = reader.block<Joint>(joints_tag);
+    const auto morphs = reader.block<MorphRecord>(morphs_tag);
+    const auto clips = reader.block<ClipFileRecord>(clip_files_tag);
 
     if (reader.check(bounds.size() == 1, bounds.data(), "the model has no bounds")) reader.check_finite(bounds[0]);
     check_nodes(reader, nodes, rest_pose);
-    check_meshes(reader, meshes);
+    check_rig(reader, joints, morphs, nodes.size());
+    check_meshes(reader, meshes, joints.size());
+    check_targets(reader, meshes, morphs.size());
     check_materials(reader, materials);
-    check_instances(reader, instances, nodes.size(), meshes, materials.size());
+    check_instances(reader, instances, nodes.size(), meshes, materials.size(), joints.size());
+    for (const ClipFileRecord& clip : clips) {
+        reader.check_string(clip.name);
+        reader.check_string(clip.path);
+    }
     if (reader.error()) return *reader.error();
 
     Model model;
@@ -129,6 +198,9 @@ Result<Model> Model::open(std::span<const std::byte> bytes) {
     model.meshes_ = reader.list<Mesh>(meshes);
     model.instances_ = reader.list<Instance>(instances);
     model.materials_ = reader.list<Material>(materials);
+    model.joints_ = joints;
+    model.morphs_ = reader.list<Morph>(morphs);
+    model.clips_ = reader.list<ClipFile>(clips);
     return model;
 }
 

@@ -1,4 +1,6 @@
 kiln_layer(pipeline
-    SOURCES convert.cpp cook.cpp find_images.cpp inspect.cpp open_cooked.cpp read_source.cpp report.cpp
+    SOURCES
+        bake.cpp convert.cpp cook.cpp export_obj.cpp find_images.cpp inspect.cpp open_cooked.cpp read_source.cpp
+        report.cpp skeleton.cpp
     PUBLIC kiln_import
     PRIVATE kiln_process kiln_texture kiln_write)

@@ -1,47 +1,131 @@
 #include "cook.hpp"
 
-#include "find_images.hpp"
+#include <fmt/core.h>
+
+#include "base/parallel.hpp"
+#include "open_cooked.hpp"
+#include "process/clips.hpp"
 #include "process/passes.hpp"
 #include "read_source.hpp"
+#include "write/write.hpp"
 
 namespace kiln::offline {
+namespace {
 
-Scene cook(const CookOptions& options, const std::filesystem::path& output, Report& report) {
-    Warnings& warnings = report.diagnostics;
+void for_meshes(Scene& scene, void (*pass)(Mesh&)) {
+    for_each_mesh(scene, [pass](Mesh& mesh, std::size_t) { pass(mesh); });
+}
+
+void convert_to_target(Scene& scene, const CookOptions& options, const Rig* skeleton) {
+    const Space space = options.space.value_or(skeleton ? skeleton->space : Space::d3d);
+    scene.metres_per_unit = skeleton ? skeleton->metres_per_unit : 1;
+    if (options.units == Units::metres) scene.metres_per_unit = 1;
+    if (options.units == Units::centimetres) scene.metres_per_unit = 0.01;
+    if (options.units == Units::source) scene.metres_per_unit = scene.source_metres_per_unit;
+
+    if (skeleton && space != skeleton->space) {
+        throw Failure({Code::skeleton_mismatch, "the skeleton was cooked for another space",
+                       "leave out --space, and the clips follow it"});
+    }
+    if (skeleton && std::abs(scene.metres_per_unit / skeleton->metres_per_unit - 1) > 1e-4) {
+        throw Failure({Code::skeleton_mismatch,
+                       fmt::format("the skeleton's unit is {:.4g} m, and this file's would be {:.4g} m",
+                                   skeleton->metres_per_unit, scene.metres_per_unit),
+                       "leave out --units, and the clips follow the skeleton"});
+    }
+    convert_space(scene, space, options.scale / scene.metres_per_unit);
+}
+
+void cook_model(Scene& scene, const CookOptions& options, Report& report) {
     Timings& timings = report.timings;
-    Scene scene = read_source(report.source, options.import, warnings);
-    timings.finished("import");
-    const auto for_meshes = [&scene](void (*pass)(Mesh&)) {
-        for_each_mesh(scene, [pass](Mesh& mesh, std::size_t) { pass(mesh); });
-    };
-
-    validate(scene);
-    clean_names(scene, warnings);
     merge_slots(scene);
-    timings.finished("validate");
-    for_meshes(make_normals);
+    limit_influences(scene, options.influences, report.diagnostics);
+    for_meshes(scene, tidy_targets);
+    timings.finished("weights");
+    for_meshes(scene, make_normals);
     timings.finished("normals");
-    for_meshes(weld);
+    for_meshes(scene, weld);
     timings.finished("weld");
-    for_meshes(triangulate);
+    for_meshes(scene, triangulate);
     split_by_node(scene);
     timings.finished("triangulate");
-    scene.metres_per_unit = options.metres_per_unit.value_or(scene.source_metres_per_unit);
-    convert_space(scene, options.space, options.scale / scene.metres_per_unit);
+    convert_to_target(scene, options, nullptr);
     timings.finished("space");
     make_tangents(scene);
     timings.finished("tangents");
-    for_meshes(order);
+    for_meshes(scene, order);
+    for_meshes(scene, finish_deformers);
     drop_unused(scene);
+    gather_joints(scene);
     measure_bounds(scene);
+    name_materials(scene, report.diagnostics);
     timings.finished("order");
+    if (scene.instances.empty() && scene.clips.empty()) {
+        throw Failure(
+            {Code::nothing_to_cook, "the file has no triangles and no animation, so there is nothing to cook"});
+    }
+}
 
-    if (scene.instances.empty())
-        throw Failure({Code::nothing_to_cook, "the file has no triangles, so there is nothing to cook"});
-    name_materials(scene, warnings);
-    find_images(scene, report.source, options.texture_folders, output, warnings);
-    timings.finished("images");
+void cook_for_skeleton(Scene& scene, const CookOptions& options, const Rig& skeleton, Report& report) {
+    if (scene.clips.empty()) {
+        throw Failure({Code::nothing_to_cook, "the file has no animation, and --skeleton cooks only clips",
+                       "convert it without --skeleton"});
+    }
+    scene.instances.clear();
+    scene.meshes.clear();
+    drop_unused(scene);
+    convert_to_target(scene, options, &skeleton);
+    bind_clips(scene, skeleton, report.diagnostics);
+    report.timings.finished("bind");
+}
+
+std::vector<Opened<kiln::Clip>> pack_clips(const Scene& scene, const Rig& rig, double tolerance, Warnings& warnings) {
+    std::vector<Buffer<char>> files(scene.clips.size());
+    parallel_tasks(files.size(), [&](std::size_t i) {
+        files[i] = write_clip(scene.clips[i], compress(scene.clips[i], rig, tolerance), rig);
+    });
+    std::vector<Opened<kiln::Clip>> clips;
+    for (Buffer<char>& file : files) {
+        const kiln::Clip& clip = clips.emplace_back(open_own<kiln::Clip>(std::move(file))).view;
+        if (clip.error() <= 1.001 * tolerance) continue;
+        const double millimetres = 1000 * rig.metres_per_unit;
+        warnings.add({Code::clip_error,
+                      fmt::format("clip \"{}\" is up to {:.3g} mm off, not {:.3g}: floats are no finer that far out",
+                                  clip.name(), clip.error() * millimetres, tolerance * millimetres),
+                      "move the animation nearer the origin, or allow more with --clip-error"});
+    }
+    return clips;
+}
+
+}  // namespace
+
+Scene cook(const CookOptions& options, const Rig* skeleton, std::string_view stem, Report& report) {
+    Scene scene = read_source(report.source, options.import, report.diagnostics);
+    report.timings.finished("import");
+    validate(scene);
+    clean_names(scene, report.diagnostics);
+    report.timings.finished("validate");
+
+    skeleton ? cook_for_skeleton(scene, options, *skeleton, report) : cook_model(scene, options, report);
+
+    name_clips(scene, stem);
+    for (Clip& clip : scene.clips) extract_root_motion(clip, scene.nodes, scene.space, options.root_motion);
     return scene;
+}
+
+Cooked pack(const Scene& scene, const CookOptions& options, const Rig* skeleton, Report& report) {
+    Cooked cooked{.from_source = true};
+    if (!scene.instances.empty()) {
+        cooked.model = open_own<Model>(write_model(scene));
+        report.timings.finished("pack");
+    }
+    if (scene.clips.empty()) return cooked;
+
+    const Rig rig = skeleton ? *skeleton : cooked.model ? rig_of(cooked.model->view) : bare_rig(scene);
+    const double tolerance = options.clip_error > 0 ? options.clip_error / rig.metres_per_unit : default_tolerance(rig);
+    cooked.clips = pack_clips(scene, rig, tolerance, report.diagnostics);
+    report.timings.finished("clips");
+    return cooked;
 }
 
 }  // namespace kiln::offline

@@ -1,14 +1,20 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
+#include "pipeline/cooked.hpp"
 #include "pipeline/options.hpp"
 #include "pipeline/report.hpp"
-#include "scene/scene.hpp"
+#include "scene/rig.hpp"
 
 namespace kiln::offline {
 
-/// Takes report.source through every pass, ready for the writers. `output` is as find_images() takes it.
-Scene cook(const CookOptions& options, const std::filesystem::path& output, Report& report);
+/// Takes report.source through every pass but the search for images. `stem` is that of the outputs.
+/// With a skeleton the result has no meshes, and its nodes and clips are the skeleton's.
+Scene cook(const CookOptions& options, const Rig* skeleton, std::string_view stem, Report& report);
+
+/// The native files of a scene from cook(). Its clips are in the scene's order.
+Cooked pack(const Scene& scene, const CookOptions& options, const Rig* skeleton, Report& report);
 
 }  // namespace kiln::offline

@@ -1,32 +1,18 @@
-#include "base/output.hpp"
 #include "cook.hpp"
+#include "find_images.hpp"
 #include "open_cooked.hpp"
 #include "pipeline/commands.hpp"
 #include "read_source.hpp"
-#include "write/write.hpp"
 
 namespace kiln::offline {
 
 Report inspect(const std::filesystem::path& file, const CookOptions& options,
-               const std::function<void(const Model&)>& visit) {
+               const std::function<void(const Cooked&)>& visit) {
     return attempt(file, [&](Report& report) {
-        if (is_source(file)) {
-            visit(open_own(write_model(cook(options, {}, report))));
-        } else {
-            visit(open_verified(Input::open(file).read_all()));
-        }
-    });
-}
-
-Report export_obj(const std::filesystem::path& file, const CookOptions& options, const std::filesystem::path& output) {
-    return inspect(file, options, [&](const Model& model) {
-        std::error_code error;
-        if (std::filesystem::equivalent(file, output, error)) {
-            throw Failure({Code::output_clash, "the output would replace this file", "choose another name with -o"});
-        }
-        Outputs outputs;
-        outputs.stage(output, write_obj(model));
-        outputs.commit();
+        if (!is_source(file)) return visit(open_file(file));
+        Scene scene = cook(options, nullptr, to_text(file.stem()), report);
+        find_images(scene, file, options.texture_folders, {}, report.diagnostics);
+        visit(pack(scene, options, nullptr, report));
     });
 }
 

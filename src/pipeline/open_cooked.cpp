@@ -1,6 +1,6 @@
 #include "open_cooked.hpp"
 
-#include "base/diagnostics.hpp"
+#include "base/input.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -8,7 +8,8 @@ namespace {
 Failure refusal(const Error& error) {
     switch (error.code) {
         case ErrorCode::not_cooked:
-            return Failure({Code::unknown_format, error.message, "kiln reads .fbx, .obj and its own .kmesh files"});
+            return Failure({Code::unknown_format, error.message, "kiln reads .fbx, .obj and its own cooked files"});
+        case ErrorCode::wrong_kind:
         case ErrorCode::unsupported:
             return Failure({Code::unsupported_version, error.message, "use a newer kiln", Place::offset(error.offset)});
         default:
@@ -17,23 +18,43 @@ Failure refusal(const Error& error) {
     }
 }
 
-}  // namespace
-
-Model open_verified(std::span<const char> bytes) {
-    // The hash goes first: damage can pass for a feature that a newer kiln wrote.
-    if (const Result<void> verified = verify(std::as_bytes(bytes)); !verified) throw refusal(verified.error());
-    const Result<Model> model = Model::open(std::as_bytes(bytes));
-    if (!model) throw refusal(model.error());
-    return *model;
+/// Nothing if the file is of another kind, which leaves `bytes` as they were.
+template <class View>
+std::optional<Opened<View>> open_as(Buffer<char>& bytes) {
+    const Result<View> view = View::open(std::as_bytes(std::span(bytes)));
+    if (view) return Opened<View>{std::move(bytes), *view};
+    if (view.error().code != ErrorCode::wrong_kind) throw refusal(view.error());
+    return std::nullopt;
 }
 
-Model open_own(std::span<const char> bytes) {
-    const Result<Model> model = Model::open(std::as_bytes(bytes));
-    if (!model) {
-        throw Failure({Code::bad_number, std::string("the cooked model would not open: ") + model.error().message,
-                       "check the source's sizes and transforms, and --scale"});
-    }
-    return *model;
+}  // namespace
+
+Cooked open_file(const std::filesystem::path& path) {
+    Buffer<char> bytes = Input::open(path).read_all();
+    // The hash goes first: damage can pass for a feature that a newer kiln wrote.
+    if (const Result<void> verified = verify(std::as_bytes(std::span(bytes))); !verified)
+        throw refusal(verified.error());
+    Cooked cooked;
+    if ((cooked.model = open_as<Model>(bytes))) return cooked;
+    if ((cooked.bones = open_as<BoneTexture>(bytes))) return cooked;
+    std::optional<Opened<kiln::Clip>> clip = open_as<kiln::Clip>(bytes);
+    if (!clip) throw refusal({ErrorCode::wrong_kind, "unknown kind of cooked file"});
+    cooked.clips.push_back(std::move(*clip));
+    return cooked;
+}
+
+Opened<kiln::Clip> open_clip(const std::filesystem::path& path) {
+    return about_file(path, [&] {
+        Cooked cooked = open_file(path);
+        if (cooked.clips.empty()) throw Failure({Code::unknown_format, "this is not a clip", "clips end in .kclip"});
+        return std::move(cooked.clips[0]);
+    });
+}
+
+std::vector<Opened<kiln::Clip>> open_own_clips(const Model& model, const std::filesystem::path& path) {
+    std::vector<Opened<kiln::Clip>> clips;
+    for (const ClipFile& clip : model.clips()) clips.push_back(open_clip(path.parent_path() / to_path(clip.path)));
+    return clips;
 }
 
 }  // namespace kiln::offline

@@ -1,15 +1,43 @@
 #pragma once
 
-#include <span>
+#include <filesystem>
 
-#include "kiln/model.hpp"
+#include "base/diagnostics.hpp"
+#include "base/text.hpp"
+#include "pipeline/cooked.hpp"
 
 namespace kiln::offline {
 
-/// Opens and verifies a file that someone else may have damaged, or throws.
-Model open_verified(std::span<const char> bytes);
+/// Opens and verifies a file of any cooked kind that someone else may have damaged, or throws.
+Cooked open_file(const std::filesystem::path& path);
+
+/// As open_file(), for one that must be a clip. A failure names the file.
+Opened<kiln::Clip> open_clip(const std::filesystem::path& path);
+
+/// The clips that were cooked with the model in this file.
+std::vector<Opened<kiln::Clip>> open_own_clips(const Model& model, const std::filesystem::path& path);
+
+/// Runs work on another file than the asset's own source, and has a failure name it.
+template <class Work>
+auto about_file(const std::filesystem::path& path, const Work& work) {
+    try {
+        return work();
+    } catch (const Failure& failure) {
+        Diagnostic diagnostic = failure.diagnostic();
+        if (diagnostic.file.empty()) diagnostic.file = to_text(path);
+        throw Failure(std::move(diagnostic));
+    }
+}
 
 /// Opens what we have just written, so that no file leaves kiln which the runtime would refuse.
-Model open_own(std::span<const char> bytes);
+template <class View>
+Opened<View> open_own(Buffer<char> bytes) {
+    const Result<View> view = View::open(std::as_bytes(std::span(bytes)));
+    if (!view) {
+        throw Failure({Code::bad_number, std::string("the cooked file would not open: ") + view.error().message,
+                       "check the source's sizes and transforms, and --scale"});
+    }
+    return {std::move(bytes), *view};
+}
 
 }  // namespace kiln::offline

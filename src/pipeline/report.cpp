@@ -11,9 +11,15 @@ void Timings::finished(std::string_view stage) {
 
 Report attempt(const std::filesystem::path& source, const std::function<void(Report&)>& work) {
     Report report{.source = source};
+    continue_attempt(report, work);
+    return report;
+}
+
+void continue_attempt(Report& report, const std::function<void(Report&)>& work) {
+    const std::size_t written = report.outputs.size();
     try {
         work(report);
-        return report;
+        return;
     } catch (const Failure& failure) {
         report.diagnostics.add(failure.diagnostic());
     } catch (const std::bad_alloc&) {
@@ -21,9 +27,8 @@ Report attempt(const std::filesystem::path& source, const std::function<void(Rep
     } catch (const std::exception& error) {
         report.diagnostics.add({.code = Code::internal, .message = error.what(), .fatal = true});
     }
-    report.outputs.clear();
+    report.outputs.resize(written);
     report.failed = true;
-    return report;
 }
 
 }  // namespace kiln::offline

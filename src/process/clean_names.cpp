@@ -17,6 +17,8 @@ void clean_names(Scene& scene, Warnings& warnings) {
     };
     for (Node& node : scene.nodes) clean(node.name);
     for (Material& material : scene.materials) clean(material.name);
+    for (Morph& morph : scene.morphs) clean(morph.name);
+    for (Clip& clip : scene.clips) clean(clip.take);
     for (Mesh& mesh : scene.meshes) {
         clean(mesh.name);
         for_each_attribute(mesh, [&](auto& attribute) { clean(attribute.name); });

@@ -207,7 +207,7 @@ private:
 
 /// The corners with vertices of equal position, normal and UV made one; nothing if welding has already done that.
 Buffer<std::uint32_t> surface_corners(const Mesh& mesh, const Buffer<glm::vec2>& uvs) {
-    if (mesh.uv_sets.size() == 1 && mesh.color_sets.empty()) return {};
+    if (mesh.uv_sets.size() == 1 && mesh.color_sets.empty() && mesh.points.empty()) return {};
     const Buffer<glm::vec3>& normals = mesh.normals.values;
     const auto hash = [&](std::size_t i) {
         return hash_in(hash_in(hash_in(0, mesh.positions[i]), normals[i]), uvs[i]);

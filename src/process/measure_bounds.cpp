@@ -1,4 +1,5 @@
 #include "base/parallel.hpp"
+#include "format/in_betweens.hpp"
 #include "process/passes.hpp"
 
 namespace kiln::offline {
@@ -10,6 +11,24 @@ constexpr std::size_t most_exact_vertices = std::size_t{1} << 28;
 Box box_around(std::span<const glm::vec3> points, const glm::mat4& matrix) {
     Box box;
     for (const glm::vec3& point : points) box.add(glm::vec3(matrix * glm::vec4(point, 1)));
+    return box;
+}
+
+/// With the default weights of its morphs, and its skin.
+Box deformed_box(const Scene& scene, const Instance& instance, std::span<const glm::mat4> palette,
+                 std::span<const float> weights) {
+    const Mesh& mesh = scene.meshes[instance.mesh];
+    auto points = Buffer<glm::vec3>::copy_of(mesh.positions);
+    format::for_each_active(mesh.targets, weights, [&](std::size_t target, float factor) {
+        for (const Delta& delta : mesh.targets[target].deltas) points[delta.index] += delta.position * factor;
+    });
+    if (mesh.weights.empty()) return box_around(points, palette[instance.joint]);
+    Box box;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+        glm::vec4 sum(0);
+        for (const auto& [joint, weight] : mesh.weights[i]) sum += palette[joint] * glm::vec4(points[i], 1) * weight;
+        box.add(glm::vec3(sum));
+    }
     return box;
 }
 
@@ -26,9 +45,20 @@ void measure_bounds(Scene& scene) {
         Box box;
     };
     std::vector<Piece> pieces;
+    std::vector<glm::mat4> palette;
+    palette.reserve(scene.joints.size());
+    for (const Joint& joint : scene.joints) palette.push_back(matrices[joint.node] * joint.inverse_bind);
+    std::vector<float> weights;
+    weights.reserve(scene.morphs.size());
+    for (const Morph& morph : scene.morphs) weights.push_back(morph.default_weight);
+
     scene.bounds = {};
     for (const Instance& instance : scene.instances) {
         const Mesh& mesh = scene.meshes[instance.mesh];
+        if (!mesh.weights.empty() || !mesh.targets.empty()) {
+            scene.bounds.add(deformed_box(scene, instance, palette, weights));
+            continue;
+        }
         if (placed > most_exact_vertices) {
             const Box box = mesh.bounds();
             for (int i = 0; i < 8; ++i)

@@ -172,7 +172,10 @@ void order(Mesh& mesh) {
         }
     });
 
-    mesh = select_vertices(mesh, sources);
+    Mesh ordered = select_vertices(mesh, sources);
+    ordered.weights = std::move(mesh.weights);
+    ordered.targets = std::move(mesh.targets);
+    mesh = std::move(ordered);
     mesh.corners = std::move(corners);
     mesh.sections = make_sections(batches, vertices);
 }

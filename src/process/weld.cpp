@@ -1,6 +1,7 @@
 // The first corner at each position decides that position's vertex. Most other corners agree with it, which
 // comparing their indices shows, so only the few on a seam are ever hashed.
 #include <atomic>
+#include <numeric>
 
 #include "process/passes.hpp"
 #include "tools/first_equal.hpp"
@@ -10,11 +11,46 @@
 namespace kiln::offline {
 namespace {
 
-/// Points corners at the first of each set of equal positions.
-void merge_positions(Mesh& mesh) {
-    const Buffer<std::uint32_t> first = first_equal(
+Buffer<std::uint32_t> first_equal_positions(const Mesh& mesh) {
+    return first_equal(
         mesh.positions.size(), [&](std::size_t i) { return hash_in(0, mesh.positions[i]); },
         [&](std::uint32_t a, std::uint32_t b) { return mesh.positions[a] == mesh.positions[b]; });
+}
+
+/// Points that only touch at rest, as closed lips do, stay apart.
+Buffer<std::uint32_t> first_equal_points(const Mesh& mesh) {
+    Buffer<std::uint32_t> moved;
+    std::vector<std::pair<const MorphTarget*, glm::vec3>> moves;
+    for (const MorphTarget& target : mesh.targets) {
+        for (const Delta& delta : target.deltas) {
+            moved.push_back(delta.index);
+            moves.emplace_back(&target, delta.position);
+        }
+    }
+    const Groups moves_of = group_by(moved, mesh.positions.size());
+    const auto weights_of = [&](std::size_t i) {
+        return mesh.weights.empty() ? std::span<const Influence>() : mesh.weights[i];
+    };
+    const auto hash = [&](std::size_t i) {
+        std::uint64_t value = hash_in(0, mesh.positions[i]);
+        for (const Influence& w : weights_of(i))
+            value = hash_in(hash_in(value, w.joint), std::bit_cast<std::uint32_t>(w.weight));
+        for (const std::uint32_t move : moves_of[i]) value = hash_in(value, moves[move].second);
+        return value;
+    };
+    return first_equal(mesh.positions.size(), hash, [&](std::uint32_t a, std::uint32_t b) {
+        return mesh.positions[a] == mesh.positions[b] && std::ranges::equal(weights_of(a), weights_of(b)) &&
+               std::ranges::equal(moves_of[a], moves_of[b], [&](auto x, auto y) { return moves[x] == moves[y]; });
+    });
+}
+
+/// Points corners at the first of each set of equal positions.
+void merge_positions(Mesh& mesh) {
+    if (!mesh.weights.empty() || !mesh.targets.empty()) {
+        mesh.points.resize(mesh.positions.size());
+        std::iota(mesh.points.begin(), mesh.points.end(), 0);
+    }
+    const Buffer<std::uint32_t> first = mesh.points.empty() ? first_equal_positions(mesh) : first_equal_points(mesh);
     std::uint32_t moved = 0;
     for (std::uint32_t i = 0; i < first.size(); ++i) moved |= first[i] ^ i;
     if (moved == 0) return;

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <atomic>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -30,9 +32,16 @@ bool all_below(std::span<const std::uint32_t> indices, std::size_t count) {
 
 /// For any type that is made of floats alone.
 template <class T>
-bool all_finite(const T* values, std::size_t count = 1) {
+bool all_finite(const T* values, std::size_t count) {
     const std::span floats(reinterpret_cast<const float*>(values), count * (sizeof(T) / sizeof(values->x)));
     return !any_bad(floats, [](float x) { return !(std::abs(x) <= std::numeric_limits<float>::max()); });
+}
+
+/// As all_finite(), for one small value.
+template <class T>
+bool is_finite(const T& value) {
+    const auto floats = std::bit_cast<std::array<float, sizeof(T) / sizeof(float)>>(value);
+    return std::ranges::all_of(floats, [](float x) { return std::isfinite(x); });
 }
 
 class Checker {
@@ -93,15 +102,54 @@ std::size_t validate_mesh(const Mesh& mesh, std::size_t node_count) {
     return std::size_t{last_slot} + 1;
 }
 
+/// Returns how many joints a skin for the mesh needs.
+std::size_t validate_deformers(const Mesh& mesh, std::size_t morph_count) {
+    const Checker check("mesh", mesh.name);
+    for (const MorphTarget& target : mesh.targets) {
+        const auto inside = [&](const Delta& delta) { return delta.index < mesh.positions.size(); };
+        const auto finite = [](const Delta& delta) { return is_finite(delta.position); };
+        check.indices(target.morph < morph_count && std::ranges::all_of(target.deltas, inside), "blend shapes");
+        check.finite(std::isfinite(target.full_weight) && std::ranges::all_of(target.deltas, finite), "blend shapes");
+    }
+    if (mesh.weights.empty()) return 0;
+    const Buffer<std::uint32_t>& starts = mesh.weights.starts;
+    check.length(starts.size() == mesh.positions.size() + 1 && std::ranges::is_sorted(starts) &&
+                     starts.back() == mesh.weights.influences.size(),
+                 "skin weights");
+    std::size_t joint_count = 0;
+    for (const Influence& influence : mesh.weights.influences) {
+        check.finite(std::isfinite(influence.weight), "skin weights");
+        joint_count = std::max(joint_count, std::size_t{influence.joint} + 1);
+    }
+    return joint_count;
+}
+
+void validate_clip(const Clip& clip, const Scene& scene) {
+    const Checker check("take", clip.take);
+    check.length(clip.frame_count > 0 && clip.frame_rate > 0 && clip.duration >= 0, "times");
+    std::size_t next = 0;
+    for (const Track& track : clip.tracks) {
+        check.indices(track.node >= next && track.node < scene.nodes.size(), "tracks");
+        check.length(track.frames.size() == clip.frame_count, "tracks");
+        check.finite(std::ranges::all_of(track.frames, [](const Transform& t) { return is_finite(t); }), "keys");
+        next = std::size_t{track.node} + 1;
+    }
+    for (const WeightTrack& track : clip.weight_tracks) {
+        check.indices(track.morph < scene.morphs.size(), "weight tracks");
+        check.length(track.frames.size() == clip.frame_count, "weight tracks");
+        check.finite(std::ranges::all_of(track.frames, [](float w) { return std::isfinite(w); }), "keys");
+    }
+}
+
 void validate_material(const Material& material, std::size_t image_count) {
     const Checker check("material", material.name);
     const glm::vec4 scalars(material.shininess, material.opacity, material.metallic, material.roughness);
-    check.finite(all_finite(&material.ambient) && all_finite(&material.diffuse) && all_finite(&material.specular) &&
-                     all_finite(&material.emissive) && all_finite(&scalars),
+    check.finite(is_finite(material.ambient) && is_finite(material.diffuse) && is_finite(material.specular) &&
+                     is_finite(material.emissive) && is_finite(scalars),
                  "values");
     for (const Texture& texture : material.textures) {
         check.indices(texture.image < image_count, "images");
-        check.finite(all_finite(&texture.offset) && all_finite(&texture.scale) && std::isfinite(texture.rotation) &&
+        check.finite(is_finite(texture.offset) && is_finite(texture.scale) && std::isfinite(texture.rotation) &&
                          std::isfinite(texture.strength),
                      "texture settings");
     }
@@ -114,21 +162,33 @@ void validate(const Scene& scene) {
         const Node& node = scene.nodes[i];
         const Checker check("node", node.name);
         check.indices(node.parent == none || node.parent < i, "parents");
-        check.finite(
-            all_finite(&node.rest.translation) && all_finite(&node.rest.rotation) && all_finite(&node.rest.scale),
-            "transform values");
+        check.finite(is_finite(node.rest), "transform values");
     }
     for (const Material& material : scene.materials) validate_material(material, scene.images.size());
 
-    std::vector<std::size_t> slot_counts;
-    slot_counts.reserve(scene.meshes.size());
-    for (const Mesh& mesh : scene.meshes) slot_counts.push_back(validate_mesh(mesh, scene.nodes.size()));
+    for (const Morph& morph : scene.morphs) {
+        const Checker check("blend shape", morph.name);
+        check.indices(morph.node < scene.nodes.size(), "nodes");
+        check.finite(std::isfinite(morph.default_weight), "weights");
+    }
+    for (const Clip& clip : scene.clips) validate_clip(clip, scene);
+
+    std::vector<std::size_t> slot_counts, joint_counts;
+    for (const Mesh& mesh : scene.meshes) {
+        slot_counts.push_back(validate_mesh(mesh, scene.nodes.size()));
+        joint_counts.push_back(validate_deformers(mesh, scene.morphs.size()));
+    }
     for (const Instance& instance : scene.instances) {
         Checker("the", "scene")
             .indices(instance.node < scene.nodes.size() && instance.mesh < scene.meshes.size(), "instances");
         const Checker check("node", scene.nodes[instance.node].name);
         check.indices(instance.materials.size() >= slot_counts[instance.mesh], "material slots");
         check.indices(all_below(instance.materials, scene.materials.size()), "materials");
+        check.indices(instance.skin.size() >= joint_counts[instance.mesh], "skin weights");
+        for (const Joint& joint : instance.skin) {
+            check.indices(joint.node < scene.nodes.size(), "joints");
+            check.finite(is_finite(joint.inverse_bind), "bind matrices");
+        }
     }
 }
 

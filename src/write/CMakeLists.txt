@@ -1,4 +1,5 @@
 kiln_layer(write
-    SOURCES container.cpp vertex_layout.cpp write_material_xml.cpp write_model.cpp write_obj.cpp
+    SOURCES container.cpp vertex_layout.cpp write_bones.cpp write_clip.cpp write_material_xml.cpp write_model.cpp
+        write_obj.cpp
     PUBLIC kiln_scene
     PRIVATE kiln_format pugixml::pugixml)

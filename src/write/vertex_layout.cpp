@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <cmath>
 #include <cstring>
 
 #include "base/diagnostics.hpp"
@@ -25,9 +27,36 @@ void narrow(const Buffer<std::uint32_t>& corners, char* out) {
     });
 }
 
+/// Four integers a vertex, from one set of its influences. Those that it lacks are 0.
+template <class Integer, class Value>
+Buffer<char> pack_influences(const Weights& weights, std::size_t set, const Value& value_of) {
+    Buffer<char> bytes((weights.starts.size() - 1) * 4 * sizeof(Integer));
+    parallel_for(weights.starts.size() - 1, [&](std::size_t vertex) {
+        std::array<Integer, 4> four{};
+        for (std::size_t k = 0; k < 4 && 4 * set + k < weights[vertex].size(); ++k) {
+            four[k] = static_cast<Integer>(value_of(weights[vertex][4 * set + k]));
+        }
+        std::memcpy(&bytes[vertex * sizeof four], four.data(), sizeof four);
+    });
+    return bytes;
+}
+
 }  // namespace
 
-VertexLayout layout_of(const Mesh& mesh) {
+SkinFormat skin_format_of(const Scene& scene) {
+    SkinFormat skin{VertexFormat::uint8x4, 1};
+    for (const Mesh& mesh : scene.meshes) {
+        for (std::size_t vertex = 0; vertex + 1 < mesh.weights.starts.size(); ++vertex) {
+            if (mesh.weights[vertex].size() > 4) skin.sets = 2;
+        }
+        for (const Influence& influence : mesh.weights.influences) {
+            if (influence.joint > UINT8_MAX) skin.joints = VertexFormat::uint16x4;
+        }
+    }
+    return skin;
+}
+
+VertexLayout layout_of(const Mesh& mesh, const SkinFormat& skin) {
     VertexLayout layout;
     const auto add = [&](Semantic semantic, std::size_t set, VertexFormat format, std::string_view name,
                          const void* values) {
@@ -45,6 +74,16 @@ VertexLayout layout_of(const Mesh& mesh) {
     for (std::size_t i = 0; i < mesh.color_sets.size(); ++i) {
         add(Semantic::color, i, VertexFormat::float4, mesh.color_sets[i].name, mesh.color_sets[i].values.data());
     }
+    for (std::size_t set = 0; set < skin.sets && !mesh.weights.empty(); ++set) {
+        const auto joint = [](const Influence& influence) { return influence.joint; };
+        const auto steps = [](const Influence& influence) { return std::rint(influence.weight * weight_steps); };
+        layout.packed.push_back(skin.joints == VertexFormat::uint8x4
+                                    ? pack_influences<std::uint8_t>(mesh.weights, set, joint)
+                                    : pack_influences<std::uint16_t>(mesh.weights, set, joint));
+        add(Semantic::joints, set, skin.joints, "", layout.packed.back().data());
+        layout.packed.push_back(pack_influences<std::uint16_t>(mesh.weights, set, steps));
+        add(Semantic::weights, set, VertexFormat::unorm16x4, "", layout.packed.back().data());
+    }
     return layout;
 }
 
@@ -54,7 +93,10 @@ void interleave(const VertexLayout& layout, std::size_t vertex_count, char* out)
         for (std::size_t begin = first; begin < last; begin += tile) {
             for (const auto& [attribute, values] : layout.elements) {
                 const std::uint32_t size = format::size_of(attribute.format);
-                const auto copy = size == 8 ? scatter<8> : size == 12 ? scatter<12> : scatter<16>;
+                const auto copy = size == 4    ? scatter<4>
+                                  : size == 8  ? scatter<8>
+                                  : size == 12 ? scatter<12>
+                                               : scatter<16>;
                 copy(values, begin, std::min(last, begin + tile), out + attribute.offset, layout.stride);
             }
         }

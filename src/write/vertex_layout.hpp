@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kiln/mesh.hpp"
-#include "scene/mesh.hpp"
+#include "scene/scene.hpp"
 
 namespace kiln::offline {
 
@@ -16,9 +16,18 @@ struct VertexLayout {
     };
     std::vector<Element> elements;
     std::uint32_t stride = 0;
+    std::vector<Buffer<char>> packed;  ///< The values that the mesh does not hold as they are stored.
 };
 
-VertexLayout layout_of(const Mesh& mesh);
+/// One for the whole model, so that one shader and input layout draw all of a character.
+struct SkinFormat {
+    VertexFormat joints;
+    std::size_t sets;  ///< Of four influences.
+};
+
+SkinFormat skin_format_of(const Scene& scene);
+
+VertexLayout layout_of(const Mesh& mesh, const SkinFormat& skin);
 
 void interleave(const VertexLayout& layout, std::size_t vertex_count, char* out);
 

@@ -1,6 +1,7 @@
+#include "base/text.hpp"
 #include "container.hpp"
 #include "format/model.hpp"
-#include "values.hpp"
+#include "scene/values.hpp"
 #include "vertex_layout.hpp"
 #include "write/write.hpp"
 
@@ -13,6 +14,30 @@ void add_nodes(Container& file, const Scene& scene) {
         file.add(format::nodes_tag,
                  format::NodeRecord{file.add_string(node.name), static_cast<std::int32_t>(node.parent), flags});
         file.add(format::rest_pose_tag, stored(node.rest));
+    }
+}
+
+format::Range add_targets(Container& file, const Mesh& mesh) {
+    static_assert(sizeof(Delta) == sizeof(MorphDelta) && offsetof(Delta, normal) == offsetof(MorphDelta, normal));
+    std::vector<format::TargetRecord> targets;
+    targets.reserve(mesh.targets.size());
+    for (const MorphTarget& target : mesh.targets) {
+        targets.push_back({file.add_all<Delta>(format::deltas_tag, target.deltas), target.morph, target.full_weight});
+    }
+    return file.add_all<format::TargetRecord>(format::targets_tag, targets);
+}
+
+void add_rig(Container& file, const Scene& scene) {
+    for (const Joint& joint : scene.joints)
+        file.add(format::joints_tag, kiln::Joint{stored(joint.inverse_bind), joint.node});
+    for (const Morph& morph : scene.morphs) {
+        file.add(format::morphs_tag,
+                 format::MorphRecord{file.add_string(morph.name), morph.node, morph.default_weight});
+    }
+    for (const Clip& clip : scene.clips) {
+        file.add(format::clip_files_tag,
+                 format::ClipFileRecord{file.add_string(clip.name),
+                                        file.add_string(is_utf8(clip.file) ? clip.file : printable(clip.file))});
     }
 }
 
@@ -29,6 +54,7 @@ format::MeshRecord add_mesh(Container& file, const Mesh& mesh, const VertexLayou
         .name = file.add_string(mesh.name),
         .attributes = file.add_all<format::AttributeRecord>(format::attributes_tag, attributes),
         .sections = file.add_all<kiln::Section>(format::sections_tag, sections),
+        .targets = add_targets(file, mesh),
         .vertex_offset = file.reserve(format::geometry_tag, mesh.positions.size() * layout.stride),
         .index_offset = file.reserve(format::geometry_tag, mesh.corners.size() * index_size_of(mesh)),
         .vertex_count = static_cast<std::uint32_t>(mesh.positions.size()),
@@ -54,12 +80,16 @@ std::vector<bool> mirrored_nodes(const Scene& scene) {
 void add_instances(Container& file, const Scene& scene) {
     const std::vector<bool> mirrored = mirrored_nodes(scene);
     for (const Instance& instance : scene.instances) {
+        const Joint& joint = scene.joints[instance.joint];
+        const bool inside_out = mirrored[joint.node] != std::signbit(determinant(stored(joint.inverse_bind)));
+        const bool skinned = !scene.meshes[instance.mesh].weights.empty();
         file.add(format::instances_tag,
                  format::InstanceRecord{
                      .node = instance.node,
                      .mesh = instance.mesh,
                      .materials = file.add_all<std::uint32_t>(format::instance_materials_tag, instance.materials),
-                     .flags = mirrored[instance.node] ? format::instance_mirrored : 0});
+                     .flags = (inside_out ? format::instance_mirrored : 0) | (skinned ? format::instance_skinned : 0),
+                     .joint = instance.joint});
     }
 }
 
@@ -87,12 +117,14 @@ void add_material(Container& file, const Material& material, const std::vector<I
 
 Buffer<char> write_model(const Scene& scene) {
     std::vector<VertexLayout> layouts(scene.meshes.size());
-    std::transform(scene.meshes.begin(), scene.meshes.end(), layouts.begin(), layout_of);
+    const SkinFormat skin = skin_format_of(scene);
+    for_each_mesh(scene, [&](const Mesh& mesh, std::size_t i) { layouts[i] = layout_of(mesh, skin); });
     std::vector<format::MeshRecord> records(scene.meshes.size());
 
     Container container(format::Kind::model, scene.space, scene.metres_per_unit, [&](Container& file) {
         file.add(format::bounds_tag, stored(scene.bounds));
         add_nodes(file, scene);
+        add_rig(file, scene);
         for (std::size_t i = 0; i < records.size(); ++i) records[i] = add_mesh(file, scene.meshes[i], layouts[i]);
         add_instances(file, scene);
         for (const Material& material : scene.materials) add_material(file, material, scene.images);

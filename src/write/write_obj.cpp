@@ -24,23 +24,23 @@ std::string obj_name(std::string_view name) {
     return text;
 }
 
-Float3 xyz(const Float4& value) {
-    return {value.x, value.y, value.z};
-}
-
 class ObjText {
 public:
-    explicit ObjText(const Model& model) : model_(model) {}
+    ObjText(const Model& model, const Pose& pose, const Matrix& placement)
+        : model_(model), pose_(pose), placement_(placement) {}
 
-    void add(const kiln::Instance& instance, const Matrix& placement) {
+    void add(const kiln::Instance& instance) {
         const kiln::Mesh mesh = model_.meshes()[instance.mesh];
         fmt::format_to(out(), "o {}\n", obj_name(model_.nodes()[instance.node].name));
         const Counts before = counts_;
-        add_vertices(mesh, placement);
+        std::vector<PosedVertex> vertices(mesh.vertex_count);
+        pose_.deform(instance, vertices);
+        add_vertices(mesh, vertices);
+        const bool mirrored = pose_.mirrored(instance);
         const bool left_handed = model_.space() == Space::d3d || model_.space() == Space::d3d_z_up;
         for (std::size_t i = 0; i < mesh.sections.size(); ++i) {
             fmt::format_to(out(), "usemtl {}\n", obj_name(model_.materials()[instance.materials[i]].name));
-            add_faces(mesh, mesh.sections[i], before, left_handed != instance.mirrored);
+            add_faces(mesh, mesh.sections[i], before, left_handed != mirrored);
         }
     }
 
@@ -53,11 +53,10 @@ private:
 
     std::back_insert_iterator<std::string> out() { return std::back_inserter(text_); }
 
-    void add_vertices(const kiln::Mesh& mesh, const Matrix& placement) {
-        const VertexAttribute position = *mesh.attribute(Semantic::position);
+    void add_vertices(const kiln::Mesh& mesh, std::span<const PosedVertex> vertices) {
         const std::optional<VertexAttribute> color = mesh.attribute(Semantic::color);
         for (std::uint32_t i = 0; i < mesh.vertex_count; ++i, ++counts_.positions) {
-            const Float3 p = transform_point(placement, xyz(mesh.read(position, i)));
+            const Float3 p = transform_point(placement_, vertices[i].position);
             fmt::format_to(out(), FMT_COMPILE("v {} {} {}"), p.x, p.y, p.z);
             if (color) {
                 const Float4 c = mesh.read(*color, i);
@@ -71,9 +70,9 @@ private:
                 fmt::format_to(out(), FMT_COMPILE("vt {} {}\n"), t.x, model_.space() == Space::opengl ? t.y : 1 - t.y);
             }
         }
-        if (const auto normal = mesh.attribute(Semantic::normal)) {
+        if (mesh.attribute(Semantic::normal)) {
             for (std::uint32_t i = 0; i < mesh.vertex_count; ++i, ++counts_.normals) {
-                const Float3 n = transform_normal(placement, xyz(mesh.read(*normal, i)));
+                const Float3 n = transform_normal(placement_, vertices[i].normal);
                 fmt::format_to(out(), FMT_COMPILE("vn {} {} {}\n"), n.x, n.y, n.z);
             }
         }
@@ -96,18 +95,17 @@ private:
     }
 
     const Model& model_;
+    const Pose& pose_;
+    Matrix placement_;
     std::string text_ = "# Exported by kiln: metres, right-handed, Y up\n";
     Counts counts_;
 };
 
 }  // namespace
 
-std::string write_obj(const Model& model) {
-    std::vector<Matrix> matrices(model.nodes().size());
-    model.to_model_space(model.rest_pose(), matrices);
-    ObjText text(model);
-    for (const kiln::Instance& instance : model.instances())
-        text.add(instance, to_obj_space(model) * matrices[instance.node]);
+std::string write_obj(const Model& model, const Pose& pose, const Matrix& world) {
+    ObjText text(model, pose, to_obj_space(model) * world);
+    for (const kiln::Instance& instance : model.instances()) text.add(instance);
     return text.take();
 }
 

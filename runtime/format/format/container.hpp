@@ -19,7 +19,7 @@ inline constexpr std::uint16_t version = 1;
 inline constexpr std::size_t alignment = 16;
 inline constexpr std::uint32_t max_blocks = 256;
 
-enum class Kind : std::uint8_t { model = 1 };
+enum class Kind : std::uint8_t { model = 1, clip = 2, bones = 3 };
 
 struct Header {
     std::array<unsigned char, 8> magic;

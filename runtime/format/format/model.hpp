@@ -4,9 +4,7 @@
 #include <cstdint>
 
 #include "format/container.hpp"
-#include "kiln/material.hpp"
-#include "kiln/math.hpp"
-#include "kiln/mesh.hpp"
+#include "kiln/model.hpp"
 
 namespace kiln::format {
 
@@ -20,11 +18,18 @@ inline constexpr Tag instances_tag = tag("INST");
 inline constexpr Tag instance_materials_tag = tag("IMAT");
 inline constexpr Tag materials_tag = tag("MATL");
 inline constexpr Tag textures_tag = tag("TEXR");
+inline constexpr Tag joints_tag = tag("JOIN");
+inline constexpr Tag morphs_tag = tag("MRPH");
+inline constexpr Tag targets_tag = tag("TARG");
+inline constexpr Tag deltas_tag = tag("DELT");
+inline constexpr Tag clip_files_tag = tag("CLPS");
 inline constexpr Tag geometry_tag = tag("GEOM");
 
 static_assert(sizeof(Bounds) == 24);
 static_assert(sizeof(Transform) == 40);
 static_assert(sizeof(Section) == 32);
+static_assert(sizeof(Joint) == 52);
+static_assert(sizeof(MorphDelta) == 28);
 
 inline constexpr std::uint32_t node_helper = 1;
 inline constexpr std::uint32_t node_hidden = 2;
@@ -50,6 +55,7 @@ struct MeshRecord {
     Range name;
     Range attributes;
     Range sections;
+    Range targets;
     std::uint64_t vertex_offset;
     std::uint64_t index_offset;
     std::uint32_t vertex_count;
@@ -58,17 +64,39 @@ struct MeshRecord {
     std::uint32_t index_size;
     Bounds bounds;
 };
-static_assert(sizeof(MeshRecord) == 80);
+static_assert(sizeof(MeshRecord) == 88);
 
 inline constexpr std::uint32_t instance_mirrored = 1;
+inline constexpr std::uint32_t instance_skinned = 2;
 
 struct InstanceRecord {
     std::uint32_t node;
     std::uint32_t mesh;
     Range materials;
     std::uint32_t flags;
+    std::uint32_t joint;
 };
-static_assert(sizeof(InstanceRecord) == 20);
+static_assert(sizeof(InstanceRecord) == 24);
+
+struct MorphRecord {
+    Range name;
+    std::uint32_t node;
+    float default_weight;
+};
+static_assert(sizeof(MorphRecord) == 16);
+
+struct TargetRecord {
+    Range deltas;
+    std::uint32_t morph;
+    float full_weight;
+};
+static_assert(sizeof(TargetRecord) == 16);
+
+struct ClipFileRecord {
+    Range name;
+    Range path;
+};
+static_assert(sizeof(ClipFileRecord) == 16);
 
 struct TextureRecord {
     Range path;
@@ -101,6 +129,10 @@ static_assert(sizeof(MaterialRecord) == 80);
 /// Zero for a format that this runtime does not know.
 constexpr std::uint32_t size_of(VertexFormat format) {
     switch (format) {
+        case VertexFormat::uint8x4:
+            return 4;
+        case VertexFormat::uint16x4:
+        case VertexFormat::unorm16x4:
         case VertexFormat::float2:
             return 8;
         case VertexFormat::float3:

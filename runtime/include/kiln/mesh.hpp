@@ -17,13 +17,15 @@ enum class Semantic : std::uint8_t {
     tangent,  ///< w * cross(normal, xyz) is the bitangent, which points the way that the stored V grows.
     uv,
     color,
+    joints,   ///< Four indices into the palette. With eight influences there is a second set.
+    weights,  ///< For those joints, the largest first. Over all sets they add up to exactly one.
 };
 
-enum class VertexFormat : std::uint8_t { float2, float3, float4 };
+enum class VertexFormat : std::uint8_t { float2, float3, float4, uint8x4, uint16x4, unorm16x4 };
 
 struct VertexAttribute {
     Semantic semantic;
-    std::uint32_t set;  ///< Which UV or colour set, from 0.
+    std::uint32_t set;  ///< Which of several with one semantic, from 0.
     VertexFormat format;
     std::uint32_t offset;   ///< Bytes from the start of a vertex.
     std::string_view name;  ///< The set's name in the source, if it had one.
@@ -39,6 +41,23 @@ struct Section {
     Bounds bounds;
 };
 
+/// What a blend shape adds to one vertex, before skinning.
+struct MorphDelta {
+    std::uint32_t vertex = 0;
+    Float3 position;
+    Float3 normal;
+};
+
+/// A blend shape. Several for one morph are in-betweens, in the order of their full weights.
+struct MorphTarget {
+    std::uint32_t morph;  ///< In Model::morphs().
+    float full_weight;    ///< The morph's weight at which the mesh has just this shape.
+    std::span<const MorphDelta> deltas;
+};
+
+template <>
+MorphTarget List<MorphTarget>::operator[](std::size_t index) const;
+
 /// An indexed triangle list, ready to upload.
 struct Mesh {
     std::string_view name;
@@ -51,6 +70,7 @@ struct Mesh {
     std::uint32_t index_size;  ///< 2 or 4 bytes.
     std::span<const Section> sections;
     Bounds bounds;
+    List<MorphTarget> targets;
 
     std::optional<VertexAttribute> attribute(Semantic semantic, std::uint32_t set = 0) const;
 
@@ -58,6 +78,9 @@ struct Mesh {
     Float4 read(const VertexAttribute& attribute, std::uint32_t vertex) const;
 
     std::uint32_t index(std::uint32_t position) const;
+
+    /// Turns a weight for each of the model's morphs into the factor for each of `targets`.
+    void target_weights(std::span<const float> morph_weights, std::span<float> factors) const;
 };
 
 }  // namespace kiln

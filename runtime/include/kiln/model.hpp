@@ -28,6 +28,27 @@ struct Instance {
     std::uint32_t mesh;
     std::span<const std::uint32_t> materials;  ///< One for each of the mesh's sections.
     bool mirrored;                             ///< The rest pose mirrors it: cull the other side.
+    bool skinned;                              ///< Its vertices' joints place it, and its node takes no part.
+    std::uint32_t joint;  ///< The palette's matrix that places it or, if it is skinned, that moves most of it.
+};
+
+/// An entry of the palette, whose matrix is the node's in model space times `inverse_bind`.
+struct Joint {
+    Matrix inverse_bind;
+    std::uint32_t node = 0;
+};
+
+/// A slider for blend shapes: 0 is off and 1 is full.
+struct Morph {
+    std::string_view name;
+    std::uint32_t node;  ///< The first that shows its mesh.
+    float default_weight;
+};
+
+/// A clip that was cooked from the model's own source.
+struct ClipFile {
+    std::string_view name;
+    std::string_view path;  ///< Relative to the model's file.
 };
 
 template <>
@@ -38,6 +59,10 @@ template <>
 Instance List<Instance>::operator[](std::size_t index) const;
 template <>
 Material List<Material>::operator[](std::size_t index) const;
+template <>
+Morph List<Morph>::operator[](std::size_t index) const;
+template <>
+ClipFile List<ClipFile>::operator[](std::size_t index) const;
 
 /// A view of a .kmesh file. It owns nothing: the bytes must outlive it and all that it returns.
 /// Every string is UTF-8 and is followed by a zero byte.
@@ -58,6 +83,10 @@ public:
     List<Mesh> meshes() const { return meshes_; }
     List<Instance> instances() const { return instances_; }
     List<Material> materials() const { return materials_; }
+    /// Those that skins use come first, then one for each node with a rigid mesh.
+    std::span<const Joint> joints() const { return joints_; }
+    List<Morph> morphs() const { return morphs_; }
+    List<ClipFile> clips() const { return clips_; }
 
     /// The first node of that name.
     std::optional<std::uint32_t> find_node(std::string_view name) const;
@@ -77,6 +106,9 @@ private:
     List<Mesh> meshes_;
     List<Instance> instances_;
     List<Material> materials_;
+    std::span<const Joint> joints_;
+    List<Morph> morphs_;
+    List<ClipFile> clips_;
 };
 
 }  // namespace kiln

@@ -14,6 +14,7 @@ enum class ErrorCode : std::uint8_t {
     unsupported,  ///< Needs a newer runtime.
     truncated,    ///< Shorter than its header says.
     corrupt,      ///< Inconsistent, or different from its hash.
+    mismatch,     ///< A clip that does not fit the model.
 };
 
 struct Error {

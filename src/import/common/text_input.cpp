@@ -7,17 +7,18 @@ namespace kiln::offline {
 
 TextInput::TextInput(const Input& raw, const Encoding& encoding, const std::string& file) : raw_(&raw) {
     constexpr std::string_view mark = "\xEF\xBB\xBF";
-    if (!encoding.is_utf8() && raw.head(mark.size()) != mark) {
-        decoded_ = Input::from_memory(encoding.decode(raw.head(raw.size())));
+    const std::string start = raw.head(mark.size());
+    const bool marked = start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
+    if (marked || (!encoding.is_utf8() && start != mark)) {
+        decoded_ = Input::from_memory((marked ? Encoding("utf-16") : encoding).decode(raw.head(raw.size())));
     }
     const std::string head = input().head(4);
     if (head.starts_with(mark)) skipped_ = mark.size();
 
-    const bool marked = head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
     const bool little = head.size() == 4 && head[0] != 0 && head[1] == 0 && head[3] == 0;
     const bool big = head.size() == 4 && head[0] == 0 && head[1] != 0 && head[2] == 0;
-    if (marked || little || big) {
-        const std::string name = marked ? "utf-16" : little ? "utf-16le" : "utf-16be";
+    if (little || big) {
+        const std::string name = little ? "utf-16le" : "utf-16be";
         throw Failure({.code = Code::encoding,
                        .message = "the file is UTF-16 text",
                        .hint = "save it as UTF-8, or pass --encoding " + name,

@@ -11,6 +11,7 @@ Mesh select_vertices(const Mesh& mesh, std::span<const std::uint32_t> sources) {
     Mesh result;
     result.name = mesh.name;
     result.positions = gather(mesh.positions, sources);
+    if (!mesh.points.empty()) result.points = gather(mesh.points, sources);
     result.normals = select(mesh.normals);
     result.tangents = select(mesh.tangents);
     for (const auto& uvs : mesh.uv_sets) result.uv_sets.push_back(select(uvs));
@@ -20,6 +21,7 @@ Mesh select_vertices(const Mesh& mesh, std::span<const std::uint32_t> sources) {
 
 void append_vertices(Mesh& mesh, std::span<const std::uint32_t> sources) {
     append_copies(mesh.positions, sources);
+    if (!mesh.points.empty()) append_copies(mesh.points, sources);
     for_each_attribute(mesh, [&](auto& attribute) {
         if (attribute.indices.empty()) append_copies(attribute.values, sources);
     });

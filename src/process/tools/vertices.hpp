@@ -8,7 +8,7 @@
 
 namespace kiln::offline {
 
-/// A mesh with no faces, whose vertex i is vertex sources[i] of `mesh`.
+/// A mesh with no faces, weights or targets, whose vertex i is vertex sources[i] of `mesh`.
 Mesh select_vertices(const Mesh& mesh, std::span<const std::uint32_t> sources);
 
 /// Adds a copy of each of these vertices.

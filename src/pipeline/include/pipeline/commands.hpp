@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "kiln/model.hpp"
+#include "pipeline/cooked.hpp"
 #include "pipeline/options.hpp"
 #include "pipeline/report.hpp"
 
@@ -18,8 +18,8 @@ std::vector<Report> convert(std::span<const std::filesystem::path> sources, cons
 /// Shows `visit` a cooked file, opened and verified, or else what a source would cook to. In that case, the
 /// paths of external images say where they were found.
 Report inspect(const std::filesystem::path& file, const CookOptions& options,
-               const std::function<void(const Model&)>& visit);
+               const std::function<void(const Cooked&)>& visit);
 
-Report export_obj(const std::filesystem::path& file, const CookOptions& options, const std::filesystem::path& output);
+Report export_obj(const std::filesystem::path& file, const CookOptions& options, const ExportOptions& wanted);
 
 }  // namespace kiln::offline

@@ -8,16 +8,24 @@
 
 #include "import/import.hpp"
 #include "kiln/file.hpp"
+#include "scene/clip.hpp"
 
 namespace kiln::offline {
+
+enum class Units : std::uint8_t { metres, centimetres, source };
 
 /// All that decides what a source cooks to.
 struct CookOptions {
     ImportOptions import;
-    Space space = Space::d3d;
-    std::optional<double> metres_per_unit = 1;  ///< Nothing keeps the source's unit.
+    std::optional<Space> space;  ///< Unless given, the skeleton's or else d3d.
+    std::optional<Units> units;  ///< Unless given, the skeleton's or else metres.
     double scale = 1;
     std::vector<std::filesystem::path> texture_folders;
+
+    std::size_t influences = 4;
+    RootMotion root_motion = RootMotion::keep;
+    double clip_error = 0;           ///< In metres; 0 for default_tolerance().
+    std::filesystem::path skeleton;  ///< If there is one, only clips are cooked, and for that model.
 };
 
 struct ConvertOptions {
@@ -26,7 +34,15 @@ struct ConvertOptions {
     std::string name;  ///< The outputs' stem; empty for the source's.
     bool mesh = true;
     bool materials = true;
+    bool clips = true;
+    bool bone_texture = false;
     bool strict = false;  ///< A warning fails the asset.
+};
+
+struct ExportOptions {
+    std::filesystem::path output;
+    std::string clip;  ///< A file, or the name of a clip or take. Empty for the rest pose.
+    float time = 0;
 };
 
 }  // namespace kiln::offline

@@ -38,4 +38,7 @@ struct Report {
 /// Runs the work on one file. This is the one place where exceptions are caught.
 Report attempt(const std::filesystem::path& source, const std::function<void(Report&)>& work);
 
+/// Runs more work on a file whose earlier outputs stay, whether this fails or not.
+void continue_attempt(Report& report, const std::function<void(Report&)>& work);
+
 }  // namespace kiln::offline

@@ -14,11 +14,20 @@ void clean_names(Scene& scene, Warnings& warnings);
 /// Joins the slots of a mesh that hold the same material in all of its instances.
 void merge_slots(Scene& scene);
 
+/// Keeps each point's `limit` largest weights, in whole weight_steps that sum to one, and warns of a visible loss.
+/// A point with none gets one for its instance's own node; a mesh with none at all loses its skin.
+void limit_influences(Scene& scene, std::size_t limit, Warnings& warnings);
+
+/// Sorts a mesh's targets by morph and full weight, and their deltas by point, leaving one of each and none that is
+/// zero.
+void tidy_targets(Mesh& mesh);
+
 /// Gives every corner a unit normal: the source's where it has one, otherwise the angle-weighted mean of the
 /// faces that the mesh's smoothing joins there.
 void make_normals(Mesh& mesh);
 
-/// Turns corners with equal positions and attributes into shared vertices. May leave vertices that nothing uses.
+/// Turns corners with equal positions, attributes, weights and deltas into shared vertices.
+/// May leave vertices that nothing uses.
 void weld(Mesh& mesh);
 
 /// Cuts each polygon of n corners into n - 2 triangles that stay inside its outline.
@@ -38,8 +47,14 @@ void make_tangents(Scene& scene);
 /// Drops slots whose triangles all use a vertex twice, and vertices that no triangle uses.
 void order(Mesh& mesh);
 
+/// Restates weights and targets for the final vertices, and works out how each target turns the normals.
+void finish_deformers(Mesh& mesh);
+
 /// Removes meshes without triangles, then the materials and images that nothing uses.
 void drop_unused(Scene& scene);
+
+/// Makes Scene::joints from the instances' skins and nodes, and has weights and instances refer to that.
+void gather_joints(Scene& scene);
 
 /// Makes material names unique and not empty, since engines look materials up by name.
 void name_materials(Scene& scene, Warnings& warnings);

@@ -20,10 +20,17 @@ struct WeightTrack {
     std::vector<float> frames;  ///< One for each frame.
 };
 
+enum class RootMotion : std::uint8_t {
+    keep,
+    in_place,  ///< Travel over the ground is dropped.
+    extract,   ///< That and turning about the up axis go into Clip::root_motion.
+};
+
 /// A take, sampled at an even rate. What has no track stays at rest.
 struct Clip {
     std::string take;  ///< Its name in the source.
     std::string name;  ///< Set by name_clips().
+    std::string file;  ///< Likewise.
     double frame_rate = 30;
     double duration = 0;  ///< In seconds.
     /// Both ends are stored. Where the duration is no whole number of frames, the last step is a short one.

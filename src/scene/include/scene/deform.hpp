@@ -19,6 +19,9 @@ struct Joint {
     glm::mat4 inverse_bind{1};
 };
 
+/// Cooked weights are whole multiples of one over this.
+inline constexpr std::uint32_t weight_steps = 65535;
+
 struct Influence {
     std::uint32_t joint = 0;  ///< In Instance::skin; after gather_joints(), in Scene::joints.
     float weight = 0;

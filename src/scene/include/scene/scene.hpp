@@ -28,7 +28,7 @@ struct Instance {
     std::vector<std::uint32_t> materials;  ///< One for each slot that the mesh uses.
     /// What the mesh's weights refer to, if it has any. gather_joints() moves it into Scene::joints.
     std::vector<Joint> skin = {};
-    /// Set by gather_joints() for a mesh without weights: the one of Scene::joints that places it.
+    /// Set by gather_joints(): the one of Scene::joints that places it or, with weights, that moves most of it.
     std::uint32_t joint = none;
 };
 
@@ -42,7 +42,7 @@ struct Scene {
     std::vector<Clip> clips;
 
     std::vector<Joint> joints;  ///< Those of skins, then those of rigid instances, once gather_joints() has run.
-    Box bounds;  ///< Around all instances at rest, once measure_bounds() has run.
+    Box bounds;                 ///< Around all instances at rest, once measure_bounds() has run.
     Space space = Space::opengl;
     double metres_per_unit = 1;
     double source_metres_per_unit = 1;  ///< The unit that the source was written in.

@@ -1,0 +1,219 @@
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "json.hpp"
+#include "names.hpp"
+#include "print.hpp"
+#include "scene/material.hpp"
+
+namespace kiln::cli {
+namespace {
+
+using offline::name_of;
+using offline::printable;
+
+struct Totals {
+    std::uint64_t triangles = 0;
+    std::uint64_t vertices = 0;
+    std::uint64_t placed_triangles = 0;
+};
+
+Totals totals_of(const Model& model) {
+    Totals totals;
+    for (const Mesh& mesh : model.meshes()) {
+        totals.triangles += mesh.index_count / 3;
+        totals.vertices += mesh.vertex_count;
+    }
+    for (const Instance& instance : model.instances())
+        totals.placed_triangles += model.meshes()[instance.mesh].index_count / 3;
+    return totals;
+}
+
+std::string_view name_of(Space space) {
+    return space_names.at(static_cast<std::size_t>(space));
+}
+
+std::string name_of(const VertexAttribute& attribute) {
+    constexpr std::array names{"position", "normal", "tangent", "uv", "color", "joints", "weights"};
+    const auto index = static_cast<std::size_t>(attribute.semantic);
+    const std::string name = index < names.size() ? names[index] : "unknown";
+    return attribute.set == 0 ? name : name + std::to_string(attribute.set);
+}
+
+Json material_json(const Material& material) {
+    Json textures = Json::object();
+    for (const Texture& texture : material.textures) textures.emplace(name_of(texture.role), texture.path);
+    return {{"name", material.name},
+            {"textures", textures},
+            {"ambient", json_of(material.ambient)},
+            {"diffuse", json_of(material.diffuse)},
+            {"specular", json_of(material.specular)},
+            {"emissive", json_of(material.emissive)},
+            {"shininess", number(material.shininess)},
+            {"opacity", number(material.opacity)},
+            {"metallic", number(material.metallic)},
+            {"roughness", number(material.roughness)}};
+}
+
+Json mesh_json(const Mesh& mesh) {
+    Json attributes = Json::array();
+    for (const VertexAttribute& attribute : mesh.layout) attributes.push_back(name_of(attribute));
+    return {{"name", mesh.name},
+            {"triangles", mesh.index_count / 3},
+            {"vertices", mesh.vertex_count},
+            {"sections", mesh.sections.size()},
+            {"index_size", mesh.index_size},
+            {"vertex_stride", mesh.vertex_stride},
+            {"attributes", attributes}};
+}
+
+void print_meshes(const Model& model) {
+    fmt::print("\nmeshes\n");
+    for (const Mesh& mesh : model.meshes()) {
+        fmt::print("  {}: {} triangles, {} vertices, {} sections, {}-bit indices;", printable(mesh.name),
+                   mesh.index_count / 3, mesh.vertex_count, mesh.sections.size(), 8 * mesh.index_size);
+        for (const VertexAttribute& attribute : mesh.layout) fmt::print(" {}", name_of(attribute));
+        fmt::print("\n");
+    }
+}
+
+void print_materials(const Model& model) {
+    fmt::print("\nmaterials\n");
+    for (const Material& material : model.materials()) {
+        fmt::print("  {}\n", printable(material.name));
+        for (const Texture& texture : material.textures)
+            fmt::print("    {}: {}\n", name_of(texture.role), printable(texture.path));
+    }
+}
+
+void print_model(const Model& model) {
+    const Totals totals = totals_of(model);
+    const auto point = [](const Float3& p) {
+        return fmt::format("({:.4g}, {:.4g}, {:.4g})", p.x + 0.0F, p.y + 0.0F, p.z + 0.0F);
+    };
+    fmt::print("space      {}, {} m a unit\n", name_of(model.space()), model.metres_per_unit());
+    fmt::print("triangles  {} stored, {} placed\n", totals.triangles, totals.placed_triangles);
+    fmt::print("vertices   {}\n", totals.vertices);
+    fmt::print("nodes      {}\n", model.nodes().size());
+    fmt::print("joints     {}\n", model.joints().size());
+    fmt::print("instances  {}\n", model.instances().size());
+    fmt::print("bounds     {} to {}\n", point(model.bounds().lower), point(model.bounds().upper));
+    print_meshes(model);
+    print_materials(model);
+    if (!model.morphs().empty()) fmt::print("\nmorphs\n");
+    for (const Morph& morph : model.morphs()) {
+        fmt::print("  {}: on {}, {} at rest\n", printable(morph.name), printable(model.nodes()[morph.node].name),
+                   morph.default_weight);
+    }
+}
+
+Json model_json(const Model& model) {
+    const Totals totals = totals_of(model);
+    Json json{{"kind", "model"},
+              {"space", name_of(model.space())},
+              {"metres_per_unit", number(model.metres_per_unit())},
+              {"triangles", totals.triangles},
+              {"vertices", totals.vertices},
+              {"nodes", model.nodes().size()},
+              {"joints", model.joints().size()},
+              {"bounds", json_of(model.bounds())},
+              {"meshes", Json::array()},
+              {"instances", Json::array()},
+              {"materials", Json::array()},
+              {"morphs", Json::array()},
+              {"clips", Json::array()}};
+    for (const Mesh& mesh : model.meshes()) json["meshes"].push_back(mesh_json(mesh));
+    for (const Instance& instance : model.instances()) {
+        json["instances"].push_back({{"name", model.nodes()[instance.node].name},
+                                     {"mesh", instance.mesh},
+                                     {"materials", std::vector(instance.materials.begin(), instance.materials.end())},
+                                     {"mirrored", instance.mirrored},
+                                     {"skinned", instance.skinned}});
+    }
+    for (const Material& material : model.materials()) json["materials"].push_back(material_json(material));
+    for (const Morph& morph : model.morphs()) {
+        json["morphs"].push_back({{"name", morph.name},
+                                  {"node", model.nodes()[morph.node].name},
+                                  {"default_weight", number(morph.default_weight)}});
+    }
+    for (const ClipFile& clip : model.clips()) json["clips"].push_back({{"name", clip.name}, {"path", clip.path}});
+    return json;
+}
+
+void print_clip(const offline::Opened<Clip>& opened) {
+    const Clip& clip = opened.view;
+    fmt::print(
+        "  {}: {:.4g} s, {} frames at {:.4g} a second, {} tracks, {} weight tracks, {} bytes, within {:.2g} mm{}\n",
+        printable(clip.name()), clip.duration(), clip.frame_count(), clip.frame_rate(), clip.tracks().size(),
+        clip.weight_tracks().size(), opened.bytes.size(), 1000 * clip.error() * clip.metres_per_unit(),
+        clip.has_root_motion() ? ", with root motion" : "");
+}
+
+Json clip_json(const Clip& clip) {
+    Json json{{"kind", "clip"},
+              {"name", clip.name()},
+              {"take", clip.take()},
+              {"space", name_of(clip.space())},
+              {"metres_per_unit", number(clip.metres_per_unit())},
+              {"duration", number(clip.duration())},
+              {"frame_rate", number(clip.frame_rate())},
+              {"frames", clip.frame_count()},
+              {"error", number(clip.error())},
+              {"bounds", json_of(clip.bounds())},
+              {"root_motion", clip.has_root_motion()},
+              {"tracks", Json::array()},
+              {"weight_tracks", Json::array()}};
+    for (const Track& track : clip.tracks()) json["tracks"].push_back(track.name);
+    for (const WeightTrack& track : clip.weight_tracks()) json["weight_tracks"].push_back(track.name);
+    return json;
+}
+
+void print_bones(const BoneTexture& bones) {
+    fmt::print("texels     {} x {} x {}, RGBA32F\njoints     {}\n\nclips\n", bones.width(), bones.height(),
+               bones.layers(), bones.width() / 3);
+    for (const BakedClip& clip : bones.clips()) {
+        fmt::print("  {}: {:.4g} s, {} frames from row {}\n", printable(clip.name), clip.duration, clip.frame_count,
+                   clip.first_row);
+    }
+}
+
+Json bones_json(const BoneTexture& bones) {
+    Json json{{"kind", "bones"},
+              {"width", bones.width()},
+              {"height", bones.height()},
+              {"layers", bones.layers()},
+              {"clips", Json::array()}};
+    for (const BakedClip& clip : bones.clips()) {
+        json["clips"].push_back({{"name", clip.name},
+                                 {"duration", number(clip.duration)},
+                                 {"frame_rate", number(clip.frame_rate)},
+                                 {"frames", clip.frame_count},
+                                 {"first_row", clip.first_row}});
+    }
+    return json;
+}
+
+}  // namespace
+
+void print_cooked(const offline::Cooked& cooked) {
+    if (cooked.bones) return print_bones(cooked.bones->view);
+    if (cooked.model) print_model(cooked.model->view);
+    if (cooked.model && cooked.model->view.clips().empty()) return;
+    fmt::print("{}clips\n", cooked.model ? "\n" : "");
+    for (const offline::Opened<Clip>& clip : cooked.clips) print_clip(clip);
+    if (!cooked.clips.empty() || !cooked.model) return;
+    for (const ClipFile& clip : cooked.model->view.clips())
+        fmt::print("  {}: {}\n", printable(clip.name), printable(clip.path));
+}
+
+void print_cooked_json(const offline::Cooked& cooked) {
+    Json json{{"kind", "clips"}};
+    if (cooked.model) json = model_json(cooked.model->view);
+    if (cooked.bones) json = bones_json(cooked.bones->view);
+    for (std::size_t i = 0; i < cooked.clips.size(); ++i) {
+        (cooked.from_source ? json["clips"][i] : json).update(clip_json(cooked.clips[i].view));
+    }
+    fmt::print("{}\n", json.dump(2));
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,40 @@
+// The records of a .kbones file.
+#pragma once
+
+#include <cstdint>
+
+#include "format/clip.hpp"
+#include "kiln/model.hpp"
+
+namespace kiln::format {
+
+inline constexpr Tag bones_tag = tag("BONE");
+inline constexpr Tag baked_clips_tag = tag("BCLP");
+inline constexpr Tag texels_tag = tag("TEXL");
+
+/// Direct3D 11's limits.
+inline constexpr std::uint32_t most_texels_across = 16384;
+inline constexpr std::uint32_t most_layers = 2048;
+
+struct BonesRecord {
+    std::uint64_t joints_hash;
+    std::uint32_t joint_count;
+    std::uint32_t height;
+    std::uint32_t layers;
+    std::uint32_t reserved;
+};
+static_assert(sizeof(BonesRecord) == 24);
+
+struct BakedClipRecord {
+    Range name;
+    std::uint32_t first_row;
+    Timing timing;
+    Bounds bounds;
+};
+static_assert(sizeof(BakedClipRecord) == 48);
+
+inline std::uint64_t joints_hash(const Model& model) {
+    return xxh64(std::as_bytes(model.joints()));
+}
+
+}  // namespace kiln::format

@@ -1,0 +1,71 @@
+// The records of a .kclip file. A clip is a list of floats: ten for the root motion, ten for each track, and one for
+// each weight track. The records hold each one's lowest value, and a channel says what each frame adds to it.
+#pragma once
+
+#include <cstdint>
+
+#include "format/container.hpp"
+#include "kiln/math.hpp"
+
+namespace kiln::format {
+
+inline constexpr Tag clip_tag = tag("CLIP");
+inline constexpr Tag tracks_tag = tag("TRAK");
+inline constexpr Tag weight_tracks_tag = tag("WTRK");
+inline constexpr Tag channels_tag = tag("CHAN");
+inline constexpr Tag frames_tag = tag("FRAM");
+
+inline constexpr std::uint32_t transform_floats = sizeof(Transform) / sizeof(float);
+inline constexpr std::uint32_t rotation_floats = 4;
+
+struct Timing {
+    std::uint32_t frame_count;
+    float frame_rate;
+    float duration;
+};
+
+struct ClipRecord {
+    Range name;
+    Range take;
+    std::uint32_t frame_bytes;
+    Timing timing;
+    float error;
+    Bounds bounds;
+    Transform root_motion;
+};
+static_assert(sizeof(ClipRecord) == 100);
+
+struct TrackRecord {
+    Range name;
+    std::uint32_t node;    ///< Where it was cooked. It tells nodes of one name apart.
+    std::uint32_t parent;  ///< As parent_keys() gives it.
+    float rest_length;     ///< Its distance from its parent at rest.
+    Transform low;
+};
+static_assert(sizeof(TrackRecord) == 60);
+
+struct WeightTrackRecord {
+    Range name;
+    Range node;
+    std::uint32_t morph;  ///< Where it was cooked.
+    float low;
+};
+static_assert(sizeof(WeightTrackRecord) == 24);
+
+inline constexpr std::uint32_t most_channel_bits = 24;
+inline constexpr std::uint32_t most_clip_floats = 1 << 27;
+
+/// Each frame holds an unsigned integer for each channel, packed in order from the lowest bit.
+struct ChannelRecord {
+    std::uint32_t target_and_bits;
+    float step;
+
+    std::uint32_t target() const { return target_and_bits >> 5; }
+    std::uint32_t bits() const { return target_and_bits & 31; }
+};
+static_assert(sizeof(ChannelRecord) == 8);
+
+/// Zeros after the last frame, so that any integer can be fetched with one four-byte read.
+inline constexpr std::size_t frame_padding = 4;
+
+}  // namespace kiln::format

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "kiln/model.hpp"
+
+namespace kiln {
+
+/// A clip's rows in a bone texture. Rows are counted through all layers: row r is line r % height of layer r / height.
+struct BakedClip {
+    std::string_view name;
+    std::uint32_t index;
+    std::uint32_t first_row;
+    std::uint32_t frame_count;
+    float frame_rate;
+    float duration;
+    Bounds bounds;
+};
+
+template <>
+BakedClip List<BakedClip>::operator[](std::size_t index) const;
+
+/// A moment in a baked clip: `ratio` of the way from one frame's row to the next's.
+struct BoneFrames {
+    std::uint32_t clip = 0;
+    std::uint32_t row = 0;
+    std::uint32_t next_row = 0;
+    float ratio = 0;
+};
+
+/// What a shader needs for one instance: three 16-byte registers, for a constant buffer or an instance stream.
+struct BoneState {
+    BoneFrames current;
+    BoneFrames next;  ///< The same as `current` when nothing is fading in.
+    float fade = 0;
+    float padding[3] = {};
+};
+
+/// A view of a .kbones file: a model's palette on every frame of its clips, as a 2D texture array of RGBA 32-bit
+/// floats. Joint j's matrix is texels 3j to 3j + 2 of a row, which are the three rows of a Matrix.
+class BoneTexture {
+public:
+    /// Checks as Model::open() does, and likewise copies and allocates nothing.
+    static Result<BoneTexture> open(std::span<const std::byte> bytes);
+
+    /// Whether it was baked for a model with just these joints.
+    bool fits(const Model& model) const;
+
+    /// In texels. Neither is over 16,384.
+    std::uint32_t width() const { return 3 * joint_count_; }
+    std::uint32_t height() const { return height_; }
+    std::uint32_t layers() const { return layers_; }
+    /// Layer after layer and line after line, with nothing between them.
+    std::span<const std::byte> texels() const { return std::as_bytes(matrices_); }
+
+    List<BakedClip> clips() const { return clips_; }
+    std::optional<BakedClip> find_clip(std::string_view name) const;
+
+    /// Time is clamped to the clip, and `clip` to the last one.
+    BoneFrames frames(std::uint32_t clip, float time) const;
+
+    /// Mixes four rows just as the shaders do, into one matrix for each joint. That is not the same as blending
+    /// poses: limbs shrink in a fade between unlike ones.
+    void mix(const BoneState& state, std::span<Matrix> palette) const;
+
+private:
+    BoneTexture() = default;
+
+    std::uint64_t joints_hash_ = 0;
+    std::uint32_t joint_count_ = 0;
+    std::uint32_t height_ = 0;
+    std::uint32_t layers_ = 0;
+    std::span<const Matrix> matrices_;
+    List<BakedClip> clips_;
+};
+
+}  // namespace kiln

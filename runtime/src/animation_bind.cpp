@@ -1,0 +1,125 @@
+// Matching a clip to a model.
+#include <utility>
+
+#include "format/names.hpp"
+#include "frames.hpp"
+#include "kiln/animation.hpp"
+#include "skeleton.hpp"
+
+namespace kiln {
+namespace format {
+namespace {
+
+std::vector<std::uint32_t> match_nodes(const Model& model, const Clip& clip, std::span<const TrackRecord> tracks) {
+    std::vector<Label> wanted, offered;
+    for (std::size_t i = 0; i < tracks.size(); ++i) wanted.push_back({clip.tracks()[i].name, {}, tracks[i].node});
+    for (const Node& node : model.nodes()) offered.push_back({node.name});
+    return match_labels(wanted, offered);
+}
+
+std::vector<std::uint32_t> match_morphs(const Model& model, const Clip& clip,
+                                        std::span<const WeightTrackRecord> tracks) {
+    std::vector<Label> wanted, offered;
+    for (std::size_t i = 0; i < tracks.size(); ++i) {
+        const WeightTrack track = clip.weight_tracks()[i];
+        wanted.push_back({track.name, track.node, tracks[i].morph});
+    }
+    for (const Morph& morph : model.morphs()) offered.push_back({morph.name, model.nodes()[morph.node].name});
+    return match_labels(wanted, offered);
+}
+
+std::size_t count_matched(const std::vector<std::uint32_t>& places) {
+    return places.size() - static_cast<std::size_t>(std::count(places.begin(), places.end(), unmatched));
+}
+
+std::vector<std::uint32_t> parent_keys(const Model& model, const std::vector<std::uint32_t>& tracked) {
+    std::vector<Ancestor> nodes;
+    for (const Node& node : model.nodes()) {
+        nodes.push_back({node.name, static_cast<std::uint32_t>(node.parent), model.rest_pose()[nodes.size()]});
+    }
+    for (const std::uint32_t node : tracked) {
+        if (node != unmatched) nodes[node].tracked = true;
+    }
+    return format::parent_keys(nodes);
+}
+
+/// Null if the joints fit.
+const char* misfit(const Model& model, std::span<const TrackRecord> tracks, const std::vector<std::uint32_t>& nodes) {
+    const std::vector<std::uint32_t> keys = parent_keys(model, nodes);
+    std::vector<double> ratios;
+    for (std::size_t i = 0; i < tracks.size(); ++i) {
+        if (nodes[i] == unmatched) continue;
+        const std::int32_t parent = model.nodes()[nodes[i]].parent;
+        const bool same_parent =
+            parent >= 0 && tracks[i].parent == parent_key(model.nodes()[static_cast<std::size_t>(parent)].name);
+        if (!same_parent && tracks[i].parent != keys[nodes[i]]) {
+            return "the clip's joints hang from other parents than the model's";
+        }
+        const Float3& offset = model.rest_pose()[nodes[i]].translation;
+        const double length = std::hypot(offset.x, offset.y, offset.z);
+        if (tracks[i].parent != 0 && length > 0 && tracks[i].rest_length > 0) {
+            ratios.push_back(tracks[i].rest_length / length);
+        }
+    }
+    std::sort(ratios.begin(), ratios.end());
+    const bool gross = !ratios.empty() && grossly_differs(ratios[ratios.size() / 2]);
+    return gross ? "the clip's bones are of quite another length than the model's" : nullptr;
+}
+
+}  // namespace
+}  // namespace format
+
+Result<Animation> Animation::bind(const Model& model, const Clip& clip) {
+    using namespace format;
+    const auto tracks = records_in<TrackRecord>(clip.track_records_);
+    const auto weights = records_in<WeightTrackRecord>(clip.weight_records_);
+    const std::vector<std::uint32_t> nodes = match_nodes(model, clip, tracks);
+    const std::vector<std::uint32_t> morphs = match_morphs(model, clip, weights);
+
+    if (clip.space() != model.space() || std::abs(clip.metres_per_unit() / model.metres_per_unit() - 1) > 1e-4F) {
+        return Error{ErrorCode::mismatch, "the clip was cooked for another space or unit than the model"};
+    }
+    if (tracks.empty() ? too_few_match(count_matched(morphs), morphs.size(), model.morphs().size())
+                       : too_few_match(count_matched(nodes), nodes.size(), model.nodes().size())) {
+        return Error{ErrorCode::mismatch, "the model lacks most of what the clip moves"};
+    }
+    if (const char* reason = misfit(model, tracks, nodes)) return Error{ErrorCode::mismatch, reason};
+
+    Animation animation(clip);
+    animation.skeleton_ = skeleton_hash(model);
+    animation.unmatched_ = nodes.size() - count_matched(nodes) + morphs.size() - count_matched(morphs);
+    animation.transforms_.assign(model.rest_pose().begin(), model.rest_pose().end());
+    for (const Morph& morph : model.morphs()) animation.weights_.push_back(morph.default_weight);
+    for (std::size_t i = 0; i < tracks.size(); ++i) {
+        if (nodes[i] != format::unmatched) animation.transforms_[nodes[i]] = tracks[i].low;
+    }
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+        if (morphs[i] != format::unmatched) animation.weights_[morphs[i]] = weights[i].low;
+    }
+
+    std::uint32_t next_bit = 0;
+    for (const ChannelRecord& channel : records_in<ChannelRecord>(clip.channels_)) {
+        const std::uint32_t bit = std::exchange(next_bit, next_bit + channel.bits());
+        if (channel.target() < transform_floats) continue;  // Root motion is not part of the pose.
+        const std::size_t track = channel.target() / transform_floats - 1;
+        const std::uint32_t part = channel.target() % transform_floats;
+        if (track >= tracks.size()) {
+            const std::uint32_t morph = morphs[channel.target() - (tracks.size() + 1) * transform_floats];
+            if (morph == format::unmatched) continue;
+            animation.weight_channels_.push_back({morph, bit, mask_of(channel), 0, channel.step});
+        } else if (nodes[track] != format::unmatched) {
+            animation.transform_channels_.push_back({nodes[track] * transform_floats + part, bit, mask_of(channel),
+                                                     float_at(&tracks[track].low, part), channel.step});
+            if (part < rotation_floats) animation.turning_nodes_.push_back(nodes[track]);
+        }
+    }
+    const auto by_target = [](const Channel& a, const Channel& b) { return a.target < b.target; };
+    std::sort(animation.transform_channels_.begin(), animation.transform_channels_.end(), by_target);
+    std::sort(animation.weight_channels_.begin(), animation.weight_channels_.end(), by_target);
+    std::vector<std::uint32_t>& turning = animation.turning_nodes_;
+    std::sort(turning.begin(), turning.end());
+    turning.erase(std::unique(turning.begin(), turning.end()), turning.end());
+    return animation;
+}
+
+}  // namespace kiln

@@ -1,0 +1,82 @@
+#include "kiln/bone_texture.hpp"
+
+#include "format/bones.hpp"
+#include "frames.hpp"
+
+namespace kiln {
+
+static_assert(sizeof(BoneState) == 48);
+
+template <>
+BakedClip List<BakedClip>::operator[](std::size_t index) const {
+    const auto& clip = format::record_at<format::BakedClipRecord>(file_ + offset_, index);
+    return {.name = format::string_at(file_, clip.name),
+            .index = static_cast<std::uint32_t>(index),
+            .first_row = clip.first_row,
+            .frame_count = clip.timing.frame_count,
+            .frame_rate = clip.timing.frame_rate,
+            .duration = clip.timing.duration,
+            .bounds = clip.bounds};
+}
+
+Result<BoneTexture> BoneTexture::open(std::span<const std::byte> bytes) {
+    using namespace format;
+    Reader reader(bytes, Kind::bones, {bones_tag, baked_clips_tag, texels_tag});
+    const auto info = reader.block<BonesRecord>(bones_tag);
+    const auto clips = reader.block<BakedClipRecord>(baked_clips_tag);
+    const auto matrices = reader.block<Matrix>(texels_tag);
+    reader.check(info.size() == 1 && !clips.empty(), info.data(), "the bone texture has no description or no clips");
+    if (reader.error()) return *reader.error();
+
+    const BonesRecord& size = info[0];
+    const std::uint64_t rows = std::uint64_t{size.height} * size.layers;
+    reader.check(size.joint_count != 0 && size.joint_count <= most_texels_across / 3 &&
+                     size.height <= most_texels_across && size.layers <= most_layers &&
+                     matrices.size() == rows * size.joint_count,
+                 &size, "the texels do not match the texture's size");
+    for (const BakedClipRecord& clip : clips) {
+        reader.check_string(clip.name);
+        check_timing(reader, clip.timing);
+        reader.check_finite(clip.bounds);
+        reader.check(std::uint64_t{clip.first_row} + clip.timing.frame_count <= rows, &clip,
+                     "a clip lies outside the texture");
+    }
+    if (reader.error()) return *reader.error();
+
+    BoneTexture texture;
+    texture.joints_hash_ = size.joints_hash;
+    texture.joint_count_ = size.joint_count;
+    texture.height_ = size.height;
+    texture.layers_ = size.layers;
+    texture.matrices_ = matrices;
+    texture.clips_ = reader.list<BakedClip>(clips);
+    return texture;
+}
+
+bool BoneTexture::fits(const Model& model) const {
+    return model.joints().size() == joint_count_ && format::joints_hash(model) == joints_hash_;
+}
+
+std::optional<BakedClip> BoneTexture::find_clip(std::string_view name) const {
+    for (const BakedClip& clip : clips_) {
+        if (clip.name == name) return clip;
+    }
+    return std::nullopt;
+}
+
+BoneFrames BoneTexture::frames(std::uint32_t clip, float time) const {
+    const BakedClip baked = clips_[std::min<std::size_t>(clip, clips_.size() - 1)];
+    const format::FramePair pair = format::frames_at({baked.frame_count, baked.frame_rate, baked.duration}, time);
+    return {baked.index, baked.first_row + pair.first, baked.first_row + pair.second, pair.ratio};
+}
+
+void BoneTexture::mix(const BoneState& state, std::span<Matrix> palette) const {
+    const std::size_t last_row = matrices_.size() / joint_count_ - 1;
+    for (std::size_t joint = 0; joint < std::min<std::size_t>(palette.size(), joint_count_); ++joint) {
+        const auto at = [&](std::size_t row) { return matrices_[std::min(row, last_row) * joint_count_ + joint]; };
+        const auto between = [&](const BoneFrames& f) { return format::lerp(at(f.row), at(f.next_row), f.ratio); };
+        palette[joint] = format::lerp(between(state.current), between(state.next), state.fade);
+    }
+}
+
+}  // namespace kiln

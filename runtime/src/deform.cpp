@@ -1,0 +1,97 @@
+// Blend shapes and skinning on the CPU.
+#include <algorithm>
+#include <array>
+
+#include "format/in_betweens.hpp"
+#include "kiln/pose.hpp"
+#include "transforms.hpp"
+
+namespace kiln {
+namespace {
+
+void add(Float3& sum, const Float3& value, float factor) {
+    sum = {sum.x + value.x * factor, sum.y + value.y * factor, sum.z + value.z * factor};
+}
+
+void add(Float4& sum, const Float4& value, float factor) {
+    sum = {sum.x + value.x * factor, sum.y + value.y * factor, sum.z + value.z * factor, sum.w + value.w * factor};
+}
+
+Float3 xyz(const Float4& value) {
+    return {value.x, value.y, value.z};
+}
+
+void read_vertices(const Mesh& mesh, std::span<PosedVertex> vertices) {
+    const std::optional<VertexAttribute> position = mesh.attribute(Semantic::position);
+    const std::optional<VertexAttribute> normal = mesh.attribute(Semantic::normal);
+    const std::optional<VertexAttribute> tangent = mesh.attribute(Semantic::tangent);
+    for (std::uint32_t i = 0; i < mesh.vertex_count; ++i) {
+        const auto read = [&](const auto& attribute) { return attribute ? mesh.read(*attribute, i) : Float4{}; };
+        vertices[i] = {xyz(read(position)), xyz(read(normal)), read(tangent)};
+    }
+}
+
+void place(PosedVertex& vertex, const Matrix& matrix) {
+    vertex.position = transform_point(matrix, vertex.position);
+    vertex.normal = transform_normal(matrix, vertex.normal);
+    if (vertex.tangent.w == 0) return;
+
+    // A blend shape turns the normal alone, so the tangent has to be brought back into the surface.
+    const Float4 old{vertex.tangent.x, vertex.tangent.y, vertex.tangent.z, 0};
+    const Float4 normal{vertex.normal.x, vertex.normal.y, vertex.normal.z, 0};
+    Float4 tangent{format::dot(matrix.x, old), format::dot(matrix.y, old), format::dot(matrix.z, old), 0};
+    add(tangent, normal, -format::dot(tangent, normal));
+    const float length = std::sqrt(format::dot(tangent, tangent));
+    const float factor = length > 0 ? 1 / length : 0;
+    vertex.tangent = {tangent.x * factor, tangent.y * factor, tangent.z * factor,
+                      determinant(matrix) < 0 ? -vertex.tangent.w : vertex.tangent.w};
+}
+
+void skin(const Mesh& mesh, std::span<const Matrix> palette, std::span<PosedVertex> vertices) {
+    const std::array joints{mesh.attribute(Semantic::joints, 0), mesh.attribute(Semantic::joints, 1)};
+    const std::array weights{mesh.attribute(Semantic::weights, 0), mesh.attribute(Semantic::weights, 1)};
+    for (std::uint32_t i = 0; i < mesh.vertex_count; ++i) {
+        Matrix sum{{}, {}, {}};
+        const auto add_joint = [&](float joint, float weight) {
+            if (weight == 0) return;
+            const Matrix& matrix = palette[static_cast<std::size_t>(joint)];
+            add(sum.x, matrix.x, weight);
+            add(sum.y, matrix.y, weight);
+            add(sum.z, matrix.z, weight);
+        };
+        for (std::size_t set = 0; set < 2 && joints[set] && weights[set]; ++set) {
+            const Float4 j = mesh.read(*joints[set], i);
+            const Float4 w = mesh.read(*weights[set], i);
+            add_joint(j.x, w.x);
+            add_joint(j.y, w.y);
+            add_joint(j.z, w.z);
+            add_joint(j.w, w.w);
+        }
+        place(vertices[i], sum);
+    }
+}
+
+}  // namespace
+
+void Mesh::target_weights(std::span<const float> morph_weights, std::span<float> factors) const {
+    std::fill(factors.begin(), factors.end(), 0.0F);
+    format::for_each_active(targets, morph_weights, [&](std::size_t target, float factor) {
+        if (target < factors.size()) factors[target] = factor;
+    });
+}
+
+void Pose::deform(const Instance& instance, std::span<PosedVertex> vertices) const {
+    const Mesh mesh = model_.meshes()[instance.mesh];
+    if (vertices.size() < mesh.vertex_count) return;
+    read_vertices(mesh, vertices);
+    format::for_each_active(mesh.targets, morph_weights_, [&](std::size_t target, float factor) {
+        for (const MorphDelta& delta : mesh.targets[target].deltas) {
+            add(vertices[delta.vertex].position, delta.position, factor);
+            add(vertices[delta.vertex].normal, delta.normal, factor);
+        }
+    });
+    if (instance.skinned) return skin(mesh, palette_, vertices);
+    for (PosedVertex& vertex : vertices.first(mesh.vertex_count)) place(vertex, palette_[instance.joint]);
+}
+
+}  // namespace kiln

@@ -1,0 +1,82 @@
+// Finding and reading the two frames around a time.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "format/clip.hpp"
+#include "reader.hpp"
+#include "transforms.hpp"
+
+namespace kiln::format {
+
+struct FramePair {
+    std::uint32_t first = 0;
+    std::uint32_t second = 0;
+    float ratio = 0;
+};
+
+inline FramePair frames_at(const Timing& timing, float time) {
+    if (timing.frame_count < 2) return {};
+    const double end = double{timing.duration} * timing.frame_rate;
+    const double at = time > 0 ? std::min(double{time} * timing.frame_rate, end) : 0;
+    const std::uint32_t last_step = timing.frame_count - 2;
+    const std::uint32_t first = at < last_step ? static_cast<std::uint32_t>(at) : last_step;
+    const double length = first == last_step ? end - first : 1;  // The last step may be short.
+    return {first, first + 1, length > 0 ? static_cast<float>((at - first) / length) : 0};
+}
+
+inline void check_timing(Reader& reader, const Timing& timing) {
+    reader.check_finite(timing, &timing.frame_rate);
+    reader.check(timing.frame_count > 0 && timing.frame_rate > 0 && timing.duration >= 0, &timing,
+                 "a clip has no frames or no rate");
+}
+
+class FrameReader {
+public:
+    FrameReader(const ClipRecord& clip, const std::byte* frames, float time) {
+        const FramePair pair = frames_at(clip.timing, time);
+        first_ = frames + std::size_t{pair.first} * clip.frame_bytes;
+        second_ = frames + std::size_t{pair.second} * clip.frame_bytes;
+        ratio_ = pair.ratio;
+    }
+
+    /// A channel's integer, between the two frames.
+    float steps(std::uint32_t bit, std::uint32_t mask) const {
+        return lerp(read(first_, bit, mask), read(second_, bit, mask), ratio_);
+    }
+
+private:
+    static float read(const std::byte* frame, std::uint32_t bit, std::uint32_t mask) {
+        std::uint32_t word = 0;
+        std::memcpy(&word, frame + bit / 8, sizeof word);
+        return static_cast<float>(static_cast<std::int32_t>(word >> bit % 8 & mask));
+    }
+
+    const std::byte* first_;
+    const std::byte* second_;
+    float ratio_;
+};
+
+inline std::uint32_t mask_of(const ChannelRecord& channel) {
+    return (1U << channel.bits()) - 1;
+}
+
+/// The float at this place in an array of transforms.
+inline float float_at(const Transform* transforms, std::size_t index) {
+    float value = 0;
+    std::memcpy(&value, reinterpret_cast<const std::byte*>(transforms) + index * sizeof value, sizeof value);
+    return value;
+}
+
+inline void set_float_at(Transform* transforms, std::size_t index, float value) {
+    std::memcpy(reinterpret_cast<std::byte*>(transforms) + index * sizeof value, &value, sizeof value);
+}
+
+/// The records in bytes that have been checked.
+template <class T>
+std::span<const T> records_in(std::span<const std::byte> bytes) {
+    return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+}  // namespace kiln::format

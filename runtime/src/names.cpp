@@ -1,0 +1,96 @@
+#include "format/names.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "format/container.hpp"
+
+namespace kiln::format {
+namespace {
+
+using Key = std::pair<std::string_view, std::string_view>;
+
+class Matcher {
+public:
+    Matcher(std::span<const Label> wanted, std::span<const Label> offered)
+        : wanted_(wanted), offered_(offered), places_(wanted.size(), unmatched), taken_(offered.size(), false) {}
+
+    void follow_hints() {
+        for (std::size_t i = 0; i < wanted_.size(); ++i) {
+            const std::uint32_t hint = wanted_[i].hint;
+            if (hint >= offered_.size() || taken_[hint]) continue;
+            if (offered_[hint].name == wanted_[i].name && offered_[hint].owner == wanted_[i].owner) pair(i, hint);
+        }
+    }
+
+    void match(Key (*key_of)(const Label&), bool only_if_unique) {
+        if (std::find(places_.begin(), places_.end(), unmatched) == places_.end()) return;
+        std::map<Key, std::pair<std::vector<std::uint32_t>, std::vector<std::uint32_t>>> groups;
+        for (std::uint32_t i = 0; i < wanted_.size(); ++i) {
+            if (places_[i] == unmatched) groups[key_of(wanted_[i])].first.push_back(i);
+        }
+        for (std::uint32_t i = 0; i < offered_.size(); ++i) {
+            if (!taken_[i]) groups[key_of(offered_[i])].second.push_back(i);
+        }
+        for (const auto& [key, group] : groups) {
+            const auto& [from, to] = group;
+            if (only_if_unique && (from.size() != 1 || to.size() != 1)) continue;
+            for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) pair(from[i], to[i]);
+        }
+    }
+
+    std::vector<std::uint32_t> take() { return std::move(places_); }
+
+private:
+    void pair(std::size_t wanted, std::uint32_t offered) {
+        places_[wanted] = offered;
+        taken_[offered] = true;
+    }
+
+    std::span<const Label> wanted_, offered_;
+    std::vector<std::uint32_t> places_;
+    std::vector<bool> taken_;
+};
+
+bool is_identity(const Transform& transform) {
+    const auto& [r, t, s] = transform;
+    const auto offsets = {r.x, r.y, r.z, t.x, t.y, t.z, s.x - 1, s.y - 1, s.z - 1};
+    return std::all_of(offsets.begin(), offsets.end(), [](float offset) { return std::abs(offset) < 1e-5F; });
+}
+
+}  // namespace
+
+std::string_view bare_name(std::string_view name) {
+    if (const std::size_t colon = name.rfind(':'); colon != std::string_view::npos) return name.substr(colon + 1);
+    constexpr std::string_view prefix = "mixamorig";
+    if (!name.starts_with(prefix)) return name;
+    const std::size_t rest = name.find_first_not_of("0123456789", prefix.size());
+    return rest == std::string_view::npos ? name : name.substr(name[rest] == '_' ? rest + 1 : rest);
+}
+
+std::uint32_t parent_key(std::string_view name) {
+    return static_cast<std::uint32_t>(xxh64(std::as_bytes(std::span(bare_name(name))))) | 1;
+}
+
+std::vector<std::uint32_t> match_labels(std::span<const Label> wanted, std::span<const Label> offered) {
+    Matcher matcher(wanted, offered);
+    matcher.follow_hints();
+    matcher.match([](const Label& label) { return Key(label.name, label.owner); }, false);
+    matcher.match([](const Label& label) { return Key(bare_name(label.name), bare_name(label.owner)); }, true);
+    matcher.match([](const Label& label) { return Key(bare_name(label.name), {}); }, true);
+    return matcher.take();
+}
+
+std::vector<std::uint32_t> parent_keys(std::span<const Ancestor> nodes) {
+    std::vector<std::uint32_t> keys(nodes.size(), 0);
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        if (nodes[i].parent == unmatched) continue;
+        const Ancestor& parent = nodes[nodes[i].parent];
+        keys[i] = parent.tracked || !is_identity(parent.rest) ? parent_key(parent.name) : keys[nodes[i].parent];
+    }
+    return keys;
+}
+
+}  // namespace kiln::format

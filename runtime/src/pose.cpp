@@ -1,0 +1,59 @@
+#include "kiln/pose.hpp"
+
+#include "format/container.hpp"
+#include "skeleton.hpp"
+#include "transforms.hpp"
+
+namespace kiln {
+
+std::uint64_t format::skeleton_hash(const Model& model) {
+    std::uint64_t hash = model.nodes().size();
+    const auto add = [&hash](std::string_view name, std::uint32_t number) {
+        hash = (std::rotl(hash, 23) + number) * 0x9E3779B97F4A7C15 ^ xxh64(std::as_bytes(std::span(name)));
+    };
+    for (const Node& node : model.nodes()) add(node.name, static_cast<std::uint32_t>(node.parent));
+    for (const Morph& morph : model.morphs()) add(morph.name, morph.node);
+    return hash;
+}
+
+Pose::Pose(const Model& model)
+    : model_(model),
+      skeleton_(format::skeleton_hash(model)),
+      transforms_(model.rest_pose().begin(), model.rest_pose().end()),
+      matrices_(transforms_.size()),
+      palette_(model.joints().size()) {
+    morph_weights_.reserve(model.morphs().size());
+    for (const Morph& morph : model.morphs()) morph_weights_.push_back(morph.default_weight);
+    update();
+}
+
+bool Pose::blend(const Pose& other, float weight) {
+    if (other.skeleton_ != skeleton_ || other.transforms_.size() != transforms_.size() ||
+        other.morph_weights_.size() != morph_weights_.size()) {
+        return false;
+    }
+    for (std::size_t i = 0; i < transforms_.size(); ++i) {
+        transforms_[i] = format::blend(transforms_[i], other.transforms_[i], weight);
+    }
+    for (std::size_t i = 0; i < morph_weights_.size(); ++i) {
+        morph_weights_[i] = format::lerp(morph_weights_[i], other.morph_weights_[i], weight);
+    }
+    return true;
+}
+
+void Pose::update() {
+    model_.to_model_space(transforms_, matrices_);
+    const std::span<const Joint> joints = model_.joints();
+    for (std::size_t i = 0; i < joints.size(); ++i) palette_[i] = matrices_[joints[i].node] * joints[i].inverse_bind;
+}
+
+bool Pose::mirrored(const Instance& instance) const {
+    return std::signbit(determinant(palette_[instance.joint]));  // The sign outlives an underflow.
+}
+
+std::optional<Matrix> Pose::matrix(std::string_view node) const {
+    const std::optional<std::uint32_t> index = model_.find_node(node);
+    return index ? std::optional(matrices_[*index]) : std::nullopt;
+}
+
+}  // namespace kiln

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+
+#include "kiln/model.hpp"
+
+namespace kiln::format {
+
+/// Equal for models whose nodes and morphs have the same names, order and parents.
+std::uint64_t skeleton_hash(const Model& model);
+
+}  // namespace kiln::format

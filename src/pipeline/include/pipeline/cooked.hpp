@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "base/buffer.hpp"
+#include "kiln/animation.hpp"
+#include "kiln/bone_texture.hpp"
+
+namespace kiln::offline {
+
+/// A cooked file in memory, and the runtime's view of it. Moving it leaves the bytes where they are.
+template <class View>
+struct Opened {
+    Buffer<char> bytes;
+    View view;
+};
+
+/// What a source cooks to, or what a cooked file holds.
+struct Cooked {
+    std::optional<Opened<Model>> model;
+    std::vector<Opened<kiln::Clip>> clips;
+    std::optional<Opened<BoneTexture>> bones;
+    bool from_source = false;
+};
+
+}  // namespace kiln::offline

@@ -1,0 +1,32 @@
+#include "skeleton.hpp"
+
+#include "cook.hpp"
+#include "open_cooked.hpp"
+#include "read_source.hpp"
+
+namespace kiln::offline {
+
+Skeleton load_skeleton(const CookOptions& options, bool with_clips) {
+    const std::filesystem::path& path = options.skeleton;
+    return about_file(path, [&] {
+        Cooked cooked;
+        if (is_source(path)) {
+            // Its warnings are about the model, and come when that is cooked.
+            Report report{.source = path};
+            Scene scene = cook(options, nullptr, to_text(path.stem()), report);
+            if (!with_clips) scene.clips.clear();
+            cooked = pack(scene, options, nullptr, report);
+        } else {
+            cooked = open_file(path);
+            if (cooked.model && with_clips) cooked.clips = open_own_clips(cooked.model->view, path);
+        }
+        if (!cooked.model) {
+            throw Failure({Code::skeleton_mismatch, "--skeleton takes a model, and this file has no mesh",
+                           "name the character's .kmesh or its source"});
+        }
+        Rig rig = rig_of(cooked.model->view);
+        return Skeleton{std::move(cooked), std::move(rig)};
+    });
+}
+
+}  // namespace kiln::offline

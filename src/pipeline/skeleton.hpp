@@ -1,0 +1,18 @@
+#pragma once
+
+#include "pipeline/cooked.hpp"
+#include "pipeline/options.hpp"
+#include "scene/rig.hpp"
+
+namespace kiln::offline {
+
+/// The model that --skeleton names.
+struct Skeleton {
+    Cooked cooked;
+    Rig rig;
+};
+
+/// Opens options.skeleton, or cooks it in memory with the same options. Its own clips come too if they are asked for.
+Skeleton load_skeleton(const CookOptions& options, bool with_clips);
+
+}  // namespace kiln::offline

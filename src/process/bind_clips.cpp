@@ -1,0 +1,92 @@
+// Two files of one character often differ above and between their joints: Blender adds an armature with a turn and
+// a scale of its own, and other converters add helper nodes. Each matched node is therefore placed relative to its
+// nearest matched ancestor, just as it is in the clip's file.
+#include <glm/matrix.hpp>
+
+#include "base/parallel.hpp"
+#include "process/clips.hpp"
+#include "tools/skeleton_match.hpp"
+
+namespace kiln::offline {
+namespace {
+
+using Indices = std::vector<std::uint32_t>;
+
+glm::dmat4 scaling(double factor) {
+    return {glm::dmat3(factor)};
+}
+
+class Binder {
+public:
+    Binder(const Scene& scene, const Rig& rig, SkeletonMatch match)
+        : scene_(scene), rig_(rig), match_(std::move(match)) {}
+
+    void bind(Clip& clip) const {
+        std::vector<const Track*> tracks(match_.nodes.size(), nullptr);
+        for (const Track& track : clip.tracks) tracks[track.node] = &track;
+        std::vector<Track> bound;
+        for (std::uint32_t node = 0; node < match_.links.size(); ++node) {
+            if (match_.links[node].source != none) add_track(node, tracks, clip.frame_count, bound);
+        }
+        clip.tracks = std::move(bound);
+
+        for (WeightTrack& track : clip.weight_tracks) track.morph = match_.morphs[track.morph];
+        std::erase_if(clip.weight_tracks, [](const WeightTrack& track) { return track.morph == none; });
+    }
+
+private:
+    /// The way through the clip's hierarchy from one node to another, either of which may be the scene itself.
+    std::pair<Indices, Indices> path(std::uint32_t from, std::uint32_t to) const {
+        Indices up, down;
+        while (from != to) {
+            const bool climb = to == none || (from != none && from > to);
+            std::uint32_t& later = climb ? from : to;
+            (climb ? up : down).push_back(later);
+            later = scene_.nodes[later].parent;
+        }
+        return {up, down};
+    }
+
+    void add_track(std::uint32_t node, const std::vector<const Track*>& tracks, std::size_t frame_count,
+                   std::vector<Track>& bound) const {
+        const NodeLink& link = match_.links[node];
+        const auto [up, down] = path(link.anchor == none ? none : match_.links[link.anchor].source, link.source);
+        const auto moves = [&](std::uint32_t source) { return tracks[source] != nullptr; };
+        if (std::ranges::none_of(up, moves) && std::ranges::none_of(down, moves)) return;
+
+        Track& track = bound.emplace_back(Track{node, {}});
+        if (up.empty() && down.size() == 1 && link.anchor == rig_.nodes[node].parent) {
+            track.frames = tracks[link.source]->frames;
+            for (Transform& frame : track.frames) frame.translation /= static_cast<float>(link.scale);
+            return;
+        }
+        const glm::dmat4 before = glm::inverse(scaling(match_.anchor_scale(link)) * link.gap);
+        for (std::size_t frame = 0; frame < frame_count; ++frame) {
+            const auto product = [&](const Indices& chain) {
+                glm::dmat4 matrix(1);
+                for (const std::uint32_t i : chain) {
+                    matrix = to_precise_matrix(tracks[i] ? tracks[i]->frames[frame] : scene_.nodes[i].rest) * matrix;
+                }
+                return matrix;
+            };
+            const glm::dmat4 local = before * glm::inverse(product(up)) * product(down) * scaling(link.scale);
+            // Under a zero scale, any transform looks the same.
+            track.frames.push_back(std::isfinite(glm::determinant(local)) ? decompose(local) : rig_.nodes[node].rest);
+        }
+    }
+
+    const Scene& scene_;
+    const Rig& rig_;
+    SkeletonMatch match_;
+};
+
+}  // namespace
+
+void bind_clips(Scene& scene, const Rig& rig, Warnings& warnings) {
+    const Binder binder(scene, rig, match_skeletons(scene, rig, warnings));
+    parallel_tasks(scene.clips.size(), [&](std::size_t i) { binder.bind(scene.clips[i]); });
+    scene.nodes = rig.nodes;
+    scene.morphs = rig.morphs;
+}
+
+}  // namespace kiln::offline

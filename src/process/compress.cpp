@@ -1,0 +1,202 @@
+// Every frame is kept, so that any time is as cheap to sample as any other; the saving is in the bits for each number.
+// Each part starts with a share that would do if it were alone. The clip is then played, and wherever a point is
+// too far out, all the parts above it get finer steps.
+#include <glm/geometric.hpp>
+
+#include "base/parallel.hpp"
+#include "format/clip.hpp"
+#include "process/clips.hpp"
+#include "scene/values.hpp"
+#include "tools/quantise.hpp"
+
+namespace kiln::offline {
+namespace {
+
+/// The square of the farthest that two matrices take any point of a box apart, which is at a corner.
+float squared_gap(const Matrix& a, const Matrix& b, const Box& box) {
+    std::array<float, 8> sums{};
+    for (const auto row : {&Matrix::x, &Matrix::y, &Matrix::z}) {
+        const glm::vec4 d = loaded(a.*row) - loaded(b.*row);
+        const glm::vec3 lower = glm::vec3(d) * box.lower;
+        const glm::vec3 upper = glm::vec3(d) * box.upper;
+        const std::array x{lower.x + d.w, upper.x + d.w};
+        const std::array yz{lower.y + lower.z, lower.y + upper.z, upper.y + lower.z, upper.y + upper.z};
+        for (std::size_t i = 0; i < 4; ++i) {
+            sums[i] += (x[0] + yz[i]) * (x[0] + yz[i]);
+            sums[i + 4] += (x[1] + yz[i]) * (x[1] + yz[i]);
+        }
+    }
+    return std::ranges::max(sums);
+}
+
+/// The control point of the parabola through three evenly spaced matrices, which lies outside its arc.
+Matrix beyond(const Matrix& from, const Matrix& middle, const Matrix& to) {
+    const auto row = [&](Float4 Matrix::*r) {
+        return stored(2.0F * loaded(middle.*r) - (loaded(from.*r) + loaded(to.*r)) / 2.0F);
+    };
+    return {row(&Matrix::x), row(&Matrix::y), row(&Matrix::z)};
+}
+
+class Compressor {
+public:
+    Compressor(const Clip& clip, const Rig& rig)
+        : clip_(clip),
+          rig_(rig),
+          parts_(moving_parts(clip, rig)),
+          grain_(default_grain / 4 / parts_.size() + 1),
+          exact_(clip.frame_count * parts_.size()) {
+        packed_.series.resize(parts_.size() * format::transform_floats + clip.weight_tracks.size());
+        parallel_blocks(clip.frame_count, grain_, [&](std::size_t begin, std::size_t end) {
+            std::vector<kiln::Transform> transforms(parts_.size());
+            for (std::size_t frame = begin; frame < end; ++frame) {
+                for (std::size_t i = 0; i < parts_.size(); ++i) {
+                    if (!frames_of(i).empty()) transforms[i] = stored(frames_of(i)[frame]);
+                }
+                place_parts(parts_, transforms, {&exact_[frame * parts_.size()], parts_.size()});
+            }
+        });
+    }
+
+    PackedClip run(double tolerance) {
+        const double from_weights = pack_weights(tolerance / 4);
+        const double from_parts = pack_parts(tolerance - from_weights);
+        packed_.error = static_cast<float>(from_weights + from_parts);
+        measure_bounds();
+        for (std::size_t i = 0; i < parts_.size(); ++i) normalise_if_still(series_of(i));
+        return std::move(packed_);
+    }
+
+private:
+    const std::vector<Transform>& frames_of(std::size_t part) const {
+        return part == 0 ? clip_.root_motion : clip_.tracks[part - 1].frames;
+    }
+
+    std::span<PackedSeries> series_of(std::size_t part) {
+        return std::span(packed_.series).subspan(part * format::transform_floats, format::transform_floats);
+    }
+
+    /// The runtime normalises only the rotations that change.
+    static void normalise_if_still(std::span<PackedSeries> series) {
+        if (std::ranges::any_of(series.first(format::rotation_floats), &PackedSeries::bits)) return;
+        const glm::vec4 rotation = loaded(unpack(series, 0).rotation);
+        for (int k = 0; k < 4; ++k) series[static_cast<std::size_t>(k)].low = rotation[k];
+    }
+
+    /// Returns the most that all weights together can move a vertex.
+    double pack_weights(double tolerance) {
+        double error = 0;
+        PackedSeries* series = packed_.series.data() + parts_.size() * format::transform_floats;
+        for (const WeightTrack& track : clip_.weight_tracks) {
+            const double reach = rig_.morph_reach[track.morph];
+            const double share = tolerance / static_cast<double>(clip_.weight_tracks.size());
+            quantise(track.frames, std::min(2 * share / reach, 1.0 / 1024), *series);
+            float worst = 0;
+            for (std::size_t i = 0; i < track.frames.size(); ++i) {
+                worst = std::max(worst, std::abs((*series)[i] - track.frames[i]));
+            }
+            error += worst * reach;
+            ++series;
+        }
+        return error;
+    }
+
+    /// Returns the error.
+    double pack_parts(double tolerance) {
+        std::vector<TransformSeries> sources;
+        sources.reserve(parts_.size());
+        for (std::size_t i = 0; i < parts_.size(); ++i) sources.emplace_back(frames_of(i), parts_[i], tolerance);
+        std::vector<double> distances(parts_.size(), tolerance);
+        std::vector<float> errors;
+        constexpr int most_rounds = 48;  // Enough to reach a float's last bit.
+        for (int round = 0; round < most_rounds; ++round) {
+            bool changed = errors.empty();
+            for (std::size_t i = 0; i < parts_.size(); ++i) {
+                if (errors.empty() || errors[i] > tolerance) changed |= sources[i].pack(distances[i], series_of(i));
+            }
+            if (changed) errors = measure_errors();
+            if (errors[0] <= tolerance) break;
+            for (std::size_t i = 0; i < parts_.size(); ++i) {
+                if (errors[i] > tolerance) distances[i] *= std::clamp(tolerance / errors[i], 0.25, 0.8);
+            }
+        }
+        return errors[0];
+    }
+
+    /// For each part, the worst of its own and of all that it carries.
+    std::vector<float> measure_errors() {
+        std::vector<std::vector<float>> blocks(block_count(clip_.frame_count, grain_));
+        parallel_blocks(clip_.frame_count, grain_, [&](std::size_t begin, std::size_t end) {
+            std::vector<float>& worst = blocks[begin / grain_] = std::vector<float>(parts_.size(), 0);
+            std::vector<kiln::Transform> transforms(parts_.size());
+            std::vector<Matrix> matrices(parts_.size());
+            for (std::size_t frame = begin; frame < end; ++frame) {
+                for (std::size_t i = 0; i < parts_.size(); ++i) transforms[i] = unpack(series_of(i), frame);
+                place_parts(parts_, transforms, matrices);
+                for (std::size_t i = 0; i < parts_.size(); ++i) {
+                    if (parts_[i].watched.empty()) continue;
+                    const Matrix& exact = exact_[frame * parts_.size() + i];
+                    worst[i] = std::max(worst[i], squared_gap(matrices[i], exact, parts_[i].watched));
+                }
+            }
+        });
+        std::vector<float> errors(parts_.size(), 0);
+        for (std::size_t i = parts_.size(); i-- > 0;) {
+            for (const std::vector<float>& block : blocks) errors[i] = std::max(errors[i], std::sqrt(block[i]));
+            if (i != 0) errors[parts_[i].parent] = std::max(errors[parts_[i].parent], errors[i]);
+        }
+        return errors;
+    }
+
+    void measure_bounds() {
+        std::vector<Box> blocks(block_count(clip_.frame_count, grain_));
+        parallel_blocks(clip_.frame_count, grain_, [&](std::size_t begin, std::size_t end) {
+            std::vector<kiln::Transform> transforms(parts_.size());
+            const auto place = [&](std::size_t frame, float ratio) {
+                for (std::size_t i = 1; i < parts_.size(); ++i) transforms[i] = unpack(series_of(i), frame, ratio);
+                std::vector<Matrix> matrices(parts_.size());
+                place_parts(parts_, transforms, matrices);
+                return matrices;
+            };
+            Box& box = blocks[begin / grain_];
+            std::vector<Matrix> now = place(begin, 0);
+            for (std::size_t frame = begin; frame < end; ++frame) {
+                for (std::size_t i = 0; i < parts_.size(); ++i) box.add(moved(parts_[i].flesh, now[i]));
+                if (frame + 1 == clip_.frame_count) break;
+                const std::vector<Matrix> middle = place(frame, 0.5F);
+                const std::vector<Matrix> before = std::exchange(now, place(frame + 1, 0));
+                for (std::size_t i = 1; i < parts_.size(); ++i) {
+                    box.add(moved(parts_[i].flesh, beyond(before[i], middle[i], now[i])));
+                }
+            }
+        });
+        for (const Box& block : blocks) packed_.bounds.add(block);
+
+        // The flesh allows for weights from 0 to 1.
+        float margin = packed_.error;
+        for (const WeightTrack& track : clip_.weight_tracks) {
+            const auto [low, high] = std::ranges::minmax(track.frames);
+            margin += std::max({0.0F, -low, high - 1}) * rig_.morph_reach[track.morph];
+        }
+        packed_.bounds = {packed_.bounds.lower - margin, packed_.bounds.upper + margin};
+    }
+
+    const Clip& clip_;
+    const Rig& rig_;
+    std::vector<Part> parts_;
+    std::size_t grain_;     ///< Frames for one task.
+    Buffer<Matrix> exact_;  ///< Each part's, frame after frame.
+    PackedClip packed_;
+};
+
+}  // namespace
+
+double default_tolerance(const Rig& rig) {
+    const double tenth_of_millimetre = 1e-4 / rig.metres_per_unit;
+    return rig.size > 0 ? std::min(tenth_of_millimetre, rig.size * 1e-4) : tenth_of_millimetre;
+}
+
+PackedClip compress(const Clip& clip, const Rig& rig, double tolerance) {
+    return Compressor(clip, rig).run(tolerance);
+}
+
+}  // namespace kiln::offline

@@ -1,0 +1,30 @@
+// Passes over clips, in the order in which the pipeline runs them.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/diagnostics.hpp"
+#include "scene/packed_clip.hpp"
+#include "scene/rig.hpp"
+
+namespace kiln::offline {
+
+/// Gives each clip a name that says something, and a file of its own. `stem` is that of the outputs.
+void name_clips(Scene& scene, std::string_view stem);
+
+/// Restates the scene's clips for another skeleton, whose nodes and morphs then replace the scene's.
+/// Both must be in one space and unit. Warns about what does not match, and throws if they do not fit at all.
+void bind_clips(Scene& scene, const Rig& rig, Warnings& warnings);
+
+/// Takes the motion of the hips, or of whatever carries most of what moves, out of the tracks.
+void extract_root_motion(Clip& clip, const std::vector<Node>& nodes, Space space, RootMotion mode);
+
+/// In the rig's units: 0.1 mm, or a ten-thousandth of its size if that is less.
+double default_tolerance(const Rig& rig);
+
+/// Uses as few bits as keep every point of the rig within `tolerance` of its place, on every frame.
+/// The result says how close it came, which is farther only if floats can do no better.
+PackedClip compress(const Clip& clip, const Rig& rig, double tolerance);
+
+}  // namespace kiln::offline

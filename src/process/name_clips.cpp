@@ -1,0 +1,51 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <map>
+#include <set>
+
+#include "base/output.hpp"
+#include "base/text.hpp"
+#include "process/clips.hpp"
+
+namespace kiln::offline {
+namespace {
+
+/// What tools call a take when nobody has named it, without any number at its end.
+bool is_generic(std::string_view take) {
+    constexpr std::array names{"", "take", "default take", "unreal take", "animstack", "layer", "baselayer", "scene"};
+    std::string name = to_lower(take);
+    if (name.find("mixamo.com") != std::string::npos) return true;
+    name.erase(name.find_last_not_of("0123456789 _") + 1);
+    return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+std::string wished_name(std::string_view take, std::string_view stem) {
+    // Blender writes "Armature|Walk", and a file called "Hero@Walk" holds Hero's walk.
+    const std::string_view action = take.substr(take.rfind('|') + 1);
+    if (!is_generic(action) && !is_generic(take)) return std::string(action);
+    const std::string_view after = stem.substr(stem.rfind('@') + 1);
+    return printable(after.empty() ? stem : after);
+}
+
+}  // namespace
+
+void name_clips(Scene& scene, std::string_view stem) {
+    std::map<std::string, int> wishes;
+    for (const Clip& clip : scene.clips) ++wishes[wished_name(clip.take, stem)];
+
+    std::set<std::string> files;  // In lower case, as Windows compares them.
+    for (Clip& clip : scene.clips) {
+        const std::string wish = wished_name(clip.take, stem);
+        const std::string base = wishes[wish] == 1 || clip.take.empty() ? wish : clip.take;
+        clip.name = base;
+        std::string part = safe_file_name(base);
+        for (std::size_t number = 2; !files.insert(to_lower(part)).second; ++number) {
+            clip.name = fmt::format("{}_{}", base, number);
+            part = fmt::format("{}_{}", safe_file_name(base), number);
+        }
+        clip.file = fmt::format("{}@{}.kclip", stem, part);
+    }
+}
+
+}  // namespace kiln::offline

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "scene/packed_clip.hpp"
+#include "tools/moving_parts.hpp"
+
+namespace kiln::offline {
+
+/// With the fewest bits that keep neighbouring values at most `step` apart. Returns whether `packed` changed.
+bool quantise(std::span<const float> values, double step, PackedSeries& packed);
+
+/// One part's ten floats on every frame, in the order of kiln::Transform.
+class TransformSeries {
+public:
+    /// `frames` may be empty, for the identity. `tolerance` is the clip's.
+    TransformSeries(const std::vector<Transform>& frames, const Part& part, double tolerance);
+
+    /// So that no float moves any point by more than half of `distance`. Returns whether `packed` changed.
+    bool pack(double distance, std::span<PackedSeries> packed) const;
+
+private:
+    std::array<std::vector<float>, 10> floats_;
+    const Part* part_;
+};
+
+/// As the runtime samples ten series, `ratio` of the way from a frame to the next.
+kiln::Transform unpack(std::span<const PackedSeries> series, std::size_t frame, float ratio = 0);
+
+}  // namespace kiln::offline

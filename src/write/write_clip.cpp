@@ -1,0 +1,89 @@
+#include <cstring>
+#include <glm/geometric.hpp>
+
+#include "base/diagnostics.hpp"
+#include "container.hpp"
+#include "format/clip.hpp"
+#include "format/names.hpp"
+#include "scene/values.hpp"
+#include "write/write.hpp"
+
+namespace kiln::offline {
+namespace {
+
+kiln::Transform lowest(const PackedClip& packed, std::size_t part) {
+    std::array<float, format::transform_floats> floats{};
+    for (std::size_t k = 0; k < floats.size(); ++k) floats[k] = packed.series[part * floats.size() + k].low;
+    return std::bit_cast<kiln::Transform>(floats);
+}
+
+std::vector<std::uint32_t> parent_keys(const Clip& clip, const Rig& rig) {
+    std::vector<format::Ancestor> nodes;
+    nodes.reserve(rig.nodes.size());
+    for (const Node& node : rig.nodes) nodes.push_back({node.name, node.parent, stored(node.rest)});
+    for (const Track& track : clip.tracks) nodes[track.node].tracked = true;
+    return format::parent_keys(nodes);
+}
+
+std::vector<char> pack_frames(const PackedClip& packed, std::size_t frame_count, std::size_t frame_bytes) {
+    std::vector<char> frames(frame_count * frame_bytes + format::frame_padding, 0);
+    std::size_t bit = 0;
+    for (const PackedSeries& series : packed.series) {
+        for (std::size_t frame = 0; frame < series.steps.size(); ++frame) {
+            char* place = &frames[frame * frame_bytes + bit / 8];
+            std::uint32_t word = 0;
+            std::memcpy(&word, place, sizeof word);
+            word |= series.steps[frame] << bit % 8;
+            std::memcpy(place, &word, sizeof word);
+        }
+        bit += series.bits;
+    }
+    return frames;
+}
+
+}  // namespace
+
+Buffer<char> write_clip(const Clip& clip, const PackedClip& packed, const Rig& rig) {
+    if (packed.series.size() > format::most_clip_floats) throw Failure({Code::too_large, "a clip has too many tracks"});
+    std::vector<format::ChannelRecord> channels;
+    std::size_t bits = 0;
+    for (std::uint32_t i = 0; i < packed.series.size(); ++i) {
+        const PackedSeries& series = packed.series[i];
+        if (series.bits != 0) channels.push_back({i << 5 | series.bits, series.step});
+        bits += series.bits;
+    }
+    const auto frame_bytes = static_cast<std::uint32_t>((bits + 7) / 8);
+    const std::vector<char> frames = pack_frames(packed, clip.frame_count, frame_bytes);
+    const std::vector<std::uint32_t> parents = parent_keys(clip, rig);
+
+    Container container(format::Kind::clip, rig.space, rig.metres_per_unit, [&](Container& file) {
+        file.add(format::clip_tag,
+                 format::ClipRecord{.name = file.add_string(clip.name),
+                                    .take = file.add_string(clip.take),
+                                    .frame_bytes = frame_bytes,
+                                    .timing = {static_cast<std::uint32_t>(clip.frame_count),
+                                               static_cast<float>(clip.frame_rate), static_cast<float>(clip.duration)},
+                                    .error = packed.error,
+                                    .bounds = stored(packed.bounds),
+                                    .root_motion = lowest(packed, 0)});
+        std::size_t part = 1;
+        for (const Track& track : clip.tracks) {
+            const Node& node = rig.nodes[track.node];
+            file.add(format::tracks_tag,
+                     format::TrackRecord{file.add_string(node.name), track.node, parents[track.node],
+                                         glm::length(node.rest.translation), lowest(packed, part++)});
+        }
+        std::size_t series = part * format::transform_floats;
+        for (const WeightTrack& track : clip.weight_tracks) {
+            const Morph& morph = rig.morphs[track.morph];
+            file.add(format::weight_tracks_tag,
+                     format::WeightTrackRecord{file.add_string(morph.name), file.add_string(rig.nodes[morph.node].name),
+                                               track.morph, packed.series[series++].low});
+        }
+        file.add_all<format::ChannelRecord>(format::channels_tag, channels);
+        file.add_all<char>(format::frames_tag, frames);
+    });
+    return container.finish();
+}
+
+}  // namespace kiln::offline

@@ -121,17 +121,18 @@ BatchVertices order_batch(const Mesh& mesh, std::span<const std::uint32_t> trian
 /// Numbers the mesh's vertices by first use, rewrites the batches' lists with those numbers, and returns the old ones.
 Buffer<std::uint32_t> number_vertices(std::vector<BatchVertices>& batches, std::size_t vertex_count) {
     Buffer<std::uint32_t> numbers(vertex_count, none);
-    Buffer<std::uint32_t> sources;
-    sources.reserve(vertex_count);
+    Buffer<std::uint32_t> sources(vertex_count + 1);
+    std::uint32_t count = 0;
     for (BatchVertices& batch : batches) {
-        for (std::uint32_t& vertex : batch.list) {
-            if (numbers[vertex] == none) {
-                numbers[vertex] = static_cast<std::uint32_t>(sources.size());
-                sources.push_back(vertex);
-            }
-            vertex = numbers[vertex];
+        for (std::uint32_t& vertex : batch.list) {  // With no branch, so that its cache misses overlap.
+            sources[count] = vertex;
+            std::uint32_t& number = numbers[vertex];
+            const bool unseen = number == none;
+            vertex = number = std::min(number, count);
+            count += unseen ? 1 : 0;
         }
     }
+    sources.resize(count);
     return sources;
 }
 

@@ -15,6 +15,10 @@ bool Fans::plainly_one(const Corners& corners) {
     const std::size_t count = corners.count;
     if (count > most) return false;
     if (count == 1) return true;
+    if (count == 2) {  // The ends of a flat quad's diagonal.
+        return corners.side[0] * corners.side[1] > 0 &&
+               (corners.next[0] == corners.previous[1] || corners.next[1] == corners.previous[0]);
+    }
     const auto slot = [](std::uint32_t vertex) { return vertex * 0x9E3779B1U >> 24; };
     std::array<std::uint8_t, 256> from{};
     float sides = 0;

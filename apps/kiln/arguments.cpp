@@ -5,6 +5,7 @@
 #include <map>
 
 #include "names.hpp"
+#include "viewer.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -192,6 +193,12 @@ void add_export(CLI::App& app, Arguments& arguments) {
 
 }  // namespace
 
+void add_cook_options(CLI::App& command, offline::CookOptions& options) {
+    add_space_options(command, options);
+    add_source_options(command, options);
+    add_animation_options(command, options);
+}
+
 std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) {
     Arguments arguments;
     CLI::App app("Cooks 3D models into files that a game loads without parsing.", "kiln");
@@ -200,6 +207,7 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
     add_convert(app, arguments);
     add_info(app, arguments);
     add_export(app, arguments);
+    for (const ViewerCommand& command : {view_command, render_command}) app.add_subcommand(command.name, command.help);
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

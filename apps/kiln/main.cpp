@@ -6,6 +6,7 @@
 #include "base/parallel.hpp"
 #include "pipeline/commands.hpp"
 #include "print.hpp"
+#include "viewer.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -49,6 +50,7 @@ int main(int argc, char** argv) {
     std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit then fails one write, which is reported and cleaned up.
 #endif
     try {
+        if (argc > 1 && is_viewer_command(argv[1])) return start_viewer(argv);
         const std::variant<Arguments, int> parsed = parse_arguments(argc, argv);
         const Arguments* arguments = std::get_if<Arguments>(&parsed);
         return arguments != nullptr ? run_and_print(*arguments) : std::get<int>(parsed);

@@ -1,75 +1,11 @@
-#include <fmt/format.h>
-
 #include "base/output.hpp"
-#include "cook.hpp"
-#include "open_cooked.hpp"
+#include "find_clip.hpp"
 #include "pipeline/commands.hpp"
-#include "read_source.hpp"
 #include "write/write.hpp"
 
 namespace kiln::offline {
-namespace {
 
 namespace fs = std::filesystem;
-using Clips = std::vector<Opened<kiln::Clip>>;
-
-/// A cooked clip, or the clips of a source as --skeleton would cook them.
-Clips clips_in(const fs::path& file, const Model& model, CookOptions options) {
-    Clips clips;
-    if (!is_source(file)) {
-        clips.push_back(open_clip(file));
-        return clips;
-    }
-    return about_file(file, [&] {
-        const Rig rig = rig_of(model);
-        Report report{.source = file};
-        options.space = rig.space;
-        return pack(cook(options, &rig, to_text(file.stem()), report), options, &rig, report).clips;
-    });
-}
-
-/// The files that may hold a clip of this name: the model's own, the likeliest first, then separate ones beside it.
-std::vector<fs::path> candidate_files(const Model& model, const fs::path& file, const std::string& name) {
-    std::vector<fs::path> own, separate;
-    for (const ClipFile& clip : model.clips()) {
-        own.insert(clip.name == name ? own.begin() : own.end(), file.parent_path() / to_path(clip.path));
-    }
-    std::error_code error;
-    for (const fs::directory_entry& entry : fs::directory_iterator(file.parent_path() / ".", error)) {
-        if (to_text(entry.path()).ends_with("@" + safe_file_name(name) + ".kclip")) separate.push_back(entry.path());
-    }
-    std::ranges::sort(separate);
-    std::erase_if(own, [&](const fs::path& path) { return !fs::exists(path, error); });
-    own.insert(own.end(), separate.begin(), separate.end());
-    return own;
-}
-
-/// `loaded` keeps the bytes of a clip that is not among those of `cooked`.
-kiln::Clip find_clip(const Cooked& cooked, const fs::path& file, const CookOptions& options, const std::string& name,
-                     Clips& loaded) {
-    const Model& model = cooked.model->view;
-    if (std::error_code error; fs::is_regular_file(to_path(name), error)) {
-        loaded = clips_in(to_path(name), model, options);
-        return loaded[0].view;
-    }
-    for (const auto name_of : {&kiln::Clip::name, &kiln::Clip::take}) {
-        for (const Opened<kiln::Clip>& clip : cooked.clips) {
-            if ((clip.view.*name_of)() == name) return clip.view;
-        }
-    }
-    for (const fs::path& path : is_source(file) ? std::vector<fs::path>() : candidate_files(model, file, name)) {
-        const kiln::Clip& clip = loaded.emplace_back(open_clip(path)).view;
-        if (clip.name() == name || clip.take() == name) return clip;
-    }
-    std::vector<std::string_view> names;
-    for (const ClipFile& clip : model.clips()) names.push_back(clip.name);
-    throw Failure({Code::clip_missing, fmt::format("there is no file, clip or take called \"{}\"", name),
-                   names.empty()
-                       ? "the model has no clips of its own; name a .kclip file"
-                       : fmt::format("its own clips, whose files belong beside it, are: {}", fmt::join(names, ", "))});
-}
-
-}  // namespace
 
 Report export_obj(const fs::path& file, const CookOptions& options, const ExportOptions& wanted) {
     return inspect(file, options, [&](const Cooked& cooked) {
@@ -86,13 +22,7 @@ Report export_obj(const fs::path& file, const CookOptions& options, const Export
         if (!wanted.clip.empty()) {
             Clips loaded;
             const kiln::Clip clip = find_clip(cooked, file, options, wanted.clip, loaded);
-            const Result<Animation> animation = Animation::bind(model, clip);
-            if (!animation) {
-                throw Failure({Code::skeleton_mismatch,
-                               fmt::format("clip \"{}\" does not fit: {}", clip.name(), animation.error().message),
-                               "cook the clip with --skeleton and this model"});
-            }
-            animation->sample(wanted.time, pose);
+            bind_clip(model, clip).sample(wanted.time, pose);
             pose.update();
             world = kiln::to_matrix(clip.root_motion(0, wanted.time));
         }

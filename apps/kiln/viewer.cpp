@@ -1,0 +1,26 @@
+#include "viewer.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "arguments.hpp"
+
+namespace kiln::cli {
+
+bool is_viewer_command(std::string_view word) {
+    return word == view_command.name || word == render_command.name;
+}
+
+int start_viewer(char** argv) {
+    std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("kiln-view").string();
+    argv[0] = program.data();
+    execv(program.c_str(), argv);
+    fmt::print(stderr, "kiln: cannot start {}: {}\n  `kiln {}` needs that program beside kiln; `make` builds both\n",
+               program, std::strerror(errno), argv[1]);
+    return exit_failed;
+}
+
+}  // namespace kiln::cli

@@ -13,6 +13,7 @@ struct Model {
     /// Whether ScaleState's two members are uneven, at rest or in any take.
     bool inherits_stretch = false;
     bool stretched = false;
+    bool invisible = false;
     std::uint32_t unscale_node = none;
 };
 
@@ -80,13 +81,17 @@ private:
     void add_node(ObjectIndex index) {
         const Object& object = objects_[index];
         Model& model = models_[index];
-        SourceNode node{
-            .name = object.name,
-            .parent = model.parent == none ? none : hierarchy_.node_of[model.parent],
-            .model = index,
-            .hidden = object.properties.number("Visibility", 1) <= 0 || object.properties.integer("Show", 1) == 0,
-            .values = model.values,
-            .scale_will_be_undone = model.scale_will_be_undone};
+        // Blender hides objects one by one, whatever its template says. 3ds Max does so with Show.
+        const bool follows_parent = model.parent != none && objects_.exporter != Exporter::blender &&
+                                    object.properties.integer("Visibility Inheritance", 1) != 0;
+        model.invisible =
+            object.properties.number("Visibility", 1) <= 0 || (follows_parent && models_[model.parent].invisible);
+        SourceNode node{.name = object.name,
+                        .parent = model.parent == none ? none : hierarchy_.node_of[model.parent],
+                        .model = index,
+                        .hidden = model.invisible || object.properties.integer("Show", 1) == 0,
+                        .values = model.values,
+                        .scale_will_be_undone = model.scale_will_be_undone};
         const Inherit inherit = model.values.inherit;
         ScaleState source;
         if (model.parent != none && inherit != Inherit::whole_matrix) {

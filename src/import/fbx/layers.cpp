@@ -100,9 +100,12 @@ void require_entries(const Layer& layer, std::size_t entries, const Mesh& mesh) 
 }
 
 template <class T>
-void map_to_corners(Attribute<T>& attribute, const Layer& layer, const Mesh& mesh, const T& missing) {
+void map_to_corners(Attribute<T>& attribute, Layer layer, const Mesh& mesh, const T& missing) {
     Buffer<std::uint32_t>& indices = attribute.indices;
-    require_entries(layer, layer.indices ? indices.size() : attribute.values.size(), mesh);
+    const std::size_t entries = layer.indices ? indices.size() : attribute.values.size();
+    // Some old writers say ByPolygon for ByPolygonVertex, which the length gives away.
+    if (layer.mapping == Mapping::by_face && entries == mesh.corners.size()) layer.mapping = Mapping::by_corner;
+    require_entries(layer, entries, mesh);
     if (!layer.indices) {
         attribute.values.resize(entries_needed(layer, mesh));
         if (layer.mapping != Mapping::by_position) indices = entry_of_corners(layer.mapping, mesh);
@@ -117,9 +120,9 @@ void map_to_corners(Attribute<T>& attribute, const Layer& layer, const Mesh& mes
     if (resolve_missing(indices, attribute.values.size(), layer)) attribute.values.push_back(missing);
 }
 
-template void map_to_corners(Attribute<glm::vec2>&, const Layer&, const Mesh&, const glm::vec2&);
-template void map_to_corners(Attribute<glm::vec3>&, const Layer&, const Mesh&, const glm::vec3&);
-template void map_to_corners(Attribute<glm::vec4>&, const Layer&, const Mesh&, const glm::vec4&);
+template void map_to_corners(Attribute<glm::vec2>&, Layer, const Mesh&, const glm::vec2&);
+template void map_to_corners(Attribute<glm::vec3>&, Layer, const Mesh&, const glm::vec3&);
+template void map_to_corners(Attribute<glm::vec4>&, Layer, const Mesh&, const glm::vec4&);
 
 Buffer<std::uint32_t> read_numbers(const Layer& layer) {
     Buffer<std::uint32_t> values = read_array<std::uint32_t>(layer.values);

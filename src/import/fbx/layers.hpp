@@ -28,7 +28,7 @@ void require_entries(const Layer& layer, std::size_t entries, const Mesh& mesh);
 /// Takes an attribute as the file has it, and gives it the indices that a Mesh wants.
 /// An index of -1 means that there is no value, and gets `missing`.
 template <class T>
-void map_to_corners(Attribute<T>& attribute, const Layer& layer, const Mesh& mesh, const T& missing);
+void map_to_corners(Attribute<T>& attribute, Layer layer, const Mesh& mesh, const T& missing);
 
 /// One number for each face. Empty if the layer has none.
 Buffer<std::uint32_t> read_face_numbers(const Layer& layer, const Mesh& mesh);

@@ -154,7 +154,11 @@ private:
         }
         record.values = document_.keep<Value>(values_);
         if (has_split_numbers(record)) refuse_decimal_commas(record.place);
-        if (accept('{')) read_children(record, depth + 1);
+        if (accept('{')) {
+            read_children(record, depth + 1);
+        } else if (at_ == end_ && record.values.empty()) {
+            unexpected("an opening brace");
+        }
         return record;
     }
 

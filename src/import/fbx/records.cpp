@@ -65,6 +65,14 @@ std::string Document::decode(std::string_view text) const {
     return as_is ? std::string(text) : encoding.decode(text);
 }
 
+void* Document::allocate(std::size_t size) {
+    if (size > spare.size()) {
+        const std::size_t usual = std::clamp(bytes.size(), std::size_t{16} << 10, std::size_t{2} << 20);
+        spare = blocks.emplace_back(std::max(size, usual));
+    }
+    return std::exchange(spare, spare.subspan(size)).data();
+}
+
 void refuse_if_too_old(std::int64_t version, Place place) {
     if (version >= oldest_version) return;
     fail(Code::unsupported_version, place,

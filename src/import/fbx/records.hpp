@@ -3,10 +3,10 @@
 
 #include <cstdint>
 #include <memory>
-#include <memory_resource>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/buffer.hpp"
 #include "base/diagnostics.hpp"
@@ -97,8 +97,9 @@ struct Document {
     bool binary = false;
     Encoding encoding;
     Buffer<char> bytes;
-    std::unique_ptr<std::pmr::monotonic_buffer_resource> arena =
-        std::make_unique<std::pmr::monotonic_buffer_resource>();
+    /// What keep() hands out. Buffers, because a large file's records are worth their huge pages.
+    std::vector<Buffer<char>> blocks;
+    std::span<char> spare;
 
     /// A name or path as UTF-8, or as the file's own bytes where they are not valid.
     std::string decode(std::string_view text) const;
@@ -106,11 +107,13 @@ struct Document {
     /// A copy that lasts as long as the document.
     template <class T>
     std::span<const T> keep(std::span<const T> items) {
+        static_assert(sizeof(T) % 8 == 0 && alignof(T) <= 8);
         if (items.empty()) return {};
-        T* copy = static_cast<T*>(arena->allocate(items.size_bytes(), alignof(T)));
+        T* copy = static_cast<T*>(allocate(items.size_bytes()));
         std::uninitialized_copy(items.begin(), items.end(), copy);
         return {copy, items.size()};
     }
+    void* allocate(std::size_t size);
 };
 
 /// Parses either form. Throws if the file is not FBX, is too old, or is cut short.

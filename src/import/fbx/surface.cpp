@@ -67,7 +67,8 @@ Material read_phong(const Object& object, Exporter exporter) {
     material.roughness = roughness_from_shininess(material.shininess);
     if (exporter == Exporter::blender) {
         material.roughness = unit_interval(1 - std::sqrt(double{material.shininess}) / 10);
-        material.metallic = unit_interval(p.number("ReflectionFactor", 0));
+        // A material that Blender cannot describe has no properties, and the template would make it metal.
+        if (!p.own().empty()) material.metallic = unit_interval(p.number("ReflectionFactor", 0));
     }
     return material;
 }
@@ -103,6 +104,7 @@ public:
             add_maps(role_for(objects_.exporter, input), properties_.number(input.amount, 1),
                      [&](std::string_view property) { return property == input.name; });
         }
+        let_maps_show();
         return std::move(surface_);
     }
 
@@ -174,7 +176,8 @@ private:
         };
         material.diffuse =
             color(TextureRole::diffuse, shader.base_color, material.diffuse) * number(shader.base_weight, 1);
-        material.specular = vector(shader.specular_color, material.specular) * number(shader.specular_weight, 1);
+        material.specular =
+            color(TextureRole::specular, shader.specular_color, material.specular) * number(shader.specular_weight, 1);
         material.emissive = color(TextureRole::emissive, shader.emission_color, glm::vec3(0)) *
                             number(shader.emission_weight, shader.emission_weight.empty() ? 1 : 0);
         material.metallic = unit_interval(number(shader.metallic, 0));
@@ -184,6 +187,21 @@ private:
         const double opacity = has_map(TextureRole::opacity) ? 1 : mean(vector(shader.opacity, glm::dvec3(1)));
         const double transmission = has_map(TextureRole::transparency) ? 0 : number(shader.transmission, 0);
         material.opacity = unit_interval(opacity * (1 - transmission));
+    }
+
+    /// In the source a map replaces its value, so what is left there can be anything. Phong colours are kept as the
+    /// classic material format wants them, unless they would black the map out.
+    void let_maps_show() {
+        Material& material = surface_.material;
+        const auto lighten = [&](TextureRole role, const std::string& name, glm::vec3& color) {
+            if (!has_map(role) || !parameters_.empty()) return;
+            if (properties_.vector(name + "Color", color) != glm::dvec3(0)) return;
+            color = glm::dvec3(properties_.number(name + "Factor", 1));
+        };
+        lighten(TextureRole::diffuse, "Diffuse", material.diffuse);
+        lighten(TextureRole::emissive, "Emissive", material.emissive);
+        if (has_map(TextureRole::metallic)) material.metallic = 1;
+        if (has_map(TextureRole::roughness)) material.roughness = 1;
     }
 
     /// 3ds Max connects a shader's textures to Phong properties as well.

@@ -1,0 +1,72 @@
+"""How far are hero.fbx's vertices, posed by the runtime, from where Blender has them in the scene that it exported?
+
+    blender -b --factory-startup -P blender_poses.py -- KILN HERO.kmesh...
+
+Prints one line of JSON: for each model, the largest distance in metres on frames and between them.
+"""
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import bpy
+import numpy as np
+import numpy.typing
+from mathutils import kdtree
+
+sys.path.insert(0, str(Path(__file__).parent))
+import make_workloads  # noqa: E402
+
+Points = np.typing.NDArray[np.float64]
+MOMENTS = {"on": (0, 37, 99), "between": (12.5, 58.25)}
+
+
+def blender_points() -> Points:
+    """In world space, Y up."""
+    body = bpy.data.objects["body"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+    points = np.empty(3 * len(body.data.vertices))
+    body.data.vertices.foreach_get("co", points)
+    matrix = np.array(body.matrix_world)
+    x, y, z = matrix[:3, :3] @ points.reshape(-1, 3).T + matrix[:3, 3:]
+    return np.stack([x, z, -y], 1)
+
+
+def kiln_points(kiln: str, model: str, *moment: str) -> Points:
+    with tempfile.TemporaryDirectory() as folder:
+        posed = Path(folder, "posed.obj")
+        subprocess.run([kiln, "export", model, "-o", posed, *moment], check=True)
+        return np.array([line.split()[1:4] for line in posed.read_text().splitlines() if line.startswith("v ")], float)
+
+
+def partners(ours: Points, theirs: Points) -> list[int]:
+    tree = kdtree.KDTree(len(theirs))
+    for index, point in enumerate(theirs):
+        tree.insert(point, index)
+    tree.balance()
+    return [tree.find(point)[1] for point in ours]
+
+
+def main(kiln: str, *models: str) -> None:
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    make_workloads.hero(make_workloads.Random(1))
+    rig, scene = bpy.data.objects["rig"], bpy.context.scene
+    scene.frame_set(scene.frame_current)  # The pose that the export keeps as the rest pose.
+    order = {model: partners(kiln_points(kiln, model), blender_points()) for model in models}
+    worst = {model: dict.fromkeys(MOMENTS, 0.0) for model in models}
+    for action in bpy.data.actions:
+        for curve in action.fcurves:
+            curve.update()  # Sets the handles, as any edit in Blender's interface would.
+        rig.animation_data.action = action
+        for kind, frames in MOMENTS.items():
+            for frame in frames:
+                scene.frame_set(int(frame), subframe=frame % 1)
+                theirs = blender_points()
+                for model in models:
+                    ours = kiln_points(kiln, model, "--clip", action.name, "--time", str(frame / scene.render.fps))
+                    gap = float(np.linalg.norm(ours - theirs[order[model]], axis=1).max())
+                    worst[model][kind] = max(worst[model][kind], gap)
+    print("RESULT", json.dumps(worst))
+
+
+main(*sys.argv[sys.argv.index("--") + 1:])

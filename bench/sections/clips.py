@@ -3,8 +3,10 @@ import json
 
 from harness import ROOT, Bench, CommandFailed, output_of, table
 
-# Metres. On a frame it is the default --clip-error; between frames, a straight step stands in for Blender's curve.
-TOLERANCES = {"on": 0.0001, "between": 0.005}
+# In metres, for all weights kept. The first is the default --clip-error.
+MOMENTS = {"on": ("On frames", 0.0001),
+           "linear": ("Between frames, keys linear as exported", 0.005),
+           "bezier": ("Between frames, the scene's Bézier keys", 0.02)}
 
 
 def sampling(bench: Bench, name: str) -> str:
@@ -18,15 +20,15 @@ def sampling(bench: Bench, name: str) -> str:
 
 
 def agreement(bench: Bench, name: str) -> str:
-    model = str(bench.cook(bench.input(name), "--influences", "8"))
+    models = [str(bench.cook(bench.input(name), "--influences", count)) for count in ("8", "4")]
     log = output_of(["blender", "-b", "--factory-startup", "--python-exit-code", "1", "-P",
-                     ROOT / "bench/blender_poses.py", "--", bench.program("kiln"), model])
-    worst = json.loads(log.split("RESULT")[1].splitlines()[0])[model]
-    if any(worst[kind] > limit for kind, limit in TOLERANCES.items()):
-        raise CommandFailed(f"{name} is farther from Blender's own poses than {TOLERANCES}: {worst}")
-    return table([f"{name} with --influences 8", "Farthest vertex from Blender's, mm", "Tolerance, mm"],
-                 [[f"{kind.capitalize()} frames", f"{worst[kind] * 1000:.3f}", f"{limit * 1000:g}"]
-                  for kind, limit in TOLERANCES.items()])
+                     ROOT / "bench/blender_poses.py", "--", bench.program("kiln"), *models])
+    worst = json.loads(log.split("RESULT")[1].splitlines()[0])
+    if any(worst[models[0]][kind] > limit for kind, (_, limit) in MOMENTS.items()):
+        raise CommandFailed(f"{name} is too far from Blender's own poses: {worst[models[0]]}")
+    return table([f"{name}, farthest vertex from Blender's, mm", "Tolerance", "8 influences", "4 influences"],
+                 [[label, f"{limit * 1000:g}", *(f"{worst[model][kind] * 1000:.3g}" for model in models)]
+                  for kind, (label, limit) in MOMENTS.items()])
 
 
 def run(bench: Bench) -> str:

@@ -18,6 +18,10 @@ struct Loss {
     std::size_t unweighted = 0;
 };
 
+void sort_largest_first(std::vector<Influence>& list) {
+    std::ranges::sort(list, {}, [](const Influence& i) { return std::pair(-i.weight, i.joint); });
+}
+
 /// One for each joint with a positive weight, the largest first.
 void tidy(std::vector<Influence>& list) {
     std::erase_if(list, [](const Influence& influence) { return influence.weight <= 0; });
@@ -25,7 +29,7 @@ void tidy(std::vector<Influence>& list) {
     for (std::size_t i = 1; i < list.size(); ++i) {
         if (list[i].joint == list[i - 1].joint) list[i].weight += std::exchange(list[i - 1].weight, 0.0F);
     }
-    std::ranges::sort(list, {}, [](const Influence& i) { return std::pair(-i.weight, i.joint); });
+    sort_largest_first(list);
 }
 
 double sum_of(std::span<const Influence> list) {
@@ -33,15 +37,16 @@ double sum_of(std::span<const Influence> list) {
                            [](double sum, const Influence& i) { return sum + i.weight; });
 }
 
-/// Rounds all but the largest down to whole steps, and gives that one the rest, so that they stay in order.
+/// Rounds to whole steps. The largest makes up the difference, which may cost it its place.
 void normalise(std::vector<Influence>& list) {
     const double factor = weight_steps / sum_of(list);
     double left = weight_steps;
     for (std::size_t i = list.size(); i-- > 0;) {
-        const double steps = i == 0 ? left : std::floor(list[i].weight * factor);
+        const double steps = i == 0 ? left : std::rint(list[i].weight * factor);
         left -= steps;
         list[i].weight = static_cast<float>(steps / weight_steps);
     }
+    if (list.size() > 1 && list[0].weight < list[1].weight) sort_largest_first(list);
     std::erase_if(list, [](const Influence& influence) { return influence.weight == 0; });
 }
 

@@ -14,6 +14,22 @@ Box box_around(std::span<const glm::vec3> points, const glm::mat4& matrix) {
     return box;
 }
 
+struct Piece {
+    std::span<const glm::vec3> points;
+    glm::mat4 matrix;
+    Box box;
+};
+
+void add_pieces(std::vector<Piece> pieces, Box& bounds) {
+    std::size_t points = 0;
+    for (const Piece& piece : pieces) points += piece.points.size();
+    const std::size_t grain = pieces.size() * default_grain / (points + 1) + 1;
+    parallel_blocks(pieces.size(), grain, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) pieces[i].box = box_around(pieces[i].points, pieces[i].matrix);
+    });
+    for (const Piece& piece : pieces) bounds.add(piece.box);
+}
+
 /// With the default weights of its morphs, and its skin.
 Box deformed_box(const Scene& scene, const Instance& instance, std::span<const glm::mat4> palette,
                  std::span<const float> weights) {
@@ -39,11 +55,6 @@ void measure_bounds(Scene& scene) {
     std::size_t placed = 0;
     for (const Instance& instance : scene.instances) placed += scene.meshes[instance.mesh].positions.size();
 
-    struct Piece {
-        std::span<const glm::vec3> points;
-        std::uint32_t node;
-        Box box;
-    };
     std::vector<Piece> pieces;
     std::vector<glm::mat4> palette;
     palette.reserve(scene.joints.size());
@@ -59,23 +70,20 @@ void measure_bounds(Scene& scene) {
             scene.bounds.add(deformed_box(scene, instance, palette, weights));
             continue;
         }
-        if (placed > most_exact_vertices) {
-            const Box box = mesh.bounds();
-            for (int i = 0; i < 8; ++i)
-                scene.bounds.add(glm::vec3(matrices[instance.node] * glm::vec4(box.corner(i), 1)));
-            continue;
-        }
+        const glm::mat4& matrix = matrices[instance.node];
+        const Box own = mesh.bounds();
+        Box loose = scene.bounds;
+        for (int i = 0; i < 8; ++i) loose.add(glm::vec3(matrix * glm::vec4(own.corner(i), 1)));
+        if (placed > most_exact_vertices) scene.bounds = loose;
+        // Most instances of a large scene lie inside what is known so far, and their vertices need not be read.
+        if (loose.lower == scene.bounds.lower && loose.upper == scene.bounds.upper) continue;
         for (std::size_t first = 0; first < mesh.positions.size(); first += default_grain) {
             pieces.push_back(
-                {{&mesh.positions[first], std::min(default_grain, mesh.positions.size() - first)}, instance.node, {}});
+                {{&mesh.positions[first], std::min(default_grain, mesh.positions.size() - first)}, matrix, {}});
         }
+        if (pieces.size() >= 32) add_pieces(std::exchange(pieces, {}), scene.bounds);
     }
-    const std::size_t grain = pieces.size() * default_grain / (placed + 1) + 1;
-    parallel_blocks(pieces.size(), grain, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i)
-            pieces[i].box = box_around(pieces[i].points, matrices[pieces[i].node]);
-    });
-    for (const Piece& piece : pieces) scene.bounds.add(piece.box);
+    add_pieces(std::move(pieces), scene.bounds);
 }
 
 }  // namespace kiln::offline

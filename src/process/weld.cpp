@@ -88,19 +88,25 @@ Buffer<std::uint32_t> seam_corners(const Mesh& mesh, const Buffer<std::uint32_t>
 
     std::vector<Buffer<std::uint32_t>> found(block_count(mesh.corners.size(), default_grain));
     parallel_blocks(mesh.corners.size(), default_grain, [&](std::size_t begin, std::size_t end) {
-        Buffer<bool> differs(end - begin, false);
+        Buffer<char> differs(end - begin, 0);
         auto next = chosen.begin();
         for_each_indexed(mesh, [&](const auto& attribute) {
-            const Buffer<std::uint32_t>& at_position = *next++;
-            for (std::size_t corner = begin; corner < end; ++corner) {
-                const std::uint32_t own = attribute.indices[corner];
-                const std::uint32_t other = at_position[mesh.corners[corner]];
-                if (own != other && attribute.values[own] != attribute.values[other]) differs[corner - begin] = true;
+            const std::uint32_t* at_position = next++->data();
+            const std::uint32_t* indices = &attribute.indices[begin];
+            const std::uint32_t* positions = &mesh.corners[begin];
+            const auto* values = attribute.values.data();
+            for (std::size_t i = 0, count = end - begin; i < count; ++i) {
+                const std::uint32_t other = at_position[positions[i]];
+                if (indices[i] != other && values[indices[i]] != values[other]) [[unlikely]]
+                    differs[i] = 1;
             }
         });
-        for (std::size_t corner = begin; corner < end; ++corner) {
-            if (differs[corner - begin]) found[begin / default_grain].push_back(static_cast<std::uint32_t>(corner));
+        const std::string_view flags(differs.data(), differs.size());
+        Buffer<std::uint32_t> own;
+        for (std::size_t i = flags.find(1); i != std::string_view::npos; i = flags.find(1, i + 1)) {
+            own.push_back(static_cast<std::uint32_t>(begin + i));
         }
+        found[begin / default_grain] = std::move(own);
     });
     Buffer<std::uint32_t> seams;
     for (const Buffer<std::uint32_t>& block : found) seams.append(block);

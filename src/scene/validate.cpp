@@ -173,11 +173,11 @@ void validate(const Scene& scene) {
     }
     for (const Clip& clip : scene.clips) validate_clip(clip, scene);
 
-    std::vector<std::size_t> slot_counts, joint_counts;
-    for (const Mesh& mesh : scene.meshes) {
-        slot_counts.push_back(validate_mesh(mesh, scene.nodes.size()));
-        joint_counts.push_back(validate_deformers(mesh, scene.morphs.size()));
-    }
+    std::vector<std::size_t> slot_counts(scene.meshes.size()), joint_counts(scene.meshes.size());
+    for_each_mesh(scene, [&](const Mesh& mesh, std::size_t i) {
+        slot_counts[i] = validate_mesh(mesh, scene.nodes.size());
+        joint_counts[i] = validate_deformers(mesh, scene.morphs.size());
+    });
     for (const Instance& instance : scene.instances) {
         Checker("the", "scene")
             .indices(instance.node < scene.nodes.size() && instance.mesh < scene.meshes.size(), "instances");

@@ -2,6 +2,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -41,8 +42,15 @@ def measure(command: Command) -> Cost:
 def output_of(command: Command) -> str:
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != 0:
-        raise CommandFailed(f"{shlex.join(map(str, command))} failed: {done.stderr.strip()[-300:]}")
+        raise CommandFailed(f"{shlex.join(map(str, command))} failed: {(done.stderr or done.stdout).strip()[-300:]}")
     return done.stdout
+
+
+def blender(script: str, *arguments: str | Path) -> str:
+    """Runs a script of this folder. Blender takes the first Python on the PATH for its own, so that must be its own."""
+    program = Path(shutil.which("blender") or "blender")
+    return output_of(["env", f"PATH={program.parent}{os.pathsep}{os.environ['PATH']}", program, "-b",
+                      "--factory-startup", "--python-exit-code", "1", "-P", ROOT / "bench" / script, "--", *arguments])
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -78,8 +86,7 @@ class Bench:
         path = self.inputs / name
         if not path.exists():
             print(f"generating {path}", file=sys.stderr)
-            output_of(["blender", "-b", "--factory-startup", "-P", ROOT / "bench/make_workloads.py", "--",
-                       self.inputs, name])
+            blender("make_workloads.py", self.inputs, name)
         return path
 
     def cook(self, source: Path, *options: str) -> Path:

@@ -1,7 +1,7 @@
 """Clips: sampling, and agreement with Blender"""
 import json
 
-from harness import ROOT, Bench, CommandFailed, output_of, table
+from harness import Bench, CommandFailed, blender, output_of, table
 
 # In metres, for all weights kept. The first is the default --clip-error.
 MOMENTS = {"on": ("On frames", 0.0001),
@@ -21,8 +21,7 @@ def sampling(bench: Bench, name: str) -> str:
 
 def agreement(bench: Bench, name: str) -> str:
     models = [str(bench.cook(bench.input(name), "--influences", count)) for count in ("8", "4")]
-    log = output_of(["blender", "-b", "--factory-startup", "--python-exit-code", "1", "-P",
-                     ROOT / "bench/blender_poses.py", "--", bench.program("kiln"), *models])
+    log = blender("blender_poses.py", bench.program("kiln"), *models)
     worst = json.loads(log.split("RESULT")[1].splitlines()[0])
     if any(worst[models[0]][kind] > limit for kind, (_, limit) in MOMENTS.items()):
         raise CommandFailed(f"{name} is too far from Blender's own poses: {worst[models[0]]}")

@@ -164,15 +164,15 @@ TEST_P(EachSpace, TextureTransformsPickTheSameTexels) {
 }
 
 TEST(Model, UnitsAndScaleSetTheSize) {
-    const auto measure = [](std::optional<double> metres_per_unit, double scale) {
-        const std::string bytes =
-            cook_text("fin.fbx", asymmetric_fbx(10), {.metres_per_unit = metres_per_unit, .scale = scale});
+    using offline::Units;
+    const auto measure = [](Units units, double scale) {
+        const std::string bytes = cook_text("fin.fbx", asymmetric_fbx(10), {.units = units, .scale = scale});
         const Model model = open_model(bytes);
         return vec3(model.metres_per_unit(), model.bounds().upper.x, model.meshes()[0].bounds.upper.x);
     };
-    EXPECT_THAT(measure(1, 1), IsNear(vec3(1, 2.5, 0.3)));
-    EXPECT_THAT(measure(0.01, 1), IsNear(vec3(0.01, 250, 30)));
-    EXPECT_THAT(measure(std::nullopt, 2), IsNear(vec3(0.1, 50, 6)));
+    EXPECT_THAT(measure(Units::metres, 1), IsNear(vec3(1, 2.5, 0.3)));
+    EXPECT_THAT(measure(Units::centimetres, 1), IsNear(vec3(0.01, 250, 30)));
+    EXPECT_THAT(measure(Units::source, 2), IsNear(vec3(0.1, 50, 6)));
 }
 
 TEST(Model, HasOneSectionForEachMaterialWithItsOwnBounds) {

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+namespace kiln::offline {
+
+struct Nearest {
+    std::string_view word;
+    std::size_t distance;  ///< Letters to add, remove or replace, not counting their case.
+};
+
+/// The first of `known` that is most like a mistyped word.
+Nearest nearest_word(std::string_view typed, std::span<const std::string_view> known);
+
+}  // namespace kiln::offline

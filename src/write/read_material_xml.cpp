@@ -1,0 +1,202 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/spelling.hpp"
+#include "material_document.hpp"
+
+namespace kiln::offline {
+namespace {
+
+std::string trimmed(std::string text) {
+    constexpr std::string_view blanks = " \t\r\n";
+    text.erase(text.find_last_not_of(blanks) + 1);
+    return text.erase(0, text.find_first_not_of(blanks));
+}
+
+class MaterialReader {
+public:
+    MaterialReader(const xml::Document& document, Warnings& warnings) : document_(document), warnings_(warnings) {}
+
+    MaterialFields read(pugi::xml_node material) {
+        const pugi::xml_node name = xml::child_of(material, "Name");
+        if (!name) throw Failure(document_.fault(material, "the material has no <Name>", "make that its first child"));
+        for (const auto& [node, meaning] : xml::children_of(material)) {
+            if (meaning.empty()) {
+                unknown(node, node.name(), xml::elements);
+            } else if (meaning == "Map") {
+                read_map(node);
+            } else if (!xml::attributes_of(meaning).empty()) {
+                read_color(node, meaning);
+            } else if (meaning != "Name") {
+                add(node, std::string(meaning), xml::text_of(node));
+            }
+        }
+        return {printable(xml::text_of(name)), std::move(fields_), document_.place_of(material).value};
+    }
+
+    /// People add elements for their own engines, so only what looks like a slip gets a warning.
+    void unknown(pugi::xml_node node, std::string_view name, std::span<const std::string_view> known) {
+        const Nearest nearest = nearest_word(name, known);
+        if (nearest.distance > std::min<std::size_t>(2, name.size() / 3)) return;
+        warnings_.add(document_.fault(node, fmt::format("\"{}\" means nothing to kiln", name),
+                                      fmt::format("did you mean \"{}\"?", nearest.word)));
+    }
+
+private:
+    void read_color(pugi::xml_node node, std::string_view element) {
+        if (!trimmed(xml::text_of(node)).empty()) {
+            throw Failure(document_.fault(node, fmt::format("<{}> holds text", element),
+                                          fmt::format(R"(write a colour as <{} R="1" G="0.5" B="0" />)", element)));
+        }
+        read_attributes(node, std::string(element), xml::channels);
+    }
+
+    void read_map(pugi::xml_node node) {
+        const std::string role = node.attribute("Role").value();
+        word(node, "Role", role, TextureRole::reflection);
+        read_attributes(node, fmt::format("Map.{}.{}", role, layers_[role]++), xml::map_attributes);
+    }
+
+    void read_attributes(pugi::xml_node node, const std::string& prefix, std::span<const std::string_view> known) {
+        for (const pugi::xml_attribute attribute : node.attributes()) {
+            const std::string name = attribute.name();
+            if (std::ranges::find(known, name) == known.end()) {
+                unknown(node, name, known);
+            } else if (name != "Role" && name != "Missing") {
+                add(node, fmt::format("{}.{}", prefix, name), attribute.value());
+            }
+        }
+    }
+
+    template <class Enum>
+    void word(pugi::xml_node node, const std::string& what, const std::string& value, Enum last) const {
+        if (xml::named(value, last)) return;
+        std::vector<std::string_view> words;
+        for (int i = 0; i <= static_cast<int>(last); ++i) words.push_back(name_of(static_cast<Enum>(i)));
+        throw Failure(document_.fault(node, fmt::format("{} cannot be \"{}\"", what, value),
+                                      fmt::format("did you mean \"{}\"?", nearest_word(value, words).word)));
+    }
+
+    std::string number(pugi::xml_node node, const std::string& field, const std::string& text) const {
+        const std::optional<float> value = xml::to_number(text);
+        const bool counts = field.ends_with("UVSet");
+        if (value && (!counts || (*value >= 0 && *value < 256 && *value == std::floor(*value)))) {
+            return fmt::format("{}", *value + 0.0F);
+        }
+        Diagnostic fault =
+            document_.fault(node, fmt::format("{} cannot be \"{}\"", field, text),
+                            counts ? "UV sets count from 0" : "write a number such as 0.5, with a point");
+        fault.code = Code::bad_number;
+        throw Failure(std::move(fault));
+    }
+
+    void add(pugi::xml_node node, std::string field, std::string value) {
+        const xml::FieldName name(field);
+        value = trimmed(std::move(value));
+        if (name.attribute.starts_with("Wrap")) {
+            word(node, name.attribute, value, Wrap::clamp);
+        } else if (name.attribute == "Blend") {
+            word(node, name.attribute, value, BlendMode::overlay);
+        } else if (!is_file_field(field)) {
+            value = number(node, field, value);
+        } else if (name.layer == 0 && name.role <= TextureRole::normal) {
+            field = xml::elements.at(1 + static_cast<std::size_t>(*name.role));
+        }
+        // A file may be named on its map as well as, or instead of, in its classic element.
+        std::string& slot = fields_[field];
+        if (!slot.empty() && !value.empty() && slot != value) {
+            throw Failure(document_.fault(node, fmt::format("{} is both \"{}\" and \"{}\"", field, slot, value),
+                                          "remove one of them"));
+        }
+        if (slot.empty()) slot = std::move(value);
+    }
+
+    const xml::Document& document_;
+    Warnings& warnings_;
+    Fields fields_;
+    std::map<std::string, std::size_t> layers_;
+};
+
+void set_texture(Texture& texture, const std::string& attribute, const std::string& value) {
+    const float number = xml::to_number(value).value_or(0);
+    if (attribute == "UVSet") texture.uv_set = static_cast<std::uint32_t>(number);
+    if (attribute == "OffsetU") texture.offset.x = number;
+    if (attribute == "OffsetV") texture.offset.y = number;
+    if (attribute == "ScaleU") texture.scale.x = number;
+    if (attribute == "ScaleV") texture.scale.y = number;
+    if (attribute == "Rotation") texture.rotation = number;
+    if (attribute == "Strength") texture.strength = number;
+    if (attribute == "WrapU") texture.wrap_u = xml::named(value, Wrap::clamp).value();
+    if (attribute == "WrapV") texture.wrap_v = xml::named(value, Wrap::clamp).value();
+    if (attribute == "Blend") texture.blend = xml::named(value, BlendMode::overlay).value();
+}
+
+void set_number(Material& material, const xml::FieldName& name, float value) {
+    if (name.element == "Opacity") material.opacity = value;
+    if (name.element == "Metallic") material.metallic = value;
+    if (name.element == "Roughness") material.roughness = value;
+    if (name.element == "Specular" && name.attribute == "A") material.shininess = value;
+    if (name.attribute.empty() || name.attribute == "A") return;
+    const int channel = name.attribute == "R" ? 0 : name.attribute == "G" ? 1 : 2;
+    if (name.element == "Ambient") material.ambient[channel] = value;
+    if (name.element == "Diffuse") material.diffuse[channel] = value;
+    if (name.element == "Specular") material.specular[channel] = value;
+    if (name.element == "Emissive") material.emissive[channel] = value;
+}
+
+constexpr std::uint32_t no_image = UINT32_MAX;
+
+Texture& layer_of(Material& material, TextureRole role, std::size_t layer) {
+    for (std::size_t i = 0;; ++i) {
+        if (i == material.textures.size()) material.textures.push_back({.image = no_image, .role = role});
+        if (material.textures[i].role == role && layer-- == 0) return material.textures[i];
+    }
+}
+
+}  // namespace
+
+std::vector<MaterialFields> read_material_xml(std::string_view bytes, const std::string& file, Warnings& warnings,
+                                              const Encoding& encoding) {
+    const xml::Document document(bytes, file, encoding);
+    std::vector<MaterialFields> materials;
+    std::set<std::string> names;
+    for (const pugi::xml_node node : document.root()) {
+        if (node.type() != pugi::node_element) continue;
+        MaterialReader reader(document, warnings);
+        if (node.name() != std::string_view("Material")) {
+            reader.unknown(node, node.name(), std::array<std::string_view, 1>{"Material"});
+        } else if (MaterialFields material = reader.read(node); names.insert(material.name).second) {
+            materials.push_back(std::move(material));
+        }
+    }
+    return materials;
+}
+
+bool is_file_field(std::string_view field) {
+    return field.ends_with("File");
+}
+
+void apply_fields(const Fields& fields, Material& material, std::vector<Image>& images) {
+    for (const auto& [field, value] : fields) {
+        const xml::FieldName name(field);
+        if (!name.role) {
+            set_number(material, name, xml::to_number(value).value());
+            continue;
+        }
+        Texture& texture = layer_of(material, *name.role, name.layer);
+        if (!is_file_field(field)) {
+            set_texture(texture, name.attribute, value);
+        } else if (value.empty()) {
+            texture.image = no_image;
+        } else {
+            texture.image = static_cast<std::uint32_t>(images.size());
+            images.push_back({.wanted = {value}});
+        }
+    }
+    std::erase_if(material.textures, [](const Texture& texture) { return texture.image == no_image; });
+}
+
+}  // namespace kiln::offline

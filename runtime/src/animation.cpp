@@ -11,34 +11,36 @@ namespace kiln {
 class Animation::Sampler {
 public:
     Sampler(const Animation& animation, const format::FrameReader& frames)
-        : animation_(animation),
-          frames_(frames),
-          channel_(animation.transform_channels_.begin()),
-          turning_(animation.turning_nodes_.begin()) {}
+        : animation_(animation), frames_(frames), rotations_(animation.rotations_), others_(animation.others_) {}
 
     void decode(std::size_t first, std::span<Transform> out) {
-        const std::size_t last = first + out.size();
         std::copy_n(animation_.transforms_.data() + first, out.size(), out.data());
-        // Copies, since writing bytes might otherwise change any member.
-        const format::FrameReader frames = frames_;
-        auto channel = channel_;
-        for (const auto end = animation_.transform_channels_.end();
-             channel != end && channel->target < last * format::transform_floats; ++channel) {
-            format::set_float_at(out.data(), channel->target - first * format::transform_floats,
-                                 channel->low + channel->step * frames.steps(channel->bit, channel->mask));
-        }
-        channel_ = channel;
-        for (; turning_ != animation_.turning_nodes_.end() && *turning_ < last; ++turning_) {
-            Float4& rotation = out[*turning_ - first].rotation;
-            rotation = format::unit_rotation(rotation);
-        }
+        decode_quads<true>(rotations_, first, out);
+        decode_quads<false>(others_, first, out);
     }
 
 private:
+    /// Takes those for these nodes from the front of `quads`.
+    template <bool Rotation>
+    void decode_quads(std::span<const Quad>& quads, std::size_t first, std::span<Transform> out) const {
+        using format::Lanes;
+        const format::FrameReader frames = frames_;  // A copy, which no store can change.
+        const std::size_t begin = first * format::transform_floats;
+        const std::size_t end = begin + out.size() * format::transform_floats;
+        std::size_t count = 0;
+        for (const Quad& quad : std::span(quads)) {
+            if (quad.target >= end) break;
+            Lanes value = Lanes::load(quad.low) + Lanes::load(quad.steps) * frames.four_steps(quad.offsets, quad.masks);
+            if constexpr (Rotation) value = format::unit_rotation(value);
+            value.store(reinterpret_cast<std::byte*>(out.data()) + (quad.target - begin) * sizeof(float));
+            ++count;
+        }
+        quads = quads.subspan(count);
+    }
+
     const Animation& animation_;
     format::FrameReader frames_;
-    std::vector<Channel>::const_iterator channel_;
-    std::vector<std::uint32_t>::const_iterator turning_;
+    std::span<const Quad> rotations_, others_;
 };
 
 bool Animation::sample(float time, Pose& pose, float weight) const {

@@ -66,6 +66,19 @@ const char* misfit(const Model& model, std::span<const TrackRecord> tracks, cons
     return gross ? "the clip's bones are of quite another length than the model's" : nullptr;
 }
 
+/// The integer is masked where it lies in its word, and the step makes up for the missing shift.
+template <class Quad>
+void add_to_quad(std::vector<Quad>& quads, std::uint32_t target, std::uint32_t lane, const std::vector<Transform>& low,
+                 std::uint32_t bit, const ChannelRecord& channel) {
+    if (quads.empty() || quads.back().target != target) {
+        quads.push_back({target, {}, {}, {}, {}});
+        for (std::uint32_t i = 0; i < 4; ++i) quads.back().low[i] = float_at(low.data(), target + i);
+    }
+    quads.back().offsets[lane] = bit / 8;
+    quads.back().masks[lane] = mask_of(channel) << bit % 8;
+    quads.back().steps[lane] = channel.step / static_cast<float>(1U << bit % 8);
+}
+
 }  // namespace
 }  // namespace format
 
@@ -97,6 +110,7 @@ Result<Animation> Animation::bind(const Model& model, const Clip& clip) {
         if (morphs[i] != format::unmatched) animation.weights_[morphs[i]] = weights[i].low;
     }
 
+    std::vector<Quad> scales;
     std::uint32_t next_bit = 0;
     for (const ChannelRecord& channel : records_in<ChannelRecord>(clip.channels_)) {
         const std::uint32_t bit = std::exchange(next_bit, next_bit + channel.bits());
@@ -106,19 +120,23 @@ Result<Animation> Animation::bind(const Model& model, const Clip& clip) {
         if (track >= tracks.size()) {
             const std::uint32_t morph = morphs[channel.target() - (tracks.size() + 1) * transform_floats];
             if (morph == format::unmatched) continue;
-            animation.weight_channels_.push_back({morph, bit, mask_of(channel), 0, channel.step});
+            animation.weight_channels_.push_back({morph, bit, mask_of(channel), channel.step});
         } else if (nodes[track] != format::unmatched) {
-            animation.transform_channels_.push_back({nodes[track] * transform_floats + part, bit, mask_of(channel),
-                                                     float_at(&tracks[track].low, part), channel.step});
-            if (part < rotation_floats) animation.turning_nodes_.push_back(nodes[track]);
+            // The translation and the scale are six floats, so their two quads overlap.
+            for (const std::uint32_t first : {0U, 4U, 6U}) {
+                if (part < first || part >= first + 4) continue;
+                add_to_quad(first == 0   ? animation.rotations_
+                            : first == 4 ? animation.others_
+                                         : scales,
+                            nodes[track] * transform_floats + first, part - first, animation.transforms_, bit, channel);
+            }
         }
     }
-    const auto by_target = [](const Channel& a, const Channel& b) { return a.target < b.target; };
-    std::sort(animation.transform_channels_.begin(), animation.transform_channels_.end(), by_target);
+    animation.others_.insert(animation.others_.end(), scales.begin(), scales.end());
+    const auto by_target = [](const auto& a, const auto& b) { return a.target < b.target; };
+    std::sort(animation.rotations_.begin(), animation.rotations_.end(), by_target);
+    std::sort(animation.others_.begin(), animation.others_.end(), by_target);
     std::sort(animation.weight_channels_.begin(), animation.weight_channels_.end(), by_target);
-    std::vector<std::uint32_t>& turning = animation.turning_nodes_;
-    std::sort(turning.begin(), turning.end());
-    turning.erase(std::unique(turning.begin(), turning.end()), turning.end());
     return animation;
 }
 

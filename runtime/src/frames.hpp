@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "format/clip.hpp"
+#include "lanes.hpp"
 #include "reader.hpp"
 #include "transforms.hpp"
 
@@ -44,6 +45,11 @@ public:
     /// A channel's integer, between the two frames.
     float steps(std::uint32_t bit, std::uint32_t mask) const {
         return lerp(read(first_, bit, mask), read(second_, bit, mask), ratio_);
+    }
+
+    Lanes four_steps(const std::uint32_t* offsets, const std::uint32_t* masks) const {
+        const Lanes first = Lanes::fetch(first_, offsets, masks);
+        return first + (Lanes::fetch(second_, offsets, masks) - first) * Lanes::all(ratio_);
     }
 
 private:

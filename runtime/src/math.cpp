@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "matrices.hpp"
+
 namespace kiln {
 namespace {
 
@@ -32,13 +34,9 @@ Matrix to_matrix(const Transform& transform) {
 }
 
 Matrix operator*(const Matrix& outer, const Matrix& inner) {
-    const auto row = [&inner](const Float4& r) {
-        return Float4{r.x * inner.x.x + r.y * inner.y.x + r.z * inner.z.x,
-                      r.x * inner.x.y + r.y * inner.y.y + r.z * inner.z.y,
-                      r.x * inner.x.z + r.y * inner.y.z + r.z * inner.z.z,
-                      r.x * inner.x.w + r.y * inner.y.w + r.z * inner.z.w + r.w};
-    };
-    return {row(outer.x), row(outer.y), row(outer.z)};
+    Matrix product;
+    format::multiply(outer, inner, product);
+    return product;
 }
 
 float determinant(const Matrix& matrix) {

@@ -5,6 +5,7 @@
 #include <cassert>
 
 #include "format/model.hpp"
+#include "matrices.hpp"
 #include "reader.hpp"
 
 namespace kiln {
@@ -147,9 +148,12 @@ std::optional<std::uint32_t> Model::find_node(std::string_view name) const {
 void Model::to_model_space(std::span<const Transform> pose, std::span<Matrix> matrices) const {
     assert(pose.size() >= nodes_.size() && matrices.size() >= nodes_.size());
     const auto* nodes = static_cast<const format::NodeRecord*>(node_records_);
-    for (std::size_t i = 0; i < nodes_.size(); ++i) {
-        const Matrix local = to_matrix(pose[i]);
-        matrices[i] = nodes[i].parent < 0 ? local : matrices[static_cast<std::size_t>(nodes[i].parent)] * local;
+    const std::size_t count = nodes_.size();
+    for (std::size_t i = 0; i + 4 <= count; i += 4) format::to_four_matrices(&pose[i], &matrices[i]);
+    for (std::size_t i = count - count % 4; i < count; ++i) matrices[i] = to_matrix(pose[i]);
+    for (std::size_t i = 0; i < count; ++i) {
+        if (nodes[i].parent >= 0)
+            format::multiply(matrices[static_cast<std::size_t>(nodes[i].parent)], matrices[i], matrices[i]);
     }
 }
 

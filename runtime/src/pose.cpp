@@ -1,6 +1,7 @@
 #include "kiln/pose.hpp"
 
 #include "format/container.hpp"
+#include "matrices.hpp"
 #include "skeleton.hpp"
 #include "transforms.hpp"
 
@@ -44,7 +45,9 @@ bool Pose::blend(const Pose& other, float weight) {
 void Pose::update() {
     model_.to_model_space(transforms_, matrices_);
     const std::span<const Joint> joints = model_.joints();
-    for (std::size_t i = 0; i < joints.size(); ++i) palette_[i] = matrices_[joints[i].node] * joints[i].inverse_bind;
+    const Matrix* matrices = matrices_.data();
+    Matrix* entry = palette_.data();
+    for (const Joint& joint : joints) format::multiply(matrices[joint.node], joint.inverse_bind, *entry++);
 }
 
 bool Pose::mirrored(const Instance& instance) const {

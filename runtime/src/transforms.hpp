@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kiln/math.hpp"
+#include "lanes.hpp"
 
 namespace kiln::format {
 
@@ -23,24 +24,28 @@ inline Matrix lerp(const Matrix& a, const Matrix& b, float ratio) {
     return {lerp(a.x, b.x, ratio), lerp(a.y, b.y, ratio), lerp(a.z, b.z, ratio)};
 }
 
-inline Float4 operator*(const Float4& a, float factor) {
-    return {a.x * factor, a.y * factor, a.z * factor, a.w * factor};
-}
-
 inline float dot(const Float4& a, const Float4& b) {
     return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w);
 }
 
-inline Float4 unit_rotation(const Float4& rotation) {
+inline Lanes unit_rotation(Lanes rotation) {
+    constexpr Float4 identity{0, 0, 0, 1};
     const float square = dot(rotation, rotation);
-    return square > 1e-20F ? rotation * (1 / std::sqrt(square)) : Float4{0, 0, 0, 1};
+    return square > 1e-20F ? rotation * Lanes::all(1 / std::sqrt(square)) : Lanes::load(&identity);
+}
+
+inline Float4 unit_rotation(Float4 rotation) {
+    unit_rotation(Lanes::load(&rotation)).store(&rotation);
+    return rotation;
 }
 
 /// Turns the short way round.
 inline Transform blend(const Transform& a, const Transform& b, float ratio) {
-    const Float4 closer = dot(a.rotation, b.rotation) < 0 ? b.rotation * -1 : b.rotation;
-    return {unit_rotation(lerp(a.rotation, closer, ratio)), lerp(a.translation, b.translation, ratio),
-            lerp(a.scale, b.scale, ratio)};
+    const Lanes from = Lanes::load(&a.rotation), to = Lanes::load(&b.rotation);
+    Transform result{{}, lerp(a.translation, b.translation, ratio), lerp(a.scale, b.scale, ratio)};
+    const float signed_ratio = ratio * std::copysign(1.0F, dot(from, to));
+    unit_rotation(from * Lanes::all(1 - ratio) + to * Lanes::all(signed_ratio)).store(&result.rotation);
+    return result;
 }
 
 /// `inner`, then `outer`. This and inverse_rigid() are for transforms without scale.

@@ -29,12 +29,19 @@ public:
     bool sample(float time, Pose& pose, float weight = 1) const;
 
 private:
-    /// One number that changes: low + step * (the integer in each frame at this place).
+    /// Four neighbouring floats of a transform, of which some change: low + step * (a frame's word & mask).
+    struct Quad {
+        std::uint32_t target;  ///< In floats from the first transform.
+        std::uint32_t offsets[4];
+        std::uint32_t masks[4];
+        float low[4];
+        float steps[4];
+    };
+    /// A morph's weight that changes.
     struct Channel {
-        std::uint32_t target;  ///< In floats from the first transform, or the first weight.
+        std::uint32_t target;
         std::uint32_t bit;
         std::uint32_t mask;
-        float low;
         float step;
     };
     class Sampler;
@@ -46,9 +53,8 @@ private:
     std::size_t unmatched_ = 0;
     std::vector<Transform> transforms_;
     std::vector<float> weights_;
-    std::vector<Channel> transform_channels_;  ///< By target.
+    std::vector<Quad> rotations_, others_;  ///< By target, as the channels are.
     std::vector<Channel> weight_channels_;
-    std::vector<std::uint32_t> turning_nodes_;
 };
 
 }  // namespace kiln

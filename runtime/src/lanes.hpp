@@ -1,0 +1,107 @@
+// Four floats at once: with SSE2, which every x86-64 processor has, or else one by one. Both give the same bits.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#if (defined(__SSE2__) || defined(_M_X64)) && !defined(KILN_PLAIN_LANES)
+#define KILN_SSE2_LANES
+#include <emmintrin.h>
+#endif
+
+namespace kiln::format {
+
+#ifdef KILN_SSE2_LANES
+
+struct Lanes {
+    __m128 v;
+
+    static Lanes all(float value) { return {_mm_set1_ps(value)}; }
+    static Lanes load(const void* from) { return {_mm_loadu_ps(static_cast<const float*>(from))}; }
+    void store(void* to) const { _mm_storeu_ps(static_cast<float*>(to), v); }
+
+    /// Four 32-bit words at these offsets, masked to integers below 2^31.
+    static Lanes fetch(const std::byte* from, const std::uint32_t* offsets, const std::uint32_t* masks) {
+        const auto word = [&](int i) {
+            int value = 0;
+            std::memcpy(&value, from + offsets[i], sizeof value);
+            return _mm_cvtsi32_si128(value);
+        };
+        const __m128i words =
+            _mm_unpacklo_epi64(_mm_unpacklo_epi32(word(0), word(1)), _mm_unpacklo_epi32(word(2), word(3)));
+        return {_mm_cvtepi32_ps(_mm_and_si128(words, _mm_loadu_si128(reinterpret_cast<const __m128i*>(masks))))};
+    }
+
+    /// Lanes A and B of this, then C and D of `other`.
+    template <int A, int B, int C, int D>
+    Lanes pick(Lanes other) const {
+        return {_mm_shuffle_ps(v, other.v, _MM_SHUFFLE(D, C, B, A))};
+    }
+    float first() const { return _mm_cvtss_f32(v); }
+    Lanes last_only() const { return {_mm_and_ps(v, _mm_castsi128_ps(_mm_set_epi32(-1, 0, 0, 0)))}; }
+
+    Lanes operator+(Lanes other) const { return {_mm_add_ps(v, other.v)}; }
+    Lanes operator-(Lanes other) const { return {_mm_sub_ps(v, other.v)}; }
+    Lanes operator*(Lanes other) const { return {_mm_mul_ps(v, other.v)}; }
+};
+
+#else
+
+struct Lanes {
+    std::array<float, 4> v;
+
+    static Lanes all(float value) { return {{value, value, value, value}}; }
+    static Lanes load(const void* from) {
+        Lanes lanes{};
+        std::memcpy(&lanes, from, sizeof lanes);
+        return lanes;
+    }
+    void store(void* to) const { std::memcpy(to, this, sizeof *this); }
+
+    static Lanes fetch(const std::byte* from, const std::uint32_t* offsets, const std::uint32_t* masks) {
+        const auto word = [&](int i) {
+            std::uint32_t value = 0;
+            std::memcpy(&value, from + offsets[i], sizeof value);
+            return static_cast<float>(value & masks[i]);
+        };
+        return {{word(0), word(1), word(2), word(3)}};
+    }
+
+    template <int A, int B, int C, int D>
+    Lanes pick(Lanes other) const {
+        return {{v[A], v[B], other.v[C], other.v[D]}};
+    }
+    float first() const { return v[0]; }
+    Lanes last_only() const { return {{0, 0, 0, v[3]}}; }
+
+    Lanes operator+(Lanes b) const { return {{v[0] + b.v[0], v[1] + b.v[1], v[2] + b.v[2], v[3] + b.v[3]}}; }
+    Lanes operator-(Lanes b) const { return {{v[0] - b.v[0], v[1] - b.v[1], v[2] - b.v[2], v[3] - b.v[3]}}; }
+    Lanes operator*(Lanes b) const { return {{v[0] * b.v[0], v[1] * b.v[1], v[2] * b.v[2], v[3] * b.v[3]}}; }
+};
+
+#endif
+
+template <int A, int B, int C, int D>
+Lanes swizzle(Lanes lanes) {
+    return lanes.pick<A, B, C, D>(lanes);
+}
+
+inline float dot(Lanes a, Lanes b) {
+    const Lanes products = a * b;
+    const Lanes pairs = products + swizzle<1, 0, 3, 2>(products);
+    return (pairs + swizzle<2, 3, 0, 1>(pairs)).first();
+}
+
+inline void transpose(Lanes& a, Lanes& b, Lanes& c, Lanes& d) {
+    const Lanes ab_low = a.pick<0, 1, 0, 1>(b), ab_high = a.pick<2, 3, 2, 3>(b);
+    const Lanes cd_low = c.pick<0, 1, 0, 1>(d), cd_high = c.pick<2, 3, 2, 3>(d);
+    a = ab_low.pick<0, 2, 0, 2>(cd_low);
+    b = ab_low.pick<1, 3, 1, 3>(cd_low);
+    c = ab_high.pick<0, 2, 0, 2>(cd_high);
+    d = ab_high.pick<1, 3, 1, 3>(cd_high);
+}
+
+}  // namespace kiln::format

@@ -57,6 +57,7 @@ void cook_model(Scene& scene, const CookOptions& options, Report& report) {
     for_meshes(scene, finish_deformers);
     drop_unused(scene);
     gather_joints(scene);
+    check_precision(scene, report.diagnostics);
     measure_bounds(scene);
     name_materials(scene, report.diagnostics);
     timings.finished("order");

@@ -24,6 +24,9 @@ void flip_v(Texture& texture) {
 }  // namespace
 
 void convert_space(Scene& scene, Space space, double scale) {
+    if (scale < 1e-12 || scale > 1e12) {
+        throw Failure({Code::bad_number, "floats cannot hold the model at that size", "check --scale and the units"});
+    }
     change_basis(scene, basis_of(space, scale));
     scene.space = space;
     if (space == Space::opengl) return;

@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "pipeline/commands.hpp"
 #include "process/passes.hpp"
+#include "support/files.hpp"
 #include "support/models.hpp"
 #include "support/near.hpp"
 
@@ -173,6 +175,18 @@ TEST(Model, UnitsAndScaleSetTheSize) {
     EXPECT_THAT(measure(Units::metres, 1), IsNear(vec3(1, 2.5, 0.3)));
     EXPECT_THAT(measure(Units::centimetres, 1), IsNear(vec3(0.01, 250, 30)));
     EXPECT_THAT(measure(Units::source, 2), IsNear(vec3(0.1, 50, 6)));
+}
+
+TEST(Model, DetailThatFloatsCannotHoldIsReported) {
+    const TempFolder folder;
+    const auto warnings = [&](const char* positions, double scale) {
+        write_file(folder / "m.obj", std::string(positions) + "f 1 2 3\n");
+        return offline::inspect(folder / "m.obj", {.scale = scale}, [](const auto&) {}).diagnostics.list().size();
+    };
+    EXPECT_EQ(warnings("v 4500000 0 0\nv 4500010.1 0 0\nv 4500000 10 0\n", 1), 1);
+    EXPECT_EQ(warnings("v 0 0 0\nv 4500000 0 0\nv 0 4500000 0\n", 1), 0);
+    EXPECT_EQ(warnings("v 100 0 0\nv 100.01 0 0\nv 100 0.01 0\n", 1), 0);
+    EXPECT_EQ(warnings("v 0 0 0\nv 1 0 0\nv 0 1 0\n", 1e-50), 1);
 }
 
 TEST(Model, HasOneSectionForEachMaterialWithItsOwnBounds) {

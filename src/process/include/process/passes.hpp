@@ -59,6 +59,9 @@ void gather_joints(Scene& scene);
 /// Makes material names unique and not empty, since engines look materials up by name.
 void name_materials(Scene& scene, Warnings& warnings);
 
+/// Warns of a mesh that lies so far out, as a scan in map coordinates does, that floats have lost its detail.
+void check_precision(const Scene& scene, Warnings& warnings);
+
 /// Sets Scene::bounds.
 void measure_bounds(Scene& scene);
 

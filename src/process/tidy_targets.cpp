@@ -9,8 +9,8 @@ void tidy(Buffer<Delta>& deltas) {
         if (deltas[i].index == deltas[i - 1].index)
             deltas[i].position += std::exchange(deltas[i - 1].position, glm::vec3(0));
     }
-    const auto still = std::ranges::remove(deltas, glm::vec3(0), &Delta::position);
-    deltas.resize(deltas.size() - still.size());
+    const auto still = [](const Delta& delta) { return delta.position == glm::vec3(0); };
+    deltas.resize(static_cast<std::size_t>(std::remove_if(deltas.begin(), deltas.end(), still) - deltas.begin()));
 }
 
 }  // namespace
@@ -19,7 +19,8 @@ void tidy_targets(Mesh& mesh) {
     const auto key = [](const MorphTarget& target) { return std::pair(target.morph, target.full_weight); };
     std::erase_if(mesh.targets, [](const MorphTarget& target) { return target.full_weight == 0; });
     std::ranges::stable_sort(mesh.targets, {}, key);
-    mesh.targets.erase(std::ranges::unique(mesh.targets, {}, key).begin(), mesh.targets.end());
+    const auto same = [&](const MorphTarget& a, const MorphTarget& b) { return key(a) == key(b); };
+    mesh.targets.erase(std::unique(mesh.targets.begin(), mesh.targets.end(), same), mesh.targets.end());
     for (MorphTarget& target : mesh.targets) tidy(target.deltas);
 }
 

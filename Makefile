@@ -21,9 +21,11 @@ kiln:
 
 demo: kiln
 	$(KILN) convert samples/house/House.obj samples/tank/Tank.fbx samples/robot/Robot.fbx -o build/demo
+	$(KILN) convert samples/robot/Wave.fbx --skeleton build/demo/Robot.kmesh -o build/demo
 	$(KILN) info build/demo/House.kmesh
 	$(KILN) info build/demo/Tank.kmesh
 	$(KILN) info build/demo/Robot.kmesh
+	$(KILN) info build/demo/Robot@Walk.kclip
 
 test:
 	@tools/install_packages.sh build test

@@ -53,7 +53,7 @@ def movable_text(file: Path) -> str:
     return re.sub(r'^#include "(.+?)"', absolute, file.read_text(), flags=re.MULTILINE) + "\n"
 
 
-def run_tidy(lump: Lump, *options: str) -> str:
+def run_tidy(lump: Lump) -> str:
     """The findings, at their places in the lump's own files; empty if there are none."""
     # Joined and not included, because some checks look at the main file only.
     texts = [movable_text(file) for file in lump.files]
@@ -69,8 +69,8 @@ def run_tidy(lump: Lump, *options: str) -> str:
         joined = Path(folder) / "joined.cpp"
         joined.write_text("".join(texts))
         # The build reports compiler warnings; here they would also name clashes between files that never meet.
-        done = subprocess.run(["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", *options, str(joined),
-                               "--", *lump.flags, "-w", "-ferror-limit=0"], capture_output=True, text=True)
+        done = subprocess.run(["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(joined), "--",
+                               *lump.flags, "-w", "-ferror-limit=0"], capture_output=True, text=True)
     if done.returncode == 0:
         return ""
     return re.sub(re.escape(str(joined)) + r":(\d+)", original_place, done.stdout or done.stderr)
@@ -78,12 +78,11 @@ def run_tidy(lump: Lump, *options: str) -> str:
 
 def check(lump: Lump) -> str:
     """Two files may give one private name to different things. Those that fail to compile together are parted."""
-    if len(lump.files) == 1:
-        return run_tidy(lump)
-    errors = run_tidy(lump, "--checks=-*,bugprone-suspicious-include")  # Any check that leaves the syntax tree alone.
-    if "[clang-diagnostic-error]" not in errors:
-        return run_tidy(lump)
-    blamed = [file for file in lump.files if re.search(re.escape(str(file)) + r":\d+:\d+: (fatal )?error", errors)]
+    findings = run_tidy(lump)
+    if len(lump.files) == 1 or "[clang-diagnostic-error]" not in findings:
+        return findings
+    fault = r":\d+:\d+: (.*\[clang-diagnostic-error\]|note: in instantiation of)"
+    blamed = [file for file in lump.files if re.search(re.escape(str(file)) + fault, findings)]
     if len(blamed) in (0, len(lump.files)):
         blamed = lump.files[::2]
     rest = [file for file in lump.files if file not in blamed]

@@ -43,27 +43,40 @@ std::vector<std::uint32_t> parent_keys(const Model& model, const std::vector<std
     return format::parent_keys(nodes);
 }
 
+/// Only a track that holds its rest length is a bone.
+bool is_astray(const TrackRecord& track, const Float3& offset, double length) {
+    const Float3& own = track.low.translation;
+    const double own_length = std::hypot(own.x, own.y, own.z);
+    return std::abs(own_length / track.rest_length - 1) < 0.01 &&
+           own.x * offset.x + own.y * offset.y + own.z * offset.z < least_bone_cosine * own_length * length;
+}
+
 /// Null if the joints fit.
 const char* misfit(const Model& model, std::span<const TrackRecord> tracks, const std::vector<std::uint32_t>& nodes) {
     const std::vector<std::uint32_t> keys = parent_keys(model, nodes);
     std::vector<double> ratios;
+    std::size_t astray = 0;
     for (std::size_t i = 0; i < tracks.size(); ++i) {
         if (nodes[i] == unmatched) continue;
+        // A joint may rest in another pose. A root that does is an armature, and everything below it would be askew.
         const std::int32_t parent = model.nodes()[nodes[i]].parent;
-        const bool same_parent =
-            parent >= 0 && tracks[i].parent == parent_key(model.nodes()[static_cast<std::size_t>(parent)].name);
-        if (!same_parent && tracks[i].parent != keys[nodes[i]]) {
+        const Node above = model.nodes()[static_cast<std::size_t>(std::max(parent, 0))];
+        const bool same_joint = parent >= 0 && above.parent >= 0 && tracks[i].parent == parent_key(above.name);
+        if (!same_joint && tracks[i].parent != keys[nodes[i]]) {
             return "the clip's joints hang from other parents than the model's";
         }
         const Float3& offset = model.rest_pose()[nodes[i]].translation;
         const double length = std::hypot(offset.x, offset.y, offset.z);
         if (tracks[i].parent != 0 && length > 0 && tracks[i].rest_length > 0) {
             ratios.push_back(tracks[i].rest_length / length);
+            if (is_astray(tracks[i], offset, length)) ++astray;
         }
     }
     std::sort(ratios.begin(), ratios.end());
-    const bool gross = !ratios.empty() && grossly_differs(ratios[ratios.size() / 2]);
-    return gross ? "the clip's bones are of quite another length than the model's" : nullptr;
+    if (!ratios.empty() && grossly_differs(ratios[ratios.size() / 2])) {
+        return "the clip's bones are of quite another length than the model's";
+    }
+    return has_other_axes(astray, ratios.size()) ? "the clip's joints have other axes than the model's" : nullptr;
 }
 
 /// The integer is masked where it lies in its word, and the step makes up for the missing shift.

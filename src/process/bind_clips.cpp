@@ -1,6 +1,8 @@
 // Two files of one character often differ above and between their joints: Blender adds an armature with a turn and
 // a scale of its own, and other converters add helper nodes. Each matched node is therefore placed relative to its
 // nearest matched ancestor, just as it is in the clip's file.
+#include <fmt/core.h>
+
 #include <glm/matrix.hpp>
 
 #include "base/parallel.hpp"
@@ -16,22 +18,39 @@ glm::dmat4 scaling(double factor) {
     return {glm::dmat3(factor)};
 }
 
+/// How far an axis of `placed` is from that of `wanted`, as a share of its length.
+double shear_lost(const glm::dmat4& wanted, const Transform& placed) {
+    const glm::dmat4 matrix = to_precise_matrix(placed);
+    double worst = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+        const double length = glm::length(wanted[axis]);
+        if (length > 0) worst = std::max(worst, glm::distance(wanted[axis], matrix[axis]) / length);
+    }
+    return worst;
+}
+
+/// The most shear that a clip lost, and at which node of the rig.
+using Shear = std::pair<double, std::uint32_t>;
+
 class Binder {
 public:
     Binder(const Scene& scene, const Rig& rig, SkeletonMatch match)
         : scene_(scene), rig_(rig), match_(std::move(match)) {}
 
-    void bind(Clip& clip) const {
+    Shear bind(Clip& clip) const {
         std::vector<const Track*> tracks(match_.nodes.size(), nullptr);
         for (const Track& track : clip.tracks) tracks[track.node] = &track;
         std::vector<Track> bound;
+        Shear worst;
         for (std::uint32_t node = 0; node < match_.links.size(); ++node) {
-            if (match_.links[node].source != none) add_track(node, tracks, clip.frame_count, bound);
+            if (match_.links[node].source == none) continue;
+            worst = std::max(worst, Shear(add_track(node, tracks, clip.frame_count, bound), node));
         }
         clip.tracks = std::move(bound);
 
         for (WeightTrack& track : clip.weight_tracks) track.morph = match_.morphs[track.morph];
         std::erase_if(clip.weight_tracks, [](const WeightTrack& track) { return track.morph == none; });
+        return worst;
     }
 
 private:
@@ -47,19 +66,22 @@ private:
         return {up, down};
     }
 
-    void add_track(std::uint32_t node, const std::vector<const Track*>& tracks, std::size_t frame_count,
-                   std::vector<Track>& bound) const {
+    /// Returns the shear that was lost.
+    double add_track(std::uint32_t node, const std::vector<const Track*>& tracks, std::size_t frame_count,
+                     std::vector<Track>& bound) const {
         const NodeLink& link = match_.links[node];
         const auto [up, down] = path(link.anchor == none ? none : match_.links[link.anchor].source, link.source);
         const auto moves = [&](std::uint32_t source) { return tracks[source] != nullptr; };
-        if (std::ranges::none_of(up, moves) && std::ranges::none_of(down, moves)) return;
+        if (std::ranges::none_of(up, moves) && std::ranges::none_of(down, moves)) return 0;
 
         Track& track = bound.emplace_back(Track{node, {}});
-        if (up.empty() && down.size() == 1 && link.anchor == rig_.nodes[node].parent) {
+        if (up.empty() && down.size() == 1 && link.anchor == rig_.nodes[node].parent &&
+            link.scale == match_.anchor_scale(link)) {
             track.frames = tracks[link.source]->frames;
             for (Transform& frame : track.frames) frame.translation /= static_cast<float>(link.scale);
-            return;
+            return 0;
         }
+        double shear = 0;
         const glm::dmat4 before = glm::inverse(scaling(match_.anchor_scale(link)) * link.gap);
         for (std::size_t frame = 0; frame < frame_count; ++frame) {
             const auto product = [&](const Indices& chain) {
@@ -71,8 +93,11 @@ private:
             };
             const glm::dmat4 local = before * glm::inverse(product(up)) * product(down) * scaling(link.scale);
             // Under a zero scale, any transform looks the same.
-            track.frames.push_back(std::isfinite(glm::determinant(local)) ? decompose(local) : rig_.nodes[node].rest);
+            const bool finite = std::isfinite(glm::determinant(local));
+            track.frames.push_back(finite ? decompose(local) : rig_.nodes[node].rest);
+            if (finite) shear = std::max(shear, shear_lost(local, track.frames.back()));
         }
+        return shear;
     }
 
     const Scene& scene_;
@@ -84,7 +109,17 @@ private:
 
 void bind_clips(Scene& scene, const Rig& rig, Warnings& warnings) {
     const Binder binder(scene, rig, match_skeletons(scene, rig, warnings));
-    parallel_tasks(scene.clips.size(), [&](std::size_t i) { binder.bind(scene.clips[i]); });
+    std::vector<Shear> shears(scene.clips.size());
+    parallel_tasks(scene.clips.size(), [&](std::size_t i) { shears[i] = binder.bind(scene.clips[i]); });
+    for (std::size_t i = 0; i < shears.size(); ++i) {
+        const auto [shear, node] = shears[i];
+        if (shear < 0.01) continue;
+        warnings.add({Code::skeleton_mismatch,
+                      fmt::format("in take \"{}\", joint \"{}\" is skewed by up to {:.0f}%: it turns under an uneven "
+                                  "scale, and the skeleton lacks the node between them",
+                                  scene.clips[i].take, rig.nodes[node].name, 100 * shear),
+                      "export the model with this take in its file, or scale the joints evenly"});
+    }
     scene.nodes = rig.nodes;
     scene.morphs = rig.morphs;
 }

@@ -59,7 +59,8 @@ public:
 
     PackedClip run(double tolerance) {
         const double from_weights = pack_weights(tolerance / 4);
-        const double from_parts = pack_parts(tolerance - from_weights);
+        // The weights take more than their share where floats are no finer.
+        const double from_parts = pack_parts(std::max(tolerance - from_weights, tolerance / 2));
         packed_.error = static_cast<float>(from_weights + from_parts);
         measure_bounds();
         for (std::size_t i = 0; i < parts_.size(); ++i) normalise_if_still(series_of(i));

@@ -2,6 +2,7 @@
 // the first frame, so the remaining pose starts just where the source does.
 #include <glm/gtc/quaternion.hpp>
 #include <glm/matrix.hpp>
+#include <map>
 
 #include "process/clips.hpp"
 
@@ -10,69 +11,114 @@ namespace {
 
 class Posed {
 public:
-    Posed(Clip& clip, const std::vector<Node>& nodes) : nodes_(nodes), tracks_(nodes.size(), nullptr) {
-        for (Track& track : clip.tracks) tracks_[track.node] = &track;
+    Posed(Clip& clip, const std::vector<Node>& nodes)
+        : nodes_(nodes), tracks_(nodes.size(), nullptr), moves_(nodes.size(), false) {
+        for (Track& track : clip.tracks) {
+            tracks_[track.node] = &track;
+            moves_[track.node] = changes(track);
+        }
+        for (const Track& track : clip.tracks) {
+            std::uint32_t above = nodes[track.node].parent;
+            while (above != none && starts_.try_emplace(above).second) above = nodes[above].parent;
+        }
+        for (auto& [node, matrix] : starts_) matrix = start(nodes[node].parent) * local(node, 0);
     }
+
+    /// In model space on the first frame, for none or a node above a track.
+    glm::dmat4 start(std::uint32_t node) const { return node == none ? glm::dmat4(1) : starts_.at(node); }
 
     /// In model space. `node` may be none.
     glm::dmat4 matrix(std::uint32_t node, std::size_t frame) const {
         glm::dmat4 product(1);
-        for (; node != none; node = nodes_[node].parent) {
-            product = to_precise_matrix(tracks_[node] ? tracks_[node]->frames[frame] : nodes_[node].rest) * product;
-        }
+        for (; node != none; node = nodes_[node].parent) product = local(node, frame) * product;
         return product;
     }
 
-    /// Exporters write tracks for nodes that stand still, with a little noise.
-    bool moves(std::uint32_t node) const {
-        return tracks_[node] && std::ranges::any_of(tracks_[node]->frames, [&](const Transform& frame) {
-                   const Transform& first = tracks_[node]->frames[0];
-                   return glm::distance(frame.translation, first.translation) >
-                              1e-5F * glm::length(first.translation) + 1e-7F ||
-                          turn(first.rotation, frame.rotation) > 1e-5F ||
-                          glm::distance(frame.scale, first.scale) > 1e-5F * glm::length(first.scale);
-               });
-    }
-
+    bool moves(std::uint32_t node) const { return moves_[node]; }
     Track& track(std::uint32_t node) const { return *tracks_[node]; }
 
 private:
+    glm::dmat4 local(std::uint32_t node, std::size_t frame) const {
+        return to_precise_matrix(tracks_[node] ? tracks_[node]->frames[frame] : nodes_[node].rest);
+    }
+
+    /// Exporters write tracks for nodes that stand still, with a little noise.
+    static bool changes(const Track& track) {
+        const Transform& first = track.frames[0];
+        return std::ranges::any_of(track.frames, [&](const Transform& frame) {
+            return glm::distance(frame.translation, first.translation) >
+                       1e-5F * glm::length(first.translation) + 1e-7F ||
+                   turn(first.rotation, frame.rotation) > 1e-5F ||
+                   glm::distance(frame.scale, first.scale) > 1e-5F * glm::length(first.scale);
+        });
+    }
+
     static float turn(const glm::quat& a, const glm::quat& b) {
         return std::min(glm::length(a - b), glm::length(a + b));
     }
 
     const std::vector<Node>& nodes_;
     std::vector<Track*> tracks_;
+    std::vector<bool> moves_;
+    std::map<std::uint32_t, glm::dmat4> starts_;
 };
 
-/// The nodes from a root downwards that have most of the moving nodes under them: a character's root and hips.
-std::vector<std::uint32_t> trunk(const std::vector<Node>& nodes, const std::vector<bool>& moves) {
-    std::vector<std::size_t> counts(moves.begin(), moves.end());
-    std::uint32_t root = none;
-    std::vector<std::uint32_t> heaviest(nodes.size(), none);
-    for (auto i = static_cast<std::uint32_t>(nodes.size()); i-- > 0;) {
-        if (nodes[i].parent != none) counts[nodes[i].parent] += counts[i];
-        std::uint32_t& best = nodes[i].parent == none ? root : heaviest[nodes[i].parent];
-        if (counts[i] != 0 && (best == none || counts[i] >= counts[best])) best = i;
+/// A moving node on the way from a root down to where most of the moving nodes are: a character's root or hips.
+struct Candidate {
+    std::uint32_t node = none;
+    bool inside = false;  ///< Something above it is drawn or has other limbs, so it may be only a limb itself.
+    bool largest = true;  ///< No branch that leaves the way down to it has more nodes.
+    double travel = 0;    ///< Over the ground by its own translation, as a share of its distance from its parent.
+
+    bool travels() const { return travel > 1e-3; }
+    bool goes_far() const { return travel > 0.25; }
+};
+
+double travel_of(const Track& track, const glm::dmat3& above, const glm::dvec3& up) {
+    const glm::dvec3 first = above * glm::dvec3(track.frames[0].translation);
+    double farthest = 0;
+    for (const Transform& frame : track.frames) {
+        const glm::dvec3 step = above * glm::dvec3(frame.translation) - first;
+        farthest = std::max(farthest, glm::length(step - up * glm::dot(step, up)));
     }
-    std::vector<std::uint32_t> chain;
-    for (std::uint32_t i = root; i != none; i = heaviest[i]) {
-        if (moves[i]) chain.push_back(i);
-    }
-    return chain;
+    return farthest / (glm::length(first) + 1e-3);
 }
 
-/// The first whose own translation changes, or else the first.
-std::uint32_t find_carrier(const std::vector<std::uint32_t>& chain, const Posed& posed) {
-    for (const std::uint32_t node : chain) {
-        const std::vector<Transform>& frames = posed.track(node).frames;
-        const glm::vec3& first = frames[0].translation;
-        const auto away = [&](const Transform& f) {
-            return glm::distance(f.translation, first) > 1e-3F * glm::length(first) + 1e-6F;
-        };
-        if (std::ranges::any_of(frames, away)) return node;
+std::vector<Candidate> trunk(const std::vector<Node>& nodes, const Posed& posed, const std::vector<bool>& drawn,
+                             const glm::dvec3& up) {
+    struct Branch {
+        std::size_t moving = 0, size = 1, largest_child = 0;
+        std::size_t limbs = 0;         ///< Children that have children.
+        std::uint32_t busiest = none;  ///< The child with the most moving nodes.
+    };
+    std::vector<Branch> branches(nodes.size());
+    Branch scene;
+    for (auto i = static_cast<std::uint32_t>(nodes.size()); i-- > 0;) {
+        Branch& branch = branches[i];
+        Branch& parent = nodes[i].parent == none ? scene : branches[nodes[i].parent];
+        branch.moving += posed.moves(i) ? 1 : 0;
+        parent.moving += branch.moving;
+        parent.size += branch.size;
+        parent.largest_child = std::max(parent.largest_child, branch.size);
+        parent.limbs += branch.size > 1 ? 1 : 0;
+        if (branch.moving != 0 && (parent.busiest == none || branch.moving >= branches[parent.busiest].moving)) {
+            parent.busiest = i;
+        }
     }
-    return chain.front();
+    std::vector<Candidate> chain;
+    for (Candidate at{scene.busiest}; at.node != none;) {
+        if (posed.moves(at.node)) {
+            at.travel = travel_of(posed.track(at.node), posed.start(nodes[at.node].parent), up);
+            chain.push_back(at);
+        }
+        const Branch& branch = branches[at.node];
+        if (branch.busiest == none) break;
+        const std::size_t size = branches[branch.busiest].size;
+        at.inside = at.inside || (!drawn.empty() && drawn[at.node]) || branch.limbs > (size > 1 ? 1U : 0U);
+        at.largest = at.largest && size == branch.largest_child;
+        at.node = branch.busiest;
+    }
+    return chain;
 }
 
 std::vector<Transform> measure_motion(const Posed& posed, std::uint32_t carrier, std::size_t frame_count,
@@ -94,26 +140,40 @@ std::vector<Transform> measure_motion(const Posed& posed, std::uint32_t carrier,
     return motion;
 }
 
+/// None if the body stands still, and only a limb moves.
+std::uint32_t find_carrier(const std::vector<Candidate>& chain, const Posed& posed, const glm::dvec3& up) {
+    if (chain.empty()) return none;
+    const Candidate& top = chain.front();
+    if (top.inside && !top.goes_far() && !(top.travels() && top.largest)) return none;
+    if (top.travels()) return top.node;
+    const auto hips = std::ranges::find_if(chain, [](const Candidate& c) { return c.travels() && c.largest; });
+    if (hips == chain.end()) return top.node;
+    if (hips->goes_far()) return hips->node;
+
+    // Hips that sway over a root that turns on the spot are part of the pose.
+    const auto turned = [](const Transform& motion) { return std::abs(motion.rotation.w) < 0.9999F; };
+    const std::size_t frame_count = posed.track(top.node).frames.size();
+    return std::ranges::any_of(measure_motion(posed, top.node, frame_count, up, true), turned) ? top.node : hips->node;
+}
+
 }  // namespace
 
-void extract_root_motion(Clip& clip, const std::vector<Node>& nodes, Space space, RootMotion mode) {
+void extract_root_motion(Clip& clip, const std::vector<Node>& nodes, Space space, RootMotion mode,
+                         const std::vector<bool>& drawn) {
     if (mode == RootMotion::keep) return;
     const Posed posed(clip, nodes);
-    std::vector<bool> moves(nodes.size());
-    for (std::uint32_t i = 0; i < nodes.size(); ++i) moves[i] = posed.moves(i);
-    const std::vector<std::uint32_t> chain = trunk(nodes, moves);
-    if (chain.empty()) return;
     const glm::dvec3 up = space == Space::d3d_z_up ? glm::dvec3(0, 0, 1) : glm::dvec3(0, 1, 0);
-    std::vector<Transform> motion =
-        measure_motion(posed, find_carrier(chain, posed), clip.frame_count, up, mode == RootMotion::extract);
+    const std::uint32_t carrier = find_carrier(trunk(nodes, posed, drawn, up), posed, up);
+    if (carrier == none) return;
+    std::vector<Transform> motion = measure_motion(posed, carrier, clip.frame_count, up, mode == RootMotion::extract);
 
     // It comes out of each topmost moving node, so props and targets beside the hips stay with them.
     std::vector<bool> carried(nodes.size(), false);
     for (std::uint32_t node = 0; node < nodes.size(); ++node) {
         const std::uint32_t parent = nodes[node].parent;
-        carried[node] = parent != none && (carried[parent] || moves[parent]);
-        if (!moves[node] || carried[node]) continue;
-        const glm::dmat4 above = posed.matrix(parent, 0);
+        carried[node] = parent != none && (carried[parent] || posed.moves(parent));
+        if (!posed.moves(node) || carried[node]) continue;
+        const glm::dmat4 above = posed.start(parent);
         if (glm::determinant(above) == 0) continue;
         for (std::size_t frame = 0; frame < clip.frame_count; ++frame) {
             Transform& local = posed.track(node).frames[frame];
@@ -123,6 +183,13 @@ void extract_root_motion(Clip& clip, const std::vector<Node>& nodes, Space space
         }
     }
     if (mode == RootMotion::extract) clip.root_motion = std::move(motion);
+}
+
+void extract_root_motion(Scene& scene, const Rig* skeleton, RootMotion mode) {
+    std::vector<bool> drawn(scene.nodes.size(), false);
+    for (const Joint& joint : scene.joints) drawn[joint.node] = true;
+    for (std::size_t i = 0; skeleton && i < drawn.size(); ++i) drawn[i] = !skeleton->flesh[i].empty();
+    for (Clip& clip : scene.clips) extract_root_motion(clip, scene.nodes, scene.space, mode, drawn);
 }
 
 }  // namespace kiln::offline

@@ -35,12 +35,15 @@ void name_clips(Scene& scene, std::string_view stem) {
     for (const Clip& clip : scene.clips) ++wishes[wished_name(clip.take, stem)];
 
     std::set<std::string> files;  // In lower case, as Windows compares them.
+    std::map<std::string, std::size_t> repeats;
     for (Clip& clip : scene.clips) {
         const std::string wish = wished_name(clip.take, stem);
         const std::string base = wishes[wish] == 1 || clip.take.empty() ? wish : clip.take;
         clip.name = base;
         std::string part = safe_file_name(base);
-        for (std::size_t number = 2; !files.insert(to_lower(part)).second; ++number) {
+        std::size_t& number = repeats.try_emplace(to_lower(part), 1).first->second;
+        while (!files.insert(to_lower(part)).second) {
+            ++number;
             clip.name = fmt::format("{}_{}", base, number);
             part = fmt::format("{}_{}", safe_file_name(base), number);
         }

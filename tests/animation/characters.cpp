@@ -96,6 +96,32 @@ offline::Clip sway(const Scene& scene, double duration) {
     });
 }
 
+void add_armature(Scene& scene, const Trs& armature) {
+    const glm::quat back = glm::conjugate(armature.rotation);
+    const auto restate = [&](std::uint32_t node, Trs& transform) {
+        transform.translation /= armature.scale.x;
+        if (node == 0) transform = {back * transform.translation, back * transform.rotation};
+    };
+    for (std::uint32_t i = 0; i < scene.nodes.size(); ++i) {
+        restate(i, scene.nodes[i].rest);
+        scene.nodes[i].parent += 1;
+    }
+    scene.nodes.insert(scene.nodes.begin(), {"Armature", none, armature});
+    for (offline::Instance& instance : scene.instances) {
+        ++instance.node;
+        for (offline::Joint& joint : instance.skin) {
+            ++joint.node;
+            joint.inverse_bind = glm::scale(glm::mat4(1), 1.0F / armature.scale) * joint.inverse_bind;
+        }
+    }
+    for (offline::Clip& clip : scene.clips) {
+        for (offline::Track& track : clip.tracks) {
+            for (Trs& frame : track.frames) restate(track.node, frame);
+            ++track.node;
+        }
+    }
+}
+
 std::vector<glm::dmat4> matrices_at(const std::vector<offline::Node>& nodes, const offline::Clip& clip,
                                     std::size_t frame) {
     std::vector<glm::dmat4> matrices(nodes.size());

@@ -35,6 +35,9 @@ offline::Clip clip_of(const Scene& scene, const std::vector<std::uint32_t>& node
 /// Every joint of a chain() sways in its own way.
 offline::Clip sway(const Scene& scene, double duration = 1);
 
+/// Puts a node above the first, with all lengths below it divided by its scale.
+void add_armature(Scene& scene, const Trs& armature);
+
 /// In model space, root motion included.
 std::vector<glm::dmat4> matrices_at(const std::vector<offline::Node>& nodes, const offline::Clip& clip,
                                     std::size_t frame);

@@ -1,14 +1,11 @@
-// Compression, binding to another file's skeleton, root motion and names.
+// Compression, root motion and names.
 #include "characters.hpp"
-#include "write/write.hpp"
 
 namespace kiln::test {
 namespace {
 
-using offline::Code;
 using offline::RootMotion;
 using testing::ElementsAre;
-using testing::HasSubstr;
 using testing::IsEmpty;
 
 float time_of(const offline::Clip& clip, std::size_t frame) {
@@ -96,6 +93,18 @@ TEST(Compression, BoundsHoldEveryVertexAtAnyTimeAndAreNotMuchLarger) {
     }
 }
 
+TEST(Compression, AnErrorFinerThanTheWeightsCanBeStoredGivesTheBestThereIs) {
+    Scene scene = chain(1);
+    scene.morphs.push_back({"swell", 1, 0});
+    scene.meshes[0].targets.push_back({0, 1, {}});
+    scene.meshes[0].targets[0].deltas.push_back({0, {50, 0, 0}});
+    Character character(std::move(scene));
+    offline::Clip clip = sway(character.cooked);
+    clip.weight_tracks.push_back({0});
+    for (std::size_t i = 0; i < clip.frame_count; ++i) clip.weight_tracks[0].frames.push_back(std::sin(float(i)));
+    EXPECT_LT(character.add(clip, 1e-8).clip().error(), 2e-5);
+}
+
 TEST(Clip, ALengthOfNoWholeFramesEndsWithAShortStepAndTimeIsClamped) {
     EXPECT_EQ(offline::count_frames(76.0 / 30 + 1e-9, 30, 1, ""), 77);
     EXPECT_THROW(offline::count_frames(1e9, 30, 1, ""), offline::Failure);
@@ -107,176 +116,6 @@ TEST(Clip, ALengthOfNoWholeFramesEndsWithAShortStepAndTimeIsClamped) {
          {std::pair(0.105F, 0.105F), {0.11F, 0.11F}, {5.0F, 0.11F}, {-1.0F, 0.0F}, {NAN, 0.0F}}) {
         EXPECT_NEAR(posed(character.model, animation, time).transforms()[0].translation.x, x, 3e-5) << time;
     }
-}
-
-/// A clip's own file: the joints of a chain, and no mesh.
-Scene clip_file(Scene scene) {
-    scene.clips.push_back(sway(scene));
-    scene.instances.clear();
-    scene.meshes.clear();
-    return scene;
-}
-
-/// Puts a node above the first, with all lengths below it divided by its scale.
-void add_armature(Scene& scene, const Trs& armature) {
-    const glm::quat back = glm::conjugate(armature.rotation);
-    const auto restate = [&](std::uint32_t node, Trs& transform) {
-        transform.translation /= armature.scale.x;
-        if (node == 0) transform = {back * transform.translation, back * transform.rotation};
-    };
-    for (std::uint32_t i = 0; i < scene.nodes.size(); ++i) {
-        restate(i, scene.nodes[i].rest);
-        scene.nodes[i].parent += 1;
-    }
-    scene.nodes.insert(scene.nodes.begin(), {"Armature", none, armature});
-    for (offline::Instance& instance : scene.instances) {
-        ++instance.node;
-        for (offline::Joint& joint : instance.skin) {
-            ++joint.node;
-            joint.inverse_bind = glm::scale(glm::mat4(1), 1.0F / armature.scale) * joint.inverse_bind;
-        }
-    }
-    for (offline::Clip& clip : scene.clips) {
-        for (offline::Track& track : clip.tracks) {
-            for (Trs& frame : track.frames) restate(track.node, frame);
-            ++track.node;
-        }
-    }
-}
-
-class Binding : public testing::Test {
-protected:
-    /// How far the model is from the plain chain playing its own clip.
-    double distance_when_bound(Character& character, Scene file) {
-        bind_clips(file, character.rig, warnings);
-        const auto ours = character.vertices(posed(character.model, character.add(file.clips[0]), 0.7F));
-        const auto theirs = plain.vertices(posed(plain.model, plain.add(sway(plain.cooked)), 0.7F));
-        double worst = 0;
-        for (std::size_t i = 0; i < ours.size(); ++i) {
-            worst = std::max<double>(worst, glm::distance(to_glm(ours[i].position), to_glm(theirs[i].position)));
-        }
-        return worst;
-    }
-
-    offline::Diagnostic refusal(Scene file) {
-        try {
-            bind_clips(file, plain.rig, warnings);
-        } catch (const offline::Failure& failure) {
-            return failure.diagnostic();
-        }
-        return {};
-    }
-
-    /// Cooks the file's clip with its own joints, and has the runtime bind it.
-    Result<Animation> bind_by_name(const Scene& file, const Model& model) {
-        const offline::Rig rig = bare_rig(file);
-        bytes = to_string(write_clip(file.clips[0], compress(file.clips[0], rig, default_tolerance(rig)), rig));
-        return Animation::bind(model, open<Clip>(bytes));
-    }
-
-    Character plain{chain(6, 0.25F, "mixamorig:")};
-    offline::Warnings warnings;
-    std::string bytes;
-};
-
-TEST_F(Binding, NamespacesDoNotMatterOfflineOrAtRunTime) {
-    for (const char* prefix : {"mixamorig:", "mixamorig1:", "mixamorig_", "mixamorig7_", "mixamorig", "a:b:", ""}) {
-        EXPECT_LT(distance_when_bound(plain, clip_file(chain(6, 0.25F, prefix))), 2e-4) << prefix;
-        const Result<Animation> animation = bind_by_name(clip_file(chain(6, 0.25F, prefix)), plain.model);
-        ASSERT_TRUE(animation) << prefix;
-        EXPECT_EQ(animation->unmatched(), 0);
-        EXPECT_LT(gap(posed(plain.model, *animation, 0.7F).matrices(),
-                      posed(plain.model, plain.animations[1], 0.7F).matrices()),
-                  5e-3);
-    }
-    EXPECT_THAT(warnings.list(), IsEmpty());
-}
-
-TEST_F(Binding, AnExactNameWinsAndAnAmbiguousOneIsLeftOut) {
-    Scene scene;
-    scene.nodes = {{"a:Hips"}, {"b:Hips"}, {"a:Hand"}, {"b:Hand"}, {"Foot"}, {"Foot"}};
-    add_mesh(scene, 0, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}});
-    const Character twins(std::move(scene));
-    Scene file;
-    file.nodes = {{"b:Hips"}, {"Hand"}, {"Foot"}, {"Foot"}};
-    file.clips.push_back(
-        clip_of(file, {0, 1, 3}, 1, [](std::uint32_t, float time, Trs& t) { t.translation.x = time; }));
-    bind_clips(file, twins.rig, warnings);
-    EXPECT_THAT(file.clips[0].tracks,
-                ElementsAre(testing::Field(&offline::Track::node, 1), testing::Field(&offline::Track::node, 5)));
-    ASSERT_EQ(warnings.list().size(), 1);
-    EXPECT_THAT(warnings.list()[0].message, HasSubstr("dropped: Hand"));
-}
-
-TEST_F(Binding, BlendersArmatureOnEitherSideIsMadeUpFor) {
-    const Trs armature{.rotation = turn(90, {1, 0, 0}), .scale = glm::vec3(0.01F)};
-    Scene scene = chain(6);
-    add_armature(scene, armature);
-    Character from_blender(std::move(scene));
-    EXPECT_LT(distance_when_bound(from_blender, clip_file(chain(6))), 2e-4);
-    Scene file = clip_file(chain(6));
-    add_armature(file, armature);
-    EXPECT_FALSE(bind_by_name(file, plain.model)) << "only --skeleton can make up for it";
-    EXPECT_LT(distance_when_bound(plain, std::move(file)), 2e-4);
-    EXPECT_THAT(warnings.list(), IsEmpty());
-}
-
-TEST_F(Binding, TheRuntimePassesOverAnAncestorThatDoesNothing) {
-    Scene file = clip_file(chain(6));
-    add_armature(file, {});
-    EXPECT_TRUE(bind_by_name(file, plain.model));
-    Scene scene = chain(6);
-    add_armature(scene, {});
-    EXPECT_TRUE(bind_by_name(clip_file(chain(6)), Character(std::move(scene)).model));
-}
-
-TEST_F(Binding, AJointWithNoTrackKeepsTheModelsRestPose) {
-    Scene file = clip_file(chain(4));
-    file.nodes[2].rest.rotation = turn(80, {1, 0, 0});
-    file.clips[0].tracks.erase(file.clips[0].tracks.begin() + 2);
-    bind_clips(file, plain.rig, warnings);
-    const Pose pose = posed(plain.model, plain.add(file.clips[0]), 0.5F);
-    for (const std::size_t node : {2U, 4U, 5U}) EXPECT_EQ(pose.transforms()[node].rotation.w, 1);
-    ASSERT_EQ(warnings.list().size(), 1);
-    EXPECT_THAT(warnings.list()[0].message, HasSubstr("rest pose: mixamorig:J4, mixamorig:J5"));
-}
-
-TEST_F(Binding, OtherBoneLengthsAreReportedAndAnotherUnitIsRefused) {
-    EXPECT_EQ(refusal(clip_file(chain(6, 0.3F))).message, "");
-    ASSERT_EQ(warnings.list().size(), 1);
-    EXPECT_EQ(warnings.list()[0].code, Code::bone_lengths);
-    EXPECT_THAT(warnings.list()[0].message, HasSubstr("1.2 times"));
-    EXPECT_TRUE(bind_by_name(clip_file(chain(6, 0.3F)), plain.model));
-    for (const float length : {25.0F, 0.0025F, 0.635F}) {
-        EXPECT_THAT(refusal(clip_file(chain(6, length))).hint,
-                    testing::AllOf(HasSubstr("--units"), HasSubstr("--scale")));
-        EXPECT_FALSE(bind_by_name(clip_file(chain(6, length)), plain.model));
-    }
-}
-
-TEST_F(Binding, AClipOfSomethingElseIsRefused) {
-    EXPECT_EQ(refusal(clip_file(chain(6, 0.25F, "tail"))).code, Code::skeleton_mismatch);
-    const Result<Animation> stranger = bind_by_name(clip_file(chain(6, 0.25F, "tail")), plain.model);
-    ASSERT_FALSE(stranger);
-    EXPECT_EQ(stranger.error().code, ErrorCode::mismatch);
-
-    Scene file = clip_file(chain(6));
-    file.nodes[4].parent = 1;
-    EXPECT_FALSE(bind_by_name(file, plain.model));
-    file = clip_file(chain(6));
-    file.space = Space::d3d;
-    EXPECT_FALSE(bind_by_name(file, plain.model));
-
-    Character other(chain(6, 0.25F, "tail"));
-    Pose pose(other.model);
-    EXPECT_FALSE(plain.add(sway(plain.cooked)).sample(0.5F, pose));
-    EXPECT_FALSE(pose.blend(Pose(plain.model), 0.5F));
-}
-
-TEST_F(Binding, AModelMayLackAClipsFingers) {
-    const Result<Animation> animation = bind_by_name(clip_file(chain(20)), plain.model);
-    ASSERT_TRUE(animation);
-    EXPECT_EQ(animation->unmatched(), 14);
 }
 
 /// Hips under a turned armature walk a curve, bobbing, leaning and turning all the way round.
@@ -325,6 +164,58 @@ TEST(RootMotion, InPlaceDropsTheTravelAndKeepsTheTurning) {
     expected[3].x = 1;
     expected[3].z = 0;
     EXPECT_LT(gap(posed(character.model, animation, 1.5F).matrices()[1], expected, 1), 2e-4);
+}
+
+/// A root on the ground, hips, a spine with a jaw, and two legs.
+Scene biped() {
+    const Trs up{.translation = {0, 0.5F, 0.1F}};
+    Scene scene;
+    scene.nodes = {{"Root"},         {"Hips", 0, {.translation = {0, 1, 0}}},
+                   {"Spine", 1, up}, {"Head", 2, up},
+                   {"Jaw", 3, up},   {"LegL", 1, up},
+                   {"FootL", 5, up}, {"LegR", 1, up},
+                   {"FootR", 7, up}};
+    return scene;
+}
+
+std::vector<Trs> extracted(const std::vector<std::uint32_t>& nodes,
+                           const std::function<void(std::uint32_t, float, Trs&)>& move) {
+    Scene scene = biped();
+    scene.clips.push_back(clip_of(scene, nodes, 1, move));
+    extract_root_motion(scene, nullptr, RootMotion::extract);
+    return scene.clips[0].root_motion;
+}
+
+TEST(RootMotion, ALimbThatMovesOnAStillBodyIsNone) {
+    const auto twist = [](std::uint32_t, float time, Trs& t) { t.rotation = turn(60 * time, {0, 1, 0}); };
+    EXPECT_THAT(extracted({2, 3}, twist), IsEmpty());
+    EXPECT_THAT(extracted({5}, [](std::uint32_t, float time, Trs& t) { t.translation.z += time / 50; }), IsEmpty());
+    EXPECT_EQ(extracted({1, 2}, twist).size(), 31);
+
+    // Only the skin tells a turret on its hull from hips on a root.
+    Character tank(chain(3));
+    tank.cooked.clips.push_back(clip_of(tank.cooked, {1}, 1, twist));
+    extract_root_motion(tank.cooked, nullptr, RootMotion::extract);
+    EXPECT_THAT(tank.cooked.clips[0].root_motion, IsEmpty());
+    tank.cooked.joints.clear();
+    extract_root_motion(tank.cooked, &tank.rig, RootMotion::extract);
+    EXPECT_THAT(tank.cooked.clips[0].root_motion, IsEmpty());
+}
+
+TEST(RootMotion, HipsThatSwayOverATurningRootStayInThePose) {
+    const std::vector<Trs> motion = extracted({0, 1}, [](std::uint32_t node, float time, Trs& t) {
+        t.rotation = turn(node == 0 ? 90 * time : 15 * std::sin(8 * time), {0, 1, 0});
+        if (node == 1) t.translation.x = 0.05F * std::sin(8 * time);
+    });
+    EXPECT_LT(glm::length(motion.at(15).translation), 1e-6);
+    EXPECT_LT(glm::length(motion.at(15).rotation - turn(45, {0, 1, 0})), 1e-5);
+}
+
+TEST(RootMotion, ARootThatOnlyRisesLeavesTheTravelToTheHips) {
+    const std::vector<Trs> motion = extracted({0, 1}, [](std::uint32_t node, float time, Trs& t) {
+        t.translation += node == 0 ? glm::vec3(0, time, 0) : glm::vec3(0, 0, 2 * time);
+    });
+    EXPECT_LT(glm::distance(motion.at(30).translation, glm::vec3(0, 0, 2)), 1e-6);
 }
 
 TEST(ClipNames, AGenericTakeGivesWayToTheFileAndNoTwoShareAFile) {

@@ -39,6 +39,14 @@ constexpr bool grossly_differs(double length_ratio) {
     return length_ratio < 0.5 || length_ratio > 2;
 }
 
+/// A bone that leaves its joint over 45 degrees from where the model's does is astray.
+inline constexpr double least_bone_cosine = 0.7;
+
+/// Whether so many bones are astray that the joints have other axes, and would twist the skin.
+constexpr bool has_other_axes(std::size_t astray, std::size_t bones) {
+    return astray >= 2 && 2 * astray > bones;
+}
+
 struct Ancestor {
     std::string_view name;
     std::uint32_t parent;  ///< `unmatched` for a root.

@@ -18,7 +18,12 @@ void name_clips(Scene& scene, std::string_view stem);
 void bind_clips(Scene& scene, const Rig& rig, Warnings& warnings);
 
 /// Takes the motion of the hips, or of whatever carries most of what moves, out of the tracks.
-void extract_root_motion(Clip& clip, const std::vector<Node>& nodes, Space space, RootMotion mode);
+/// `drawn` says for each node whether it moves vertices, if that is known.
+void extract_root_motion(Clip& clip, const std::vector<Node>& nodes, Space space, RootMotion mode,
+                         const std::vector<bool>& drawn = {});
+
+/// For all clips, after gather_joints() or after bind_clips() with `skeleton`.
+void extract_root_motion(Scene& scene, const Rig* skeleton, RootMotion mode);
 
 /// In the rig's units: 0.1 mm, or a ten-thousandth of its size if that is less.
 double default_tolerance(const Rig& rig);

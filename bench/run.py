@@ -54,7 +54,7 @@ def describe_machine(rounds: int) -> str:
 
 def update(page: Path, name: str, text: str) -> None:
     place = re.compile(rf"(?<=<!-- bench {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    updated, count = place.subn(lambda _: f"\n{text}\n", page.read_text())
+    updated, count = place.subn(lambda _: f"\n{text}\n", page.read_text(), count=1)
     if count == 0:
         print(f"{page} has no <!-- bench {name} --> and <!-- end --> lines to put this between", file=sys.stderr)
     page.write_text(updated)

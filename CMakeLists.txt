@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(meshkiln VERSION 0.1.0 DESCRIPTION "A 3D asset pipeline for home-made game engines" LANGUAGES C CXX)
+project(meshkiln VERSION 0.1.0 DESCRIPTION "A 3D asset pipeline for home-made game engines" LANGUAGES CXX)
 
 option(KILN_TOOLS "Build kiln itself; off leaves the runtime, which has no dependencies" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_TESTS "Build the tests" ${KILN_TOOLS})
@@ -12,8 +12,12 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 add_subdirectory(runtime)
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/single_header.cmake)
+endif()
 
 if(KILN_TOOLS)
+    enable_language(C)
     include(cmake/dependencies.cmake)
     include(cmake/layer.cmake)
     foreach(layer base scene import process texture write pipeline)

@@ -1,0 +1,72 @@
+# The whole runtime as one file, meshkiln.hpp. Included, this adds the rule; the rule runs it again as a script.
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
+
+if(NOT CMAKE_SCRIPT_MODE_FILE)
+    set(KILN_SINGLE_HEADER ${PROJECT_BINARY_DIR}/single-header/meshkiln.hpp)
+    get_target_property(sources kiln_runtime SOURCES)
+    file(GLOB_RECURSE parts ${root}/runtime/*.hpp ${root}/runtime/*.cpp)
+    add_custom_command(OUTPUT ${KILN_SINGLE_HEADER} DEPENDS ${parts} ${CMAKE_CURRENT_LIST_FILE} VERBATIM
+        COMMAND ${CMAKE_COMMAND} -DOUTPUT=${KILN_SINGLE_HEADER} -DVERSION=${PROJECT_VERSION} "-DSOURCES=${sources}"
+            -P ${CMAKE_CURRENT_LIST_FILE})
+    add_custom_target(single_header ALL DEPENDS ${KILN_SINGLE_HEADER})
+    return()
+endif()
+
+cmake_minimum_required(VERSION 3.25)
+
+# Sets `out` to the files' text. Each of our own headers comes once, before the first file that includes it.
+function(join out)
+    set(all "")
+    foreach(file IN LISTS ARGN)
+        get_property(seen GLOBAL PROPERTY "seen ${file}")
+        if(seen)
+            continue()
+        endif()
+        set_property(GLOBAL PROPERTY "seen ${file}" TRUE)
+        file(READ "${root}/runtime/${file}" text)
+        string(REGEX MATCHALL "#include \"[^\"]+\"" includes "${text}")
+        list(TRANSFORM includes REPLACE "#include \"(kiln/.+)\"" "include/\\1")
+        list(TRANSFORM includes REPLACE "#include \"(format/.+)\"" "format/\\1")
+        list(TRANSFORM includes REPLACE "#include \"(.+)\"" "src/\\1")
+        join(before ${includes})
+        string(REGEX REPLACE "#(include \"[^\"]+\"|pragma once)\n+" "" text "${text}")
+        string(APPEND all "${before}\n// ---- ${file}\n\n${text}")
+    endforeach()
+    set(${out} "${all}" PARENT_SCOPE)
+endfunction()
+
+# Sets `out` to the text, shielded from the macros of <windows.h> that are ordinary words.
+function(shield out text)
+    foreach(macro min max near far small interface)
+        string(APPEND push "#pragma push_macro(\"${macro}\")\n#undef ${macro}\n")
+        string(APPEND pop "#pragma pop_macro(\"${macro}\")\n")
+    endforeach()
+    set(${out} "${push}${text}\n${pop}" PARENT_SCOPE)
+endfunction()
+
+file(GLOB headers RELATIVE ${root}/runtime ${root}/runtime/include/kiln/*.hpp)
+list(REMOVE_ITEM headers include/kiln/dxgi.hpp)
+list(REMOVE_ITEM SOURCES src/mapped_file.cpp)
+join(interface ${headers})
+join(dxgi include/kiln/dxgi.hpp)
+join(implementation ${SOURCES})
+shield(interface "${interface}\n#ifdef _WIN32\n${dxgi}\n#endif\n")
+shield(implementation "${implementation}")
+# Outside the shield, which would take away the macros of a <windows.h> first included here.
+join(mapping src/mapped_file.cpp)
+
+file(READ ${root}/LICENSE licence)
+file(WRITE ${OUTPUT} "\
+// meshkiln ${VERSION}: the whole runtime in one file, generated from its sources. It needs C++20.
+// Include it anywhere. In just one .cpp file, #define KILN_IMPLEMENTATION before including it.
+/*
+${licence}*/
+
+#ifndef KILN_SINGLE_HEADER
+#define KILN_SINGLE_HEADER
+${interface}#endif
+
+#if defined(KILN_IMPLEMENTATION) && !defined(KILN_IMPLEMENTED)
+#define KILN_IMPLEMENTED
+${implementation}${mapping}#endif
+")

@@ -1,0 +1,60 @@
+// A mesh's layout in Direct3D's terms, for versions 11 and 12 alike. Nothing else in the runtime includes it.
+#pragma once
+
+#include <dxgiformat.h>
+
+#include "kiln/mesh.hpp"
+
+namespace kiln {
+
+constexpr DXGI_FORMAT dxgi_format(VertexFormat format) {
+    switch (format) {
+        case VertexFormat::float2:
+            return DXGI_FORMAT_R32G32_FLOAT;
+        case VertexFormat::float3:
+            return DXGI_FORMAT_R32G32B32_FLOAT;
+        case VertexFormat::float4:
+            return DXGI_FORMAT_R32G32B32A32_FLOAT;
+        case VertexFormat::uint8x4:
+            return DXGI_FORMAT_R8G8B8A8_UINT;
+        case VertexFormat::uint16x4:
+            return DXGI_FORMAT_R16G16B16A16_UINT;
+        case VertexFormat::unorm16x4:
+            return DXGI_FORMAT_R16G16B16A16_UNORM;
+    }
+    return DXGI_FORMAT_UNKNOWN;
+}
+
+constexpr DXGI_FORMAT dxgi_index_format(const Mesh& mesh) {
+    return mesh.index_size == 2 ? DXGI_FORMAT_R16_UINT : DXGI_FORMAT_R32_UINT;
+}
+
+/// The usual HLSL name. The attribute's `set` is the semantic's index.
+constexpr const char* hlsl_semantic(Semantic semantic) {
+    switch (semantic) {
+        case Semantic::position:
+            return "POSITION";
+        case Semantic::normal:
+            return "NORMAL";
+        case Semantic::tangent:
+            return "TANGENT";
+        case Semantic::uv:
+            return "TEXCOORD";
+        case Semantic::color:
+            return "COLOR";
+        case Semantic::joints:
+            return "BLENDINDICES";
+        case Semantic::weights:
+            return "BLENDWEIGHT";
+    }
+    return "UNKNOWN";
+}
+
+/// `Element` is D3D11_INPUT_ELEMENT_DESC or D3D12_INPUT_ELEMENT_DESC. The result is for per-vertex data.
+template <class Element>
+constexpr Element input_element(const VertexAttribute& attribute, unsigned slot = 0) {
+    return {
+        hlsl_semantic(attribute.semantic), attribute.set, dxgi_format(attribute.format), slot, attribute.offset, {}, 0};
+}
+
+}  // namespace kiln

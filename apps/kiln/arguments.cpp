@@ -5,6 +5,7 @@
 #include <map>
 
 #include "names.hpp"
+#include "pipeline/commands.hpp"
 #include "viewer.hpp"
 
 namespace kiln::cli {
@@ -64,10 +65,10 @@ void add_source_options(CLI::App& command, offline::CookOptions& options) {
         ->type_name("NAME");
     add_choice<double>(command, "--source-units", options.import.source_metres_per_unit,
                        {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"in", 0.0254}, {"ft", 0.3048}},
-                       "Unit of OBJ sources, which state none (default: m)");
+                       "Unit of OBJ and classic sources, which state none (default: m)");
     add_choice<offline::UpAxis>(command, "--source-up", options.import.source_up,
                                 {{"y", offline::UpAxis::y}, {"z", offline::UpAxis::z}},
-                                "Up axis of OBJ sources (default: y)");
+                                "Up axis of OBJ and classic sources (default: y)");
     add_list(command, "--texture-dir", "Another folder to look for images in; may be repeated",
              [&options](const std::vector<std::string>& folders) {
                  for (const std::string& folder : folders) options.texture_folders.push_back(to_path(folder));
@@ -83,7 +84,7 @@ void add_space_options(CLI::App& command, offline::CookOptions& options) {
     using offline::Units;
     add_choice<Units>(command, "--units", options.units,
                       {{"m", Units::metres}, {"cm", Units::centimetres}, {"source", Units::source}},
-                      "Unit of the cooked lengths (default: m)");
+                      "Unit of the cooked lengths (default: m; for classic output, source)");
     add_positive(command, "--scale", options.scale, 1, "Multiply the model's size")->type_name("FACTOR");
 }
 
@@ -103,6 +104,24 @@ void add_animation_options(CLI::App& command, offline::CookOptions& options) {
         "What becomes of a clip's travel over the ground (default: keep)");
 }
 
+void add_format_options(CLI::App& command, offline::ConvertOptions& options) {
+    using offline::Course;
+    using offline::Format;
+    add_choice<Format>(
+        command, "--format", options.cook.format,
+        {{"native", Format::native}, {"classic", Format::classic}, {"classic-parts", Format::classic_parts}},
+        "The kind of files to write (default: native)");
+    add_choice<Course>(command, "--course", options.classic.course, {{"a", Course::a}, {"b", Course::b}},
+                       "Classic folders: a for Resources/Models, b for _Models (default: those of the source)");
+    const CLI::Validator count = CLI::Range(1, 1 << 24).description("");
+    command.add_option("--max-bones", options.classic.max_bones, "Bones that a classic engine takes (default: 250)")
+        ->check(count)
+        ->type_name("N");
+    command.add_option("--max-frames", options.classic.max_frames, "Frames that a classic engine takes (default: 500)")
+        ->check(count)
+        ->type_name("N");
+}
+
 void add_output(CLI::App& command, Arguments& arguments, const std::string& kind, const std::string& help) {
     add_path(command, "-o,--output", arguments.options.output, help)->required()->type_name(kind);
 }
@@ -113,18 +132,19 @@ void add_file(CLI::App& command, Arguments& arguments, const std::string& name, 
 }
 
 void add_convert(CLI::App& app, Arguments& arguments) {
-    CLI::App& command = *app.add_subcommand("convert", "Cook FBX and OBJ files");
+    CLI::App& command = *app.add_subcommand("convert", "Cook FBX, OBJ and classic files");
     offline::ConvertOptions& options = arguments.options;
     const auto set_sources = [&arguments](const std::vector<std::string>& sources) {
         for (const std::string& source : sources) arguments.files.push_back(to_path(source));
     };
-    command.add_option_function<std::vector<std::string>>("SOURCE", set_sources, "The files to cook")
+    command
+        .add_option_function<std::vector<std::string>>("SOURCE", set_sources,
+                                                       "The files to cook, or a course project's folder")
         ->required()
         ->type_name("");
-    add_output(command, arguments, "DIR", "The folder to write to");
-    command.add_option("--format")
-        ->description("The kind of files to write (default: native)")
-        ->check(CLI::IsMember({"native"}));
+    add_path(command, "-o,--output", options.output, "The folder to write to; a course project needs none")
+        ->type_name("DIR");
+    add_format_options(command, options);
     add_space_options(command, options.cook);
     add_source_options(command, options.cook);
     add_animation_options(command, options.cook);
@@ -152,8 +172,16 @@ void add_convert(CLI::App& app, Arguments& arguments) {
         ->check(CLI::Range(1, 256).description(""))
         ->type_name("N");
     command.callback([&arguments, &options, name] {
+        if (options.output.empty() && options.cook.format == offline::Format::native) {
+            throw CLI::RequiredError("--output");
+        }
+        if (const std::string conflict = format_conflict(options); !conflict.empty()) {
+            throw CLI::ValidationError(conflict);
+        }
         if (name->count() == 0) return;
-        if (arguments.files.size() > 1) throw CLI::ValidationError("--name", "takes a single source");
+        if (std::error_code error; arguments.files.size() > 1 || is_directory(arguments.files[0], error)) {
+            throw CLI::ValidationError("--name", "takes a single source");
+        }
         if (options.name.empty() || options.name.find_first_of("/\\") != std::string::npos) {
             throw CLI::ValidationError("--name", "takes a file name without folders; -o sets the folder");
         }

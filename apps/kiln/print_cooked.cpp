@@ -197,6 +197,7 @@ Json bones_json(const BoneTexture& bones) {
 
 void print_cooked(const offline::Cooked& cooked) {
     if (cooked.bones) return print_bones(cooked.bones->view);
+    if (!cooked.classic_layout.empty()) fmt::print("layout     {}\n", cooked.classic_layout);
     if (cooked.model) print_model(cooked.model->view);
     if (cooked.model && cooked.model->view.clips().empty()) return;
     fmt::print("{}clips\n", cooked.model ? "\n" : "");
@@ -213,6 +214,7 @@ void print_cooked_json(const offline::Cooked& cooked) {
     for (std::size_t i = 0; i < cooked.clips.size(); ++i) {
         (cooked.from_source ? json["clips"][i] : json).update(clip_json(cooked.clips[i].view));
     }
+    if (!cooked.classic_layout.empty()) json["layout"] = cooked.classic_layout;
     fmt::print("{}\n", json.dump(2));
 }
 

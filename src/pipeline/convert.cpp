@@ -5,6 +5,7 @@
 #include "bake.hpp"
 #include "base/output.hpp"
 #include "base/parallel.hpp"
+#include "classic.hpp"
 #include "cook.hpp"
 #include "find_images.hpp"
 #include "pipeline/commands.hpp"
@@ -35,8 +36,9 @@ public:
         }
     }
 
-    void add(const std::string& name, std::span<const char> bytes) {
-        const fs::path path = options_.output / to_path(name);
+    void add(const std::string& name, std::span<const char> bytes) { add_at(options_.output / to_path(name), bytes); }
+
+    void add_at(const fs::path& path, std::span<const char> bytes) {
         if (std::ranges::find(report_.outputs, path) != report_.outputs.end()) return;
         outputs_.stage(path, bytes);
         report_.outputs.push_back(path);
@@ -78,15 +80,41 @@ Cooked convert_one(const ConvertOptions& options, const Rig* skeleton, Report& r
     return cooked;
 }
 
+void convert_classic(const ConvertOptions& options, const Skeleton* skeleton, Report& report) {
+    const std::string stem = stem_of(report.source, options);
+    const fs::path& textures = options.classic.material_output;
+    Scene scene = cook(options.cook, skeleton ? &skeleton->rig : nullptr, stem, report);
+    const bool with_materials = options.materials && !scene.instances.empty();
+    if (with_materials) {
+        find_images(scene, report.source, options.cook.texture_folders, textures, report.diagnostics);
+        prepare_classic_images(scene, options, report.diagnostics);
+        report.timings.finished("images");
+    }
+    const std::vector<OutputFile> written = classic_files(scene, skeleton, stem, options, report.diagnostics);
+    report.timings.finished("pack");
+
+    AssetFiles files(options, report);
+    if (with_materials) {
+        for (const Image& image : scene.images) {
+            if (!image.path.empty()) files.add_at(textures / to_path(image.path), image.content);
+        }
+        files.add_at(classic_material_path(stem, options), write_material_xml(scene));
+    }
+    for (const OutputFile& file : written) files.add_at(file.path, file.bytes);
+    files.commit();
+}
+
 /// For each source, an earlier one whose outputs have the same names, or null.
-std::vector<const fs::path*> find_clashes(std::span<const fs::path> sources, const ConvertOptions& options) {
+std::vector<const fs::path*> find_clashes(std::span<const Job> jobs) {
     std::map<std::string, const fs::path*> owners;  // Names that differ only in letter case are one file on Windows.
-    std::vector<const fs::path*> clashes(sources.size(), nullptr);
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-        std::error_code error;
-        if (!fs::is_regular_file(sources[i], error) || !is_source(sources[i])) continue;
-        const auto [owner, first] = owners.emplace(to_lower(stem_of(sources[i], options)), &sources[i]);
-        if (!first && !same_file(*owner->second, sources[i])) clashes[i] = owner->second;
+    std::vector<const fs::path*> clashes(jobs.size(), nullptr);
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+        const auto& [source, options, fault] = jobs[i];
+        if (std::error_code error; !fs::is_regular_file(source, error) || !is_source(source)) continue;
+        // Hero.mesh and Hero.clip give no file in common.
+        const std::string stem = stem_of(source, options) + (is_classic_clip(source) ? "@" : "");
+        const auto [owner, first] = owners.emplace(to_lower(to_text(options.output / to_path(stem))), &source);
+        if (!first && !same_file(*owner->second, source)) clashes[i] = owner->second;
     }
     return clashes;
 }
@@ -131,16 +159,24 @@ void add_bone_textures(std::span<const Cooked> cooked, const std::optional<Skele
 }  // namespace
 
 std::vector<Report> convert(std::span<const fs::path> sources, const ConvertOptions& options) {
-    std::optional<Skeleton> skeleton;
-    const Report loading = attempt(options.cook.skeleton, [&](Report& report) {
-        if (!report.source.empty()) skeleton = load_skeleton(options.cook, options.bone_texture);
-    });
+    const std::vector<Job> jobs = plan_jobs(sources, options);
+    std::map<fs::path, std::pair<std::optional<Skeleton>, Report>> skeletons;
+    for (const Job& job : jobs) {
+        const auto [entry, is_new] = skeletons.try_emplace(job.options.cook.skeleton);
+        if (!is_new || entry->first.empty()) continue;
+        entry->second.second = attempt(entry->first, [&, entry = entry](Report&) {
+            entry->second.first = load_skeleton(job.options.cook, options.bone_texture);
+        });
+    }
 
-    const std::vector<const fs::path*> clashes = find_clashes(sources, options);
-    std::vector<Report> reports(sources.size());
-    std::vector<Cooked> kept(sources.size());
-    parallel_tasks(sources.size(), [&](std::size_t i) {
-        reports[i] = attempt(sources[i], [&](Report& report) {
+    const std::vector<const fs::path*> clashes = find_clashes(jobs);
+    std::vector<Report> reports(jobs.size());
+    std::vector<Cooked> kept(jobs.size());
+    parallel_tasks(jobs.size(), [&](std::size_t i) {
+        reports[i] = attempt(jobs[i].source, [&](Report& report) {
+            const ConvertOptions& own = jobs[i].options;
+            const auto& [skeleton, loading] = skeletons.at(own.cook.skeleton);
+            if (jobs[i].fault) throw Failure(*jobs[i].fault);
             if (loading.failed) throw Failure(loading.diagnostics.list().back());
             if (clashes[i]) {
                 throw Failure({Code::output_clash,
@@ -148,12 +184,13 @@ std::vector<Report> convert(std::span<const fs::path> sources, const ConvertOpti
                                "convert it on its own, with --name or another -o"});
             }
             // `kiln convert *.fbx --skeleton Hero.fbx` cooks the hero itself whole.
-            const bool bound = skeleton && !same_file(sources[i], options.cook.skeleton);
-            Cooked cooked = convert_one(options, bound ? &skeleton->rig : nullptr, report);
+            const bool bound = skeleton && !same_file(report.source, own.cook.skeleton);
+            if (own.cook.format != Format::native) return convert_classic(own, bound ? &*skeleton : nullptr, report);
+            Cooked cooked = convert_one(own, bound ? &skeleton->rig : nullptr, report);
             if (options.bone_texture) kept[i] = std::move(cooked);
         });
     });
-    if (options.bone_texture) add_bone_textures(kept, skeleton, options, reports);
+    if (options.bone_texture) add_bone_textures(kept, skeletons[options.cook.skeleton].first, options, reports);
     return reports;
 }
 

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/parallel.hpp"
+#include "classic.hpp"
 #include "open_cooked.hpp"
+#include "process/classic.hpp"
 #include "process/clips.hpp"
 #include "process/passes.hpp"
 #include "read_source.hpp"
@@ -18,7 +20,9 @@ void for_meshes(Scene& scene, void (*pass)(Mesh&)) {
 
 void convert_to_target(Scene& scene, const CookOptions& options, const Rig* skeleton) {
     const Space space = options.space.value_or(skeleton ? skeleton->space : Space::d3d);
-    scene.metres_per_unit = skeleton ? skeleton->metres_per_unit : 1;
+    if (skeleton && skeleton->metres_per_unit == 0) skeleton = nullptr;  // A .mesh takes whatever unit the clip has.
+    const double usual_unit = options.format == Format::native ? 1 : scene.source_metres_per_unit;
+    scene.metres_per_unit = skeleton ? skeleton->metres_per_unit : usual_unit;
     if (options.units == Units::metres) scene.metres_per_unit = 1;
     if (options.units == Units::centimetres) scene.metres_per_unit = 0.01;
     if (options.units == Units::source) scene.metres_per_unit = scene.source_metres_per_unit;
@@ -76,7 +80,11 @@ void cook_for_skeleton(Scene& scene, const CookOptions& options, const Rig& skel
     scene.meshes.clear();
     drop_unused(scene);
     convert_to_target(scene, options, &skeleton);
-    bind_clips(scene, skeleton, report.diagnostics);
+    if (is_classic_clip(report.source)) {
+        bind_classic_clip(scene, skeleton, report.diagnostics);
+    } else {
+        bind_through_pivots(scene, skeleton, is_classic_mesh(options.skeleton), report.diagnostics);
+    }
     report.timings.finished("bind");
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/output.hpp"
+#include "classic.hpp"
 #include "cook.hpp"
 #include "open_cooked.hpp"
 #include "read_source.hpp"
@@ -47,8 +48,13 @@ Clips clips_in(const fs::path& file, const Model& model, CookOptions options) {
 kiln::Clip find_clip(const Cooked& cooked, const fs::path& file, const CookOptions& options, const std::string& name,
                      Clips& loaded) {
     const Model& model = cooked.model->view;
-    if (std::error_code error; fs::is_regular_file(to_path(name), error)) {
-        loaded = clips_in(to_path(name), model, options);
+    std::vector<fs::path> paths{to_path(name)};
+    if (is_classic_mesh(file)) paths.push_back(file.parent_path() / to_path(name + ".clip"));
+    for (const fs::path& path : paths) {
+        if (std::error_code error; !fs::is_regular_file(path, error)) continue;
+        CookOptions for_model = options;
+        for_model.skeleton = file;
+        loaded = clips_in(path, model, for_model);
         return loaded[0].view;
     }
     for (const auto name_of : {&kiln::Clip::name, &kiln::Clip::take}) {
@@ -64,7 +70,7 @@ kiln::Clip find_clip(const Cooked& cooked, const fs::path& file, const CookOptio
     for (const ClipFile& clip : model.clips()) names.push_back(clip.name);
     throw Failure({Code::clip_missing, fmt::format("there is no file, clip or take called \"{}\"", name),
                    names.empty()
-                       ? "the model has no clips of its own; name a .kclip file"
+                       ? "the model has no clips of its own; name a .kclip or .clip file"
                        : fmt::format("its own clips, whose files belong beside it, are: {}", fmt::join(names, ", "))});
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "classic.hpp"
 #include "texture/image_file.hpp"
 #include "texture/image_search.hpp"
 #include "texture/source_path.hpp"
@@ -86,7 +87,9 @@ void find_images(Scene& scene, const std::filesystem::path& source,
                  std::span<const std::filesystem::path> extra_folders, const std::filesystem::path& output,
                  Warnings& warnings) {
     if (scene.images.empty()) return;
-    ImageSearch search(source.parent_path(), extra_folders, output);
+    std::vector<std::filesystem::path> folders(extra_folders.begin(), extra_folders.end());
+    if (const auto folder = course_texture_folder(source)) folders.push_back(*folder);
+    ImageSearch search(source.parent_path(), folders, output);
     const std::vector<std::string_view> users = first_users(scene);
     std::map<std::uint64_t, std::string> paths_by_content;
     for (std::size_t i = 0; i < scene.images.size(); ++i) {

@@ -1,3 +1,4 @@
+#include "classic.hpp"
 #include "cook.hpp"
 #include "find_images.hpp"
 #include "open_cooked.hpp"
@@ -12,7 +13,9 @@ Report inspect(const std::filesystem::path& file, const CookOptions& options,
         if (!is_source(file)) return visit(open_file(file));
         Scene scene = cook(options, nullptr, to_text(file.stem()), report);
         find_images(scene, file, options.texture_folders, {}, report.diagnostics);
-        visit(pack(scene, options, nullptr, report));
+        Cooked cooked = pack(scene, options, nullptr, report);
+        if (is_classic(file)) cooked.classic_layout = classic_layout(file);
+        visit(cooked);
     });
 }
 

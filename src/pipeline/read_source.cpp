@@ -1,5 +1,7 @@
 #include "read_source.hpp"
 
+#include "classic.hpp"
+#include "import/classic.hpp"
 #include "texture/source_path.hpp"
 
 namespace kiln::offline {
@@ -9,6 +11,7 @@ using Importer = Scene (*)(const Source&, const ImportOptions&, Warnings&);
 
 Importer importer_for(const std::filesystem::path& path) {
     const std::string extension = to_lower(to_text(path.extension()));
+    if (is_classic(path)) return is_classic_mesh(path) ? import_classic_mesh : import_classic_clip;
     return extension == ".fbx" ? import_fbx : extension == ".obj" ? import_obj : nullptr;
 }
 
@@ -33,11 +36,13 @@ Scene read_source(const std::filesystem::path& path, const ImportOptions& option
     const Source source{Input::open(path), to_text(path.stem()),
                         [&](std::string_view written) { return find_companion(path.parent_path(), written); }};
     if (!is_source(path)) {
-        throw Failure(
-            {Code::unknown_format, "this is not a kind of file that kiln cooks", "sources end in .fbx or .obj"});
+        throw Failure({Code::unknown_format, "this is not a kind of file that kiln cooks",
+                       "sources end in .fbx, .obj, .mesh or .clip"});
     }
     if (source.input.size() == 0) throw Failure({Code::nothing_to_cook, "the file is empty"});
-    return importer_for(path)(source, options, warnings);
+    Scene scene = importer_for(path)(source, options, warnings);
+    if (is_classic_mesh(path)) read_classic_materials(scene, source, path, options.encoding, warnings);
+    return scene;
 }
 
 }  // namespace kiln::offline

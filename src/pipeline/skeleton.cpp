@@ -1,5 +1,6 @@
 #include "skeleton.hpp"
 
+#include "classic.hpp"
 #include "cook.hpp"
 #include "open_cooked.hpp"
 #include "read_source.hpp"
@@ -9,6 +10,7 @@ namespace kiln::offline {
 Skeleton load_skeleton(const CookOptions& options, bool with_clips) {
     const std::filesystem::path& path = options.skeleton;
     return about_file(path, [&] {
+        if (options.format != Format::native) return load_classic_skeleton(options);
         Cooked cooked;
         if (is_source(path)) {
             // Its warnings are about the model, and come when that is cooked.

@@ -10,6 +10,7 @@ namespace kiln::offline {
 struct Skeleton {
     Cooked cooked;
     Rig rig;
+    std::vector<std::string> bone_names = {};  ///< For classic output: what the .mesh calls each node.
 };
 
 /// Opens options.skeleton, or cooks it in memory with the same options. Its own clips come too if they are asked for.

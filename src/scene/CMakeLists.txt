@@ -1,3 +1,3 @@
 kiln_layer(scene
-    SOURCES basis.cpp clip.cpp material.cpp rig.cpp scene.cpp transform.cpp validate.cpp
+    SOURCES basis.cpp classic.cpp clip.cpp material.cpp rig.cpp scene.cpp transform.cpp validate.cpp
     PUBLIC kiln_base kiln::runtime glm::glm)

@@ -12,6 +12,9 @@
 
 namespace kiln::offline {
 
+/// Why these options cannot go together with their format; empty if they can.
+std::string format_conflict(const ConvertOptions& options);
+
 /// Cooks the sources, several at once, and gives a report for each in their order.
 std::vector<Report> convert(std::span<const std::filesystem::path> sources, const ConvertOptions& options);
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "base/buffer.hpp"
@@ -23,6 +24,7 @@ struct Cooked {
     std::vector<Opened<kiln::Clip>> clips;
     std::optional<Opened<BoneTexture>> bones;
     bool from_source = false;
+    std::string_view classic_layout;  ///< Which variant the source is, if it is a classic file.
 };
 
 }  // namespace kiln::offline

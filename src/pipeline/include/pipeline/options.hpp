@@ -14,11 +14,29 @@ namespace kiln::offline {
 
 enum class Units : std::uint8_t { metres, centimetres, source };
 
+enum class Format : std::uint8_t { native, classic, classic_parts };
+
+/// Whose folders classic output goes into: Resources/Assets|Models|Textures, or _Assets|_Models|_Textures.
+enum class Course : std::uint8_t { a, b };
+
+/// What only classic output uses.
+struct ClassicOptions {
+    std::optional<Course> course;
+    std::size_t max_bones = 250;
+    std::size_t max_frames = 500;
+
+    // plan_jobs() works these out for each source.
+    std::filesystem::path material_output;   ///< The folder of the material file and its images.
+    bool animated = false;                   ///< Other sources hold clips for it.
+    std::vector<std::string> hashed_images;  ///< Image names, in lower case, that other images have as well.
+};
+
 /// All that decides what a source cooks to.
 struct CookOptions {
     ImportOptions import;
+    Format format = Format::native;
     std::optional<Space> space;  ///< Unless given, the skeleton's or else d3d.
-    std::optional<Units> units;  ///< Unless given, the skeleton's or else metres.
+    std::optional<Units> units;  ///< Unless given, the skeleton's or else metres; for classic output, the source's.
     double scale = 1;
     std::vector<std::filesystem::path> texture_folders;
 
@@ -30,6 +48,7 @@ struct CookOptions {
 
 struct ConvertOptions {
     CookOptions cook;
+    ClassicOptions classic;
     std::filesystem::path output;
     std::string name;  ///< The outputs' stem; empty for the source's.
     bool mesh = true;

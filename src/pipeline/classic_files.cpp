@@ -1,0 +1,128 @@
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "classic.hpp"
+#include "cook.hpp"
+#include "import/classic.hpp"
+#include "read_source.hpp"
+#include "write/classic.hpp"
+
+namespace kiln::offline {
+namespace {
+
+void warn_about_meshes(const Scene& scene, Warnings& warnings) {
+    const auto lost = [&](const char* what, const char* hint = "native output keeps them") {
+        warnings.add({Code::classic_limit, fmt::format("classic files have no {}", what), hint});
+    };
+    for (const Mesh& mesh : scene.meshes) {
+        if (!mesh.targets.empty()) lost("blend shapes, so a mesh stays as their default weights shape it");
+        if (!mesh.color_sets.empty()) lost("vertex colours");
+        if (mesh.uv_sets.size() > 1) lost("UV sets but the first");
+    }
+    for (const Instance& instance : scene.instances) {
+        if (scene.nodes[instance.node].hidden) lost("hidden meshes, so one is drawn", "delete it from the source");
+    }
+}
+
+OutputFile mesh_file(const Scene& scene, const ClassicModel& model, const std::string& stem,
+                     const ConvertOptions& options) {
+    if (model.bones.size() > options.classic.max_bones) {
+        throw Failure(
+            {Code::classic_limit,
+             fmt::format("it needs {} bones, as every node counts, and the engine's limit is {}", model.bones.size(),
+                         options.classic.max_bones),
+             "remove nodes, or raise MAX_MODEL_TRANSFORMS in the engine and its shaders and pass --max-bones"});
+    }
+    return {options.output / to_path(stem + ".mesh"),
+            write_classic_mesh(scene, model, options.cook.format == Format::classic_parts)};
+}
+
+/// The old converters write a source's first take, so game code knows that one by the plain name.
+OutputFile clip_file(const Clip& clip, bool is_first, const ClassicModel& model, const std::string& stem,
+                     const ConvertOptions& options) {
+    if (const std::size_t frames = classic_frame_count(clip); frames > options.classic.max_frames) {
+        throw Failure({Code::classic_limit,
+                       fmt::format("take \"{}\" has {} frames, and the engine's limit is {}", clip.take, frames,
+                                   options.classic.max_frames),
+                       "lower --fps, leave clips out with --only mesh,materials, or raise MAX_MODEL_KEYFRAMES in the "
+                       "engine and its shaders and pass --max-frames"});
+    }
+    const std::filesystem::path name =
+        is_first ? to_path(stem + ".clip") : to_path(clip.file).replace_extension("clip");
+    return {options.output / name, write_classic_clip(clip, model)};
+}
+
+ClassicModel bones_of(const Skeleton& skeleton) {
+    ClassicModel model{.nodes = skeleton.rig.nodes, .bone_of_node = std::vector<std::uint32_t>(skeleton.rig.nodes.size())};
+    for (const std::string& name : skeleton.bone_names) model.bones.push_back({name});
+    std::iota(model.bone_of_node.begin(), model.bone_of_node.end(), 0U);
+    return model;
+}
+
+Skeleton skeleton_in_mesh(const CookOptions& options) {
+    Skeleton skeleton{.rig = read_classic_bones(Input::open(options.skeleton))};
+    for (Node& node : skeleton.rig.nodes) {
+        skeleton.bone_names.push_back(node.name);
+        node.name = printable(options.import.encoding.decode(node.name));
+    }
+    if (options.import.source_metres_per_unit != 1)
+        skeleton.rig.metres_per_unit = options.import.source_metres_per_unit;
+    if (std::ranges::count(skeleton.rig.skins, true) == 0) {
+        throw Failure({Code::skeleton_mismatch, "its vertices have no weights, so the engines cannot animate it",
+                       "convert it again in one command with its clips, and without --skeleton"});
+    }
+    return skeleton;
+}
+
+}  // namespace
+
+Skeleton load_classic_skeleton(const CookOptions& options) {
+    if (is_classic_mesh(options.skeleton)) return skeleton_in_mesh(options);
+    const Diagnostic refusal{Code::skeleton_mismatch, "for classic output, --skeleton takes a model that engines load",
+                             "name the character's .mesh or its source"};
+    if (!is_source(options.skeleton)) throw Failure(refusal);
+    Report report{.source = options.skeleton};  // Its warnings are about the model, and come when that is cooked.
+    const Scene scene = cook(options, nullptr, to_text(options.skeleton.stem()), report);
+    if (scene.instances.empty()) throw Failure(refusal);
+
+    const ClassicModel model = arrange_classic(scene, true);
+    Skeleton skeleton{.rig = {.nodes = model.nodes,
+                              .morphs = scene.morphs,
+                              .skins = std::vector<bool>(model.nodes.size(), false),
+                              .size = glm::distance(scene.bounds.lower, scene.bounds.upper),
+                              .metres_per_unit = scene.metres_per_unit}};
+    for (const ClassicBone& bone : model.bones) skeleton.bone_names.push_back(bone.name);
+    for (Morph& morph : skeleton.rig.morphs) {
+        const std::uint32_t bone = model.bone_of_node[morph.node];
+        morph.node = bone != none ? bone : 0;
+    }
+    for (std::size_t i = 0; i < scene.instances.size(); ++i) {
+        if (scene.meshes[scene.instances[i].mesh].weights.empty()) continue;
+        for (const auto& [joint, bone] : model.placements[i].bone_of_joint)
+            skeleton.rig.skins[bone] = !model.nodes[bone].helper;
+    }
+    return skeleton;
+}
+
+std::vector<OutputFile> classic_files(const Scene& scene, const Skeleton* skeleton, const std::string& stem,
+                                      const ConvertOptions& options, Warnings& warnings) {
+    const ClassicModel model = skeleton ? bones_of(*skeleton) : arrange_classic(scene, options.classic.animated);
+    const bool has_mesh = !scene.instances.empty();
+    std::vector<OutputFile> files;
+    for (const Clip& clip : std::span(scene.clips).first(options.clips ? scene.clips.size() : 0)) {
+        files.push_back(clip_file(clip, files.empty(), model, stem, options));
+        if (clip.weight_tracks.empty()) continue;
+        warnings.add({Code::classic_limit, "classic clips cannot move blend shapes", "native output keeps that"});
+    }
+    if (has_mesh && options.mesh) {
+        files.push_back(mesh_file(scene, model, stem, options));
+        warn_about_meshes(scene, warnings);
+    }
+    if (files.empty() && !(has_mesh && options.materials)) {
+        warnings.add({Code::nothing_to_cook, "the file has none of what --only asks for"});
+    }
+    return files;
+}
+
+}  // namespace kiln::offline

@@ -1,0 +1,196 @@
+#include "classic_images.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "base/hash.hpp"
+#include "base/output.hpp"
+#include "pipeline/report.hpp"
+#include "texture/image_file.hpp"
+#include "texture/source_path.hpp"
+#include "texture/to_png.hpp"
+#include "write/material_xml.hpp"
+
+namespace kiln::offline {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+}
+
+void keep_classic_maps(Material& material, Warnings& warnings) {
+    const auto lost = [&](const std::string& what) {
+        warnings.add({Code::classic_limit, "classic materials have no " + what, "native output keeps that"});
+    };
+    if (material.opacity < 1) lost("opacity");
+    std::set<TextureRole> roles;
+    std::vector<Texture> kept;
+    for (const Texture& texture : material.textures) {
+        if (texture.role > TextureRole::normal) {
+            lost(fmt::format("{} map", name_of(texture.role)));
+        } else if (!roles.insert(texture.role).second) {
+            lost("layers of maps");
+        } else {
+            const bool moved = glm::length(texture.offset) + glm::length(texture.scale - 1.0F) > 1e-6F;
+            if (moved || texture.rotation != 0) lost("offset, scale or rotation for a map");
+            kept.push_back({texture.image, texture.role});
+        }
+    }
+    material.textures = std::move(kept);
+}
+
+std::string written_name(const Image& image) {
+    for (const std::string& path : image.wanted) {
+        if (const std::vector<std::string> parts = path_parts(path); !parts.empty()) return parts.back();
+    }
+    return "image";
+}
+
+/// Gives the extension, or nothing if the engine could not load the image. Course A has only Windows' own decoders.
+std::optional<std::string> make_loadable(Image& image, const ConvertOptions& options, Warnings& warnings) {
+    const std::string name = written_name(image);
+    const std::string extension = image_extension(image.content, name).value_or(".pnm");
+    const bool is_course_b = classic_material_path("", options).filename() == ".material";
+    if (extension == ".dds" && !is_course_b) {
+        warnings.add({Code::classic_limit, fmt::format("course A's engine has no DDS loader of its own for {}", name),
+                      "save it as PNG"});
+    }
+    if (is_one_of(extension, {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".dds"})) return extension;
+    if (extension == ".tga" && is_course_b) return extension;
+    if (const std::optional<std::string> png = to_png(image.content)) {
+        image.content = Buffer<char>::copy_of(*png);
+        return ".png";
+    }
+    warnings.add({Code::texture_invalid,
+                  fmt::format("classic engines cannot load {}, and kiln cannot make a PNG of it", name),
+                  "save it as PNG"});
+    return std::nullopt;
+}
+
+/// The engines widen a name byte by byte, so only ASCII opens. What is left of any other gets the content's hash.
+std::string bare_name(const Image& image, const std::string& extension, std::span<const std::string> taken) {
+    const std::string name = written_name(image);
+    std::string stem = name.substr(0, name.rfind('.'));
+    const bool changed = std::erase_if(stem, [](char c) { return c < ' ' || c > '~'; }) != 0;
+    stem.erase(0, stem.find_first_not_of(' '));
+    stem = safe_file_name(stem.empty() ? "image" : stem);
+    if (!changed && std::ranges::count(taken, to_lower(stem + extension)) == 0) return stem + extension;
+    return fmt::format("{}-{:08x}{}", stem, hash_bytes(image.content) >> 32, extension);
+}
+
+/// Course A keeps one cache of images for all models, by bare name, so there the whole texture folder is one scope.
+fs::path scope_of(const ClassicOptions& options) {
+    for (fs::path at = options.material_output; options.course == Course::a && at.has_relative_path();
+         at = at.parent_path()) {
+        if (to_lower(to_text(at)).ends_with("resources/textures")) return at;
+    }
+    return options.material_output;
+}
+
+/// The files of a scope by their names in lower case, and the material files that name each.
+struct Existing {
+    std::multimap<std::string, fs::path> files;
+    std::multimap<std::string, fs::path> users;
+
+    Existing(const fs::path& scope, bool with_folders) {
+        std::error_code error;
+        for (fs::recursive_directory_iterator at(scope, error), end; !error && at != end; at.increment(error)) {
+            if (!with_folders) at.disable_recursion_pending();
+            const std::string extension = to_lower(to_text(at->path().extension()));
+            files.emplace(to_lower(to_text(at->path().filename())), at->path());
+            // A file that does not parse names nothing, and is reported when its own model is cooked.
+            if (is_one_of(extension, {".xml", ".material"})) attempt(*at, [this](Report& report) { add_user(report); });
+        }
+    }
+
+    void add_user(Report& report) {
+        const Buffer<char> bytes = Input::open(report.source).read_all();
+        for (const MaterialFields& material : read_material_xml({bytes.data(), bytes.size()}, "", report.diagnostics)) {
+            for (const auto& [field, value] : material.fields) {
+                if (is_file_field(field)) users.emplace(to_lower(value), report.source);
+            }
+        }
+    }
+
+    /// An older image of the name may be replaced if some material file names it, and only those in `renewing` do.
+    bool is_taken(const ImageWish& wish, const std::set<fs::path>& renewing) const {
+        for (auto [file, last] = files.equal_range(wish.name); file != last; ++file) {
+            bool same = false;
+            attempt(file->second, [&](Report& r) { same = hash_bytes(Input::open(r.source).read_all()) == wish.hash; });
+            if (same) continue;
+            std::size_t ours = 0, others = 0;
+            for (auto [user, end] = users.equal_range(wish.name); user != end; ++user) {
+                if (user->second.parent_path() != file->second.parent_path()) continue;
+                ++(renewing.contains(user->second) ? ours : others);
+            }
+            if (ours == 0 || others != 0) return true;
+        }
+        return false;
+    }
+};
+
+}  // namespace
+
+void prepare_classic_images(Scene& scene, const ConvertOptions& options, Warnings& warnings) {
+    std::vector<bool> used(scene.images.size(), false);
+    for (Material& material : scene.materials) {
+        keep_classic_maps(material, warnings);
+        for (const Texture& texture : material.textures) used[texture.image] = true;
+    }
+    std::vector<std::string> taken = options.classic.hashed_images;
+    std::map<std::uint64_t, std::string> names_by_content;
+    for (std::size_t i = 0; i < scene.images.size(); ++i) {
+        Image& image = scene.images[i];
+        if (std::exchange(image.path, {}).empty() || !used[i]) continue;
+        const std::optional<std::string> extension = make_loadable(image, options, warnings);
+        if (!extension) continue;
+        image.path =
+            names_by_content.try_emplace(hash_bytes(image.content), bare_name(image, *extension, taken)).first->second;
+        taken.push_back(to_lower(image.path));
+    }
+}
+
+std::vector<ImageWish> wished_images(Scene& scene, const ConvertOptions& options) {
+    Warnings later;
+    prepare_classic_images(scene, options, later);
+    std::vector<ImageWish> wishes;
+    for (const Image& image : scene.images) {
+        if (!image.path.empty()) wishes.push_back({to_lower(image.path), hash_bytes(image.content)});
+    }
+    return wishes;
+}
+
+void find_taken_names(std::span<Job> jobs, std::span<const std::vector<ImageWish>> wishes) {
+    struct Claim {
+        std::set<std::uint64_t> hashes;
+        std::set<fs::path> material_files;
+    };
+    std::map<std::pair<fs::path, std::string>, Claim> claims;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+        const ConvertOptions& options = jobs[i].options;
+        for (const ImageWish& wish : wishes[i]) {
+            Claim& claim = claims[{scope_of(options.classic), wish.name}];
+            claim.hashes.insert(wish.hash);
+            claim.material_files.insert(
+                classic_material_path(options.name.empty() ? to_text(jobs[i].source.stem()) : options.name, options));
+        }
+    }
+    std::map<fs::path, Existing> scopes;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+        ClassicOptions& options = jobs[i].options.classic;
+        for (const ImageWish& wish : wishes[i]) {
+            const fs::path scope = scope_of(options);
+            const Claim& claim = claims.at({scope, wish.name});
+            const Existing& existing = scopes.try_emplace(scope, scope, options.course == Course::a).first->second;
+            if (claim.hashes.size() > 1 || existing.is_taken(wish, claim.material_files)) {
+                options.hashed_images.push_back(wish.name);
+            }
+        }
+    }
+}
+
+}  // namespace kiln::offline

@@ -54,7 +54,8 @@ OutputFile clip_file(const Clip& clip, bool is_first, const ClassicModel& model,
 }
 
 ClassicModel bones_of(const Skeleton& skeleton) {
-    ClassicModel model{.nodes = skeleton.rig.nodes, .bone_of_node = std::vector<std::uint32_t>(skeleton.rig.nodes.size())};
+    ClassicModel model{.nodes = skeleton.rig.nodes,
+                       .bone_of_node = std::vector<std::uint32_t>(skeleton.rig.nodes.size())};
     for (const std::string& name : skeleton.bone_names) model.bones.push_back({name});
     std::iota(model.bone_of_node.begin(), model.bone_of_node.end(), 0U);
     return model;

@@ -118,7 +118,7 @@ Scene cook(const CookOptions& options, const Rig* skeleton, std::string_view ste
     skeleton ? cook_for_skeleton(scene, options, *skeleton, report) : cook_model(scene, options, report);
 
     name_clips(scene, stem);
-    for (Clip& clip : scene.clips) extract_root_motion(clip, scene.nodes, scene.space, options.root_motion);
+    extract_root_motion(scene, skeleton, options.root_motion);
     return scene;
 }
 

@@ -10,6 +10,8 @@ find_package(TBB REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
+# Static, so that only watching pays for it: each shared library adds to every start.
+pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv-static)
 
 # Highway's headers alone: its shared library calibrates a timer on loading, which triples the time for a small file.
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)

@@ -1,18 +1,23 @@
 #include "base/input.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <system_error>
 
 #include "base/diagnostics.hpp"
+#include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 
 namespace kiln::offline {
 namespace {
+
+constexpr int read_flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;  // A named pipe would block otherwise.
+constexpr std::size_t cached_size = 16 * hash_block_size;      // What the processor's cache surely holds.
 
 Failure unreadable(const std::string& path, const std::string& cause) {
     return Failure({.code = Code::unreadable, .message = "cannot read the file: " + cause, .file = path});
@@ -20,57 +25,91 @@ Failure unreadable(const std::string& path, const std::string& cause) {
 
 }  // namespace
 
+struct Input::State {
+    State() = default;
+    State(const State&) = delete;
+    State& operator=(const State&) = delete;
+    ~State() {
+        if (file >= 0) close(file);
+    }
+
+    void fill(std::uint64_t offset, std::span<char> into) const {
+        while (!into.empty()) {
+            const ssize_t got = pread(file, into.data(), into.size(), static_cast<off_t>(offset));
+            if (got < 0 && errno == EINTR) continue;
+            if (got < 0) throw unreadable(path, std::generic_category().message(errno));
+            if (got == 0) throw unreadable(path, "it shrank while it was being read");
+            offset += static_cast<std::uint64_t>(got);
+            into = into.subspan(static_cast<std::size_t>(got));
+        }
+    }
+
+    /// Those blocks that lie wholly in these bytes.
+    void hash_blocks(std::uint64_t offset, std::span<const char> bytes) {
+        for (std::size_t block = block_count(offset, hash_block_size); block < hashes.size(); ++block) {
+            const std::uint64_t begin = block * hash_block_size;
+            const std::uint64_t end = std::min(begin + hash_block_size, status.stamp.size);
+            if (end > offset + bytes.size()) return;
+            hashes[block].store(hash_bytes(bytes.subspan(begin - offset, end - begin)), std::memory_order_relaxed);
+        }
+    }
+
+    int file = -1;
+    std::string path;
+    FileStatus status;
+    std::string memory;
+    std::vector<std::atomic<std::uint64_t>> hashes;  // 0 for a block that has not been hashed.
+};
+
+Input::Input() : state_(std::make_shared<State>()) {}
+
 Input Input::open(const std::filesystem::path& path) {
     Input input;
-    input.path_ = to_text(path);
-    input.file_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);  // A named pipe would block otherwise.
-    struct stat status {};
-    if (input.file_ < 0 || fstat(input.file_, &status) != 0) {
-        throw unreadable(input.path_, std::generic_category().message(errno));
+    State& state = *input.state_;
+    state.path = to_text(path);
+    state.file = ::open(path.c_str(), read_flags);
+    if (state.file < 0) throw unreadable(state.path, std::generic_category().message(errno));
+    state.status = status_of(state.file);
+    if (state.status.kind != FileKind::file) {
+        throw unreadable(state.path,
+                         state.status.kind == FileKind::folder ? "it is a folder" : "it is not a regular file");
     }
-    if (!S_ISREG(status.st_mode)) {
-        throw unreadable(input.path_, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+    input.size_ = state.status.stamp.size;
+    return input;
+}
+
+Input Input::open_hashed(const std::filesystem::path& path) {
+    Input input = open(path);
+    State& state = *input.state_;
+    if (state.status.settled && input.size_ > hash_block_size) {
+        state.hashes = std::vector<std::atomic<std::uint64_t>>(block_count(input.size_, hash_block_size));
+    } else {
+        // A file that is not settled could change between two reads without its stamp showing it, so it is read once.
+        state.memory = input.head(input.size_);
+        close(std::exchange(state.file, -1));
     }
-    input.size_ = static_cast<std::uint64_t>(status.st_size);
     return input;
 }
 
 Input Input::from_memory(std::string bytes) {
     Input input;
     input.size_ = bytes.size();
-    input.memory_ = std::move(bytes);
+    input.state_->memory = std::move(bytes);
     return input;
-}
-
-Input::Input(Input&& other) noexcept {
-    *this = std::move(other);
-}
-
-Input& Input::operator=(Input&& other) noexcept {
-    std::swap(file_, other.file_);
-    std::swap(size_, other.size_);
-    path_.swap(other.path_);
-    memory_.swap(other.memory_);
-    return *this;
-}
-
-Input::~Input() {
-    if (file_ >= 0) close(file_);
 }
 
 void Input::read(std::uint64_t offset, std::span<char> into) const {
     assert(offset <= size_ && into.size() <= size_ - offset);
-    if (file_ < 0) {
-        std::copy_n(memory_.data() + offset, into.size(), into.data());
+    if (state_->file < 0) {
+        std::copy_n(state_->memory.data() + offset, into.size(), into.data());
         return;
     }
     while (!into.empty()) {
-        const ssize_t got = pread(file_, into.data(), into.size(), static_cast<off_t>(offset));
-        if (got < 0 && errno == EINTR) continue;
-        if (got < 0) throw unreadable(path_, std::generic_category().message(errno));
-        if (got == 0) throw unreadable(path_, "it shrank while it was being read");
-        offset += static_cast<std::uint64_t>(got);
-        into = into.subspan(static_cast<std::size_t>(got));
+        const std::span<char> part = into.first(std::min(into.size(), cached_size - offset % hash_block_size));
+        state_->fill(offset, part);
+        state_->hash_blocks(offset, part);
+        offset += part.size();
+        into = into.subspan(part.size());
     }
 }
 
@@ -85,6 +124,37 @@ Buffer<char> Input::read_all() const {
     parallel_blocks(size_, std::size_t{4} << 20, [&](std::size_t begin, std::size_t end) {
         read(begin, {bytes.data() + begin, end - begin});
     });
+    return bytes;
+}
+
+const FileStatus& Input::status() const {
+    return state_->status;
+}
+
+std::uint64_t Input::content_hash() const {
+    if (state_->file < 0) return hash_content(state_->memory);
+    std::vector<std::uint64_t> hashes(state_->hashes.size());
+    parallel_blocks(hashes.size(), 256, [&](std::size_t first, std::size_t last) {
+        std::array<char, hash_block_size> buffer;
+        for (std::size_t block = first; block < last; ++block) {
+            const std::uint64_t begin = block * hash_block_size;
+            if (state_->hashes[block] == 0) read(begin, {buffer.data(), std::min(hash_block_size, size_ - begin)});
+            hashes[block] = state_->hashes[block];
+        }
+    });
+    return hash_of_blocks(hashes);
+}
+
+std::string read_if_there(const std::string& path) {
+    const int file = open(path.c_str(), read_flags);
+    if (file < 0) return {};
+    std::string bytes;
+    std::array<char, 8192> buffer;
+    for (ssize_t got = std::ssize(buffer); got == std::ssize(buffer);) {
+        got = read(file, buffer.data(), buffer.size());
+        if (got > 0) bytes.append(buffer.data(), static_cast<std::size_t>(got));
+    }
+    close(file);
     return bytes;
 }
 

@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 
 #include "base/diagnostics.hpp"
+#include "base/input.hpp"
 #include "base/text.hpp"
 
 namespace kiln::offline {
@@ -32,6 +34,30 @@ int fill(int file, std::span<const char> bytes) {
     return 0;
 }
 
+Failure unwritable(const std::filesystem::path& path) {
+    return unwritable(path, {errno, std::generic_category()});
+}
+
+/// Makes a rename in the folder outlast a power cut, on file systems that can.
+void flush_folder(const std::filesystem::path& folder) {
+    const int file = open((folder / ".").c_str(), O_RDONLY | O_CLOEXEC);
+    if (file < 0) return;
+    fsync(file);
+    close(file);
+}
+
+std::string temporary_prefix(std::string_view process) {
+    return fmt::format(".kiln-{}-", process);
+}
+
+void remove_temporaries(const std::string& folder, const std::string& prefix) {
+    for (const FolderEntry& entry : list_folder(folder)) {
+        const std::string path = folder + "/" + entry.name;
+        if (entry.kind == FileKind::folder) remove_temporaries(path, prefix);
+        if (entry.name.starts_with(prefix) && entry.name.ends_with(".tmp")) unlink(path.c_str());
+    }
+}
+
 }  // namespace
 
 Outputs::~Outputs() {
@@ -39,7 +65,7 @@ Outputs::~Outputs() {
     for (const Staged& file : staged_) std::filesystem::remove(file.temporary, ignored);
 }
 
-void Outputs::stage(const std::filesystem::path& path, std::span<const char> bytes) {
+void Outputs::stage(const std::filesystem::path& path, std::span<const char> bytes, Durable durable) {
     std::error_code error;
     if (path.has_parent_path() && !std::filesystem::create_directories(path.parent_path(), error) && error) {
         throw unwritable(path, error);
@@ -55,13 +81,14 @@ void Outputs::stage(const std::filesystem::path& path, std::span<const char> byt
     std::filesystem::path temporary;
     int file = -1;
     do {
-        temporary = path.parent_path() / fmt::format(".kiln-{}-{}.tmp", getpid(), serial++);
+        temporary = path.parent_path() / fmt::format("{}{}.tmp", temporary_prefix(std::to_string(getpid())), serial++);
         file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     } while (file < 0 && errno == EEXIST);
-    if (file < 0) throw unwritable(path, {errno, std::generic_category()});
-    staged_.push_back({temporary, path});
+    if (file < 0) throw unwritable(path);
+    staged_.push_back({temporary, path, durable});
 
     int cause = fill(file, bytes);
+    if (durable == Durable::yes && cause == 0 && fsync(file) != 0) cause = errno;
     if (close(file) != 0 && cause == 0) cause = errno;
     if (cause != 0) throw unwritable(path, {cause, std::generic_category()});
 }
@@ -71,8 +98,43 @@ void Outputs::commit() {
         std::error_code error;
         std::filesystem::rename(file.temporary, file.path, error);
         if (error) throw unwritable(file.path, error);
+        if (file.durable == Durable::yes) flush_folder(file.path.parent_path());
     }
     staged_.clear();
+}
+
+void replace_file(const std::filesystem::path& path, std::span<const char> bytes, Durable durable) {
+    Outputs outputs;
+    outputs.stage(path, bytes, durable);
+    outputs.commit();
+}
+
+FolderLock::FolderLock(const std::filesystem::path& folder, const std::filesystem::path& file) : path_(folder / file) {
+    // A holder removes the file as it leaves, so whoever waited on that one must start again.
+    while (file_ < 0) {
+        std::error_code error;
+        for (auto above = path_.parent_path(); !above.empty() && !exists(above, error); above = above.parent_path()) {
+            made_.push_back(above);
+        }
+        if (!create_directories(path_.parent_path(), error) && error) throw unwritable(folder, error);
+        file_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+        if (file_ < 0 && errno == ENOENT) continue;
+        if (file_ < 0) throw unwritable(folder);
+        const int cause = flock(file_, LOCK_EX) == 0 ? 0 : errno;
+        if (cause == 0 && status_of(file_).stamp.inode == status_of(to_text(path_)).stamp.inode) break;
+        close(std::exchange(file_, -1));
+        if (cause != 0 && cause != EINTR) throw unwritable(folder, {cause, std::generic_category()});
+    }
+    if (const std::string killed = read_if_there(to_text(path_)); !killed.empty()) {
+        remove_temporaries(to_text(folder), temporary_prefix(killed.substr(0, killed.find(' '))));
+    }
+    fill(file_, fmt::format("{:<16}", getpid()));  // On a full disk, the outputs' failure is the one to report.
+}
+
+FolderLock::~FolderLock() {
+    unlink(path_.c_str());
+    for (const std::filesystem::path& folder : made_) rmdir(folder.c_str());
+    close(file_);
 }
 
 std::string safe_file_name(std::string_view name) {

@@ -4,5 +4,6 @@ kiln_layer(pipeline
         bake.cpp convert.cpp cook.cpp export_obj.cpp find_images.cpp inspect.cpp open_cooked.cpp read_source.cpp
         report.cpp skeleton.cpp
         find_clip.cpp
-    PUBLIC kiln_import
-    PRIVATE kiln_process kiln_texture kiln_write)
+        edit_materials.cpp watcher.cpp
+    PUBLIC kiln_import kiln_write
+    PRIVATE kiln_process kiln_texture PkgConfig::uv)

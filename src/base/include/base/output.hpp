@@ -8,6 +8,9 @@
 
 namespace kiln::offline {
 
+/// Whether a file must outlast a power cut. That takes milliseconds, so it is for what cannot be cooked again.
+enum class Durable : bool { no, yes };
+
 /// Files that appear whole or not at all. Each is written under a temporary name, and none takes its real name
 /// before all are written. Those not committed are removed.
 class Outputs {
@@ -18,7 +21,7 @@ public:
     ~Outputs();
 
     /// Makes the file's folder if need be.
-    void stage(const std::filesystem::path& path, std::span<const char> bytes);
+    void stage(const std::filesystem::path& path, std::span<const char> bytes, Durable durable = Durable::no);
 
     /// Renames the files in the order in which they were staged.
     void commit();
@@ -27,8 +30,28 @@ private:
     struct Staged {
         std::filesystem::path temporary;
         std::filesystem::path path;
+        Durable durable;
     };
     std::vector<Staged> staged_;
+};
+
+/// One file, as Outputs writes it.
+void replace_file(const std::filesystem::path& path, std::span<const char> bytes, Durable durable = Durable::no);
+
+/// Lets one holder at a time, in any process, write under a folder. It is a file there, which a killed holder leaves
+/// behind; the next one then removes that process's temporary files.
+class FolderLock {
+public:
+    /// Waits for its turn. Makes the file's folders if need be, and removes them again if they stay empty.
+    FolderLock(const std::filesystem::path& folder, const std::filesystem::path& file);
+    FolderLock(const FolderLock&) = delete;
+    FolderLock& operator=(const FolderLock&) = delete;
+    ~FolderLock();
+
+private:
+    std::filesystem::path path_;
+    std::vector<std::filesystem::path> made_;
+    int file_ = -1;
 };
 
 /// Makes a name from a source fit to be part of one file's name on any system: it cannot lead to another folder.

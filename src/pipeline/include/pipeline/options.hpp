@@ -56,6 +56,7 @@ struct ConvertOptions {
     bool clips = true;
     bool bone_texture = false;
     bool strict = false;  ///< A warning fails the asset.
+    bool list_inputs = false;
 };
 
 struct ExportOptions {

@@ -33,6 +33,10 @@ struct Report {
     Warnings diagnostics;  ///< If it failed, the last is the error.
     Timings timings;
     bool failed = false;
+    bool up_to_date = false;  ///< Nothing had to be cooked. The diagnostics are those of the last cook.
+    std::string reason;       ///< Why it had to be.
+    /// The files that were read or looked for, and the folders that were searched, if ConvertOptions::list_inputs.
+    std::vector<std::filesystem::path> inputs;
 };
 
 /// Runs the work on one file. This is the one place where exceptions are caught.

@@ -1,0 +1,69 @@
+#include "base/file_status.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <chrono>
+#include <memory>
+
+namespace kiln::offline {
+namespace {
+
+using namespace std::chrono_literals;
+
+FileKind kind_of(mode_t mode) {
+    return S_ISREG(mode) ? FileKind::file : S_ISDIR(mode) ? FileKind::folder : FileKind::other;
+}
+
+std::chrono::nanoseconds duration_of(const timespec& time) {
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+template <class Ask>
+FileStatus status_from(const Ask& ask) {
+    const auto before = std::chrono::system_clock::now().time_since_epoch();
+    struct stat status {};
+    if (ask(status) != 0) return {};
+    const auto changed = duration_of(status.st_ctim);
+    // Kernels stamp files from a clock that ticks every 10 ms or faster; FAT keeps only even seconds.
+    const auto tick = status.st_ctim.tv_nsec == 0 ? 2020ms : 20ms;
+    return {
+        kind_of(status.st_mode),
+        {static_cast<std::uint64_t>(status.st_size), static_cast<std::uint64_t>(duration_of(status.st_mtim).count()),
+         static_cast<std::uint64_t>(changed.count()), status.st_ino},
+        changed + tick < before};
+}
+
+}  // namespace
+
+FileStatus status_of(const std::string& path) {
+    return status_from([&](struct stat& status) { return stat(path.c_str(), &status); });
+}
+
+FileStatus status_of(int open_file) {
+    return status_from([&](struct stat& status) { return fstat(open_file, &status); });
+}
+
+bool is_link(const std::string& path) {
+    struct stat status {};
+    return lstat(path.c_str(), &status) == 0 && S_ISLNK(status.st_mode);
+}
+
+std::vector<FolderEntry> list_folder(const std::string& path) {
+    std::vector<FolderEntry> entries;
+    const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+    while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
+        const std::string_view name = entry->d_name;
+        if (name == "." || name == "..") continue;
+        struct stat status {};
+        status.st_mode = static_cast<mode_t>(DTTOIF(entry->d_type));
+        if (entry->d_type == DT_UNKNOWN) fstatat(dirfd(folder.get()), entry->d_name, &status, AT_SYMLINK_NOFOLLOW);
+        entries.push_back({std::string(name), kind_of(status.st_mode)});
+    }
+    std::ranges::sort(entries, {}, &FolderEntry::name);
+    return entries;
+}
+
+}  // namespace kiln::offline

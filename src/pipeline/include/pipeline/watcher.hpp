@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+
+namespace kiln::offline {
+
+/// Says when it is worth converting again; only converting tells whether anything is stale. A change counts once
+/// all has been quiet for a moment, as exporters write in many steps.
+class Watcher {
+public:
+    Watcher();
+    ~Watcher();
+
+    /// Replaces what is watched, typically with Report::inputs. A folder stands for its entries. A file need not
+    /// exist, and may be replaced by a rename. A path that is new counts as a change, since it may have had one
+    /// unseen. Throws if the system will watch no more.
+    void watch(std::span<const std::filesystem::path> paths);
+
+    /// Whether there has been a change since either of these last said so. Returns at once.
+    bool changed();
+    void wait();
+
+private:
+    struct Loop;
+    std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace kiln::offline

@@ -113,6 +113,7 @@ Scene cook(const CookOptions& options, const Rig* skeleton, std::string_view ste
     report.timings.finished("import");
     validate(scene);
     clean_names(scene, report.diagnostics);
+    check_scales(scene, report.diagnostics);
     report.timings.finished("validate");
 
     skeleton ? cook_for_skeleton(scene, options, *skeleton, report) : cook_model(scene, options, report);

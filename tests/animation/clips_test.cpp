@@ -105,6 +105,21 @@ TEST(Compression, AnErrorFinerThanTheWeightsCanBeStoredGivesTheBestThereIs) {
     EXPECT_LT(character.add(clip, 1e-8).clip().error(), 2e-5);
 }
 
+TEST(Clip, AScaleFromZeroThatChildrenUndoIsReported) {
+    const auto warnings = [](float start, bool undone) {
+        Scene scene = chain(2);
+        scene.clips.push_back(clip_of(scene, {0, 1}, 1, [&](std::uint32_t node, float time, Trs& transform) {
+            transform.scale.x = node == 0 ? start + time : undone ? 1 / (start + time) : 1;
+        }));
+        offline::Warnings found;
+        check_scales(scene, found);
+        return found.list().size();
+    };
+    EXPECT_EQ(warnings(1e-6F, true), 1);
+    EXPECT_EQ(warnings(0.5F, true), 0);
+    EXPECT_EQ(warnings(0, false), 0);
+}
+
 TEST(Clip, ALengthOfNoWholeFramesEndsWithAShortStepAndTimeIsClamped) {
     EXPECT_EQ(offline::count_frames(76.0 / 30 + 1e-9, 30, 1, ""), 77);
     EXPECT_THROW(offline::count_frames(1e9, 30, 1, ""), offline::Failure);

@@ -13,6 +13,9 @@ namespace kiln::offline {
 /// Gives each clip a name that says something, and a file of its own. `stem` is that of the outputs.
 void name_clips(Scene& scene, std::string_view stem);
 
+/// Warns of scales that are right on each frame, and far out between two.
+void check_scales(const Scene& scene, Warnings& warnings);
+
 /// Restates the scene's clips for another skeleton, whose nodes and morphs then replace the scene's.
 /// Both must be in one space and unit. Warns about what does not match, and throws if they do not fit at all.
 void bind_clips(Scene& scene, const Rig& rig, Warnings& warnings);

@@ -90,6 +90,7 @@ Skeleton load_classic_skeleton(const CookOptions& options) {
     const ClassicModel model = arrange_classic(scene, true);
     Skeleton skeleton{.rig = {.nodes = model.nodes,
                               .morphs = scene.morphs,
+                              .flesh = std::vector<Box>(model.nodes.size()),
                               .skins = std::vector<bool>(model.nodes.size(), false),
                               .size = glm::distance(scene.bounds.lower, scene.bounds.upper),
                               .metres_per_unit = scene.metres_per_unit}};
@@ -99,9 +100,11 @@ Skeleton load_classic_skeleton(const CookOptions& options) {
         morph.node = bone != none ? bone : 0;
     }
     for (std::size_t i = 0; i < scene.instances.size(); ++i) {
-        if (scene.meshes[scene.instances[i].mesh].weights.empty()) continue;
-        for (const auto& [joint, bone] : model.placements[i].bone_of_joint)
-            skeleton.rig.skins[bone] = !model.nodes[bone].helper;
+        const bool skinned = !scene.meshes[scene.instances[i].mesh].weights.empty();
+        for (const auto& [joint, bone] : model.placements[i].bone_of_joint) {
+            if (skinned && !model.nodes[bone].helper) skeleton.rig.skins[bone] = true;
+            skeleton.rig.flesh[bone].add(glm::vec3(0));  // Binding asks only which nodes have any.
+        }
     }
     return skeleton;
 }

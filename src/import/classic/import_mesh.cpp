@@ -122,7 +122,9 @@ std::string_view classic_mesh_layout(const Input& input) {
 Rig read_classic_bones(const Input& input) {
     const Buffer<char> bytes = input.read_all();
     const classic::MeshFile file = classic::read_mesh_file(bytes);
-    Rig rig{.skins = std::vector<bool>(file.bones.size(), false), .metres_per_unit = 0};
+    Rig rig{.flesh = std::vector<Box>(file.bones.size()),
+            .skins = std::vector<bool>(file.bones.size(), false),
+            .metres_per_unit = 0};
     Box box;
     for (std::size_t i = 0; i < file.bones.size(); ++i) {
         const ClassicBone& bone = file.bones[i];
@@ -138,6 +140,9 @@ Rig read_classic_bones(const Input& input) {
                 if (vertex.weights[k] != 0) rig.skins[static_cast<std::size_t>(vertex.bones[k])] = true;
             }
         }
+    }
+    for (std::size_t i = 0; i < file.bones.size(); ++i) {
+        if (rig.skins[i]) rig.flesh[i].add(glm::vec3(0));
     }
     return rig;
 }

@@ -17,7 +17,7 @@ std::string_view classic_mesh_layout(const Input& input);
 std::string_view classic_clip_layout(const Input& input);
 
 /// A .mesh file's bones just as they are: one node for each, with the name's own bytes, in the file's space and
-/// unit. The rest pose is the bind pose. The rig has no flesh, and its unit is 0.
+/// unit. The rest pose is the bind pose. The rig's unit is 0, and its flesh only marks the bones with weights.
 Rig read_classic_bones(const Input& input);
 
 }  // namespace kiln::offline

@@ -3,6 +3,7 @@
 #include <glm/gtc/quaternion.hpp>
 #include <glm/matrix.hpp>
 #include <map>
+#include <set>
 
 #include "format/names.hpp"
 #include "process/classic.hpp"
@@ -82,6 +83,19 @@ Rig without_pivots(const Rig& rig, std::map<std::uint32_t, Transform>& offsets) 
     return plain;
 }
 
+/// A .mesh of ours numbers the nodes that share a name, as in "Wheel#2", and has a root that is none of the source's.
+void restore_shared_names(std::vector<Node>& nodes) {
+    std::set<std::string> earlier;
+    for (Node& node : nodes) {
+        const std::size_t mark = node.name.find_last_not_of("0123456789");
+        if (mark != std::string::npos && node.name[mark] == '#' && earlier.contains(node.name.substr(0, mark))) {
+            node.name.resize(mark);
+        }
+        earlier.insert(node.name);
+    }
+    if (std::ranges::count(nodes, "RootNode", &Node::name) > 1 && nodes[0].name == "RootNode") nodes[0].name += '$';
+}
+
 /// Our FBX importer moves a unit scale on the roots, such as Blender's 100, into the lengths below them. The old
 /// converters do not, and their bind poses expect it back.
 void restore_root_scales(Scene& scene, const Rig& rig, std::span<const std::uint32_t> places) {
@@ -140,10 +154,12 @@ void bind_classic_clip(Scene& scene, const Rig& rig, Warnings& warnings) {
 
 void bind_through_pivots(Scene& scene, const Rig& rig, bool rests_at_bind, Warnings& warnings) {
     std::map<std::uint32_t, Transform> offsets;
-    const Rig plain = without_pivots(rig, offsets);
+    Rig plain = without_pivots(rig, offsets);
+    // A model that was cooked from a .mesh, or for one, still starts with that file's root.
+    const bool has_classic_root = !rig.nodes.empty() && rig.nodes[0].helper;
+    if (has_classic_root) restore_shared_names(plain.nodes);
     const std::vector<std::uint32_t> places = match_names(scene.nodes, plain.nodes);
-    // A model that was cooked from a .mesh still starts with that file's root.
-    if (rests_at_bind || (!rig.nodes.empty() && rig.nodes[0].helper)) restore_root_scales(scene, plain, places);
+    if (rests_at_bind || has_classic_root) restore_root_scales(scene, plain, places);
     for (Clip& clip : scene.clips) {
         for (std::uint32_t i = 0; i < places.size() && rests_at_bind; ++i) {
             if (places[i] != none) track_for(clip, i, scene.nodes[i].rest);

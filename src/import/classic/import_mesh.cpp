@@ -129,7 +129,7 @@ Rig read_classic_bones(const Input& input) {
     for (std::size_t i = 0; i < file.bones.size(); ++i) {
         const ClassicBone& bone = file.bones[i];
         rig.nodes.push_back({bone.name, bone.parent, decompose(classic::local_matrix(file.bones, i)),
-                             !pivot_of(bone.name).stage.empty()});
+                             classic::is_helper(file.bones, i)});
         box.add(glm::vec3(bone.transform[3]));
     }
     rig.size = box.empty() ? 0 : glm::distance(box.lower, box.upper);

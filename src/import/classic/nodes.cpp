@@ -41,13 +41,17 @@ glm::dmat4 local_matrix(std::span<const ClassicBone> bones, std::size_t bone) {
     return parent == none ? own : glm::inverse(invertible(bones[parent].transform)) * own;
 }
 
+bool is_helper(std::span<const ClassicBone> bones, std::size_t bone) {
+    return !pivot_of(bones[bone].name).stage.empty() || (bone == 0 && bones[0].transform == glm::mat4(1));
+}
+
 std::vector<std::uint32_t> add_nodes(std::span<const ClassicBone> bones, const Encoding& encoding,
                                      std::vector<Node>& nodes) {
     std::vector<std::uint32_t> node_of;
     for (std::size_t i = 0; i < bones.size(); ++i) {
         Node node{encoding.decode(bones[i].name), bones[i].parent == none ? none : node_of[bones[i].parent]};
         glm::dmat4 local = local_matrix(bones, i);
-        node.helper = !pivot_of(node.name).stage.empty() || (i == 0 && local == glm::dmat4(1));
+        node.helper = is_helper(bones, i);
         // No clip has a track for the helper, which makes it the identity while one plays, as it should be.
         if (has_shear(local)) {
             const glm::dmat4 turn(squaring_turn(glm::dmat3(local)));

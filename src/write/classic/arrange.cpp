@@ -44,7 +44,7 @@ public:
     explicit Arranger(const Scene& scene) : scene_(scene) {
         size_ = scene.bounds.empty() ? 0 : glm::distance(scene.bounds.lower, scene.bounds.upper);
         model_.placements.resize(scene.instances.size());
-        add_bone({"RootNode"});
+        add_bone({.name = "RootNode", .helper = true});
         add_nodes();
     }
 
@@ -184,7 +184,6 @@ private:
             const dmat4 above = node.parent == none ? dmat4(1) : *binds_[node.parent];
             if (!binds_[bone]) binds_[bone] = above * to_precise_matrix(node.rest);
         }
-        std::vector<bool> busy(binds_.size(), false);
         for (std::size_t i = 0; i < scene_.instances.size(); ++i) {
             ClassicPlacement& placement = model_.placements[i];
             const std::uint32_t joint = scene_.instances[i].joint;
@@ -195,14 +194,25 @@ private:
             }
             const double shown = glm::determinant(at_rest(scene_.joints[joint]));
             placement.rewind = shown == 0 ? mirrors(placement.matrix) : shown < 0;
+        }
+        choose_owners();
+    }
+
+    /// The vertices are in model space, so their owner must be the identity.
+    void choose_owners() {
+        std::vector<bool> busy(binds_.size(), false);
+        for (const ClassicPlacement& placement : model_.placements) {
             for (const auto& moving : placement.bone_of_joint) busy[moving.second] = true;
         }
         for (const Node& node : model_.nodes) {
             if (node.parent != none) busy[node.parent] = true;
         }
+        // The node of a skinned mesh moves nothing as a rule, and can be the identity that the mesh needs.
+        for (const Instance& instance : scene_.instances) {
+            if (const std::uint32_t own = on_bone({instance.node}).bone; !busy[own]) binds_[own] = dmat4(1);
+        }
         for (std::size_t i = 0; i < scene_.instances.size(); ++i) {
             const std::uint32_t own = on_bone({scene_.instances[i].node}).bone;
-            if (!busy[own]) binds_[own] = dmat4(1);
             model_.placements[i].owner = *binds_[own] == dmat4(1) ? own : identity_bone();
         }
     }

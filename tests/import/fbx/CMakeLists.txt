@@ -1,4 +1,8 @@
+add_library(test_fbx_files STATIC support.cpp)
+target_link_libraries(test_fbx_files PUBLIC test_support kiln_import PRIVATE PkgConfig::deflate)
+target_precompile_headers(test_fbx_files REUSE_FROM test_support)
+
 kiln_test(fbx
-    SOURCES support.cpp animation_test.cpp curves_test.cpp deform_test.cpp file_test.cpp geometry_test.cpp
+    SOURCES animation_test.cpp curves_test.cpp deform_test.cpp file_test.cpp geometry_test.cpp
         materials_test.cpp nodes_test.cpp
-    LINK kiln_import PkgConfig::deflate)
+    LINK test_fbx_files PkgConfig::deflate)

@@ -159,12 +159,16 @@ void bind_through_pivots(Scene& scene, const Rig& rig, bool rests_at_bind, Warni
     const bool has_classic_root = !rig.nodes.empty() && rig.nodes[0].helper;
     if (has_classic_root) restore_shared_names(plain.nodes);
     const std::vector<std::uint32_t> places = match_names(scene.nodes, plain.nodes);
-    if (rests_at_bind || has_classic_root) restore_root_scales(scene, plain, places);
-    for (Clip& clip : scene.clips) {
-        for (std::uint32_t i = 0; i < places.size() && rests_at_bind; ++i) {
-            if (places[i] != none) track_for(clip, i, scene.nodes[i].rest);
+    for (std::uint32_t i = 0; i < places.size() && rests_at_bind; ++i) {
+        if (places[i] == none) continue;
+        Transform& rest = scene.nodes[i].rest;
+        for (Clip& clip : scene.clips) track_for(clip, i, rest);
+        // No bind pose has a zero scale, and the two skeletons' sizes are about to be compared.
+        if (const glm::dmat4 matrix = to_precise_matrix(rest); invertible(matrix) != matrix) {
+            rest = decompose(invertible(matrix));
         }
     }
+    if (rests_at_bind || has_classic_root) restore_root_scales(scene, plain, places);
     bind_clips(scene, plain, warnings);
 
     for (Clip& clip : scene.clips) {

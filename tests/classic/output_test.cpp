@@ -249,6 +249,11 @@ TEST_F(ClassicOutput, APartThatRestsAtZeroScaleStillGrows) {
     expect_well_formed(cooked);
     expect_plays_own(cooked);
 
+    file.model(22, "Spark", 20, place("1,0,0")).model(23, "Smoke", 22, place("1,0,0"));
+    const Model longer = cook(file.model(24, "Ash", 23, place("1,0,0")).link(21, 24));
+    EXPECT_EQ(run({"convert", "a.fbx", "-o", "later", "--format", "classic", "--skeleton", "out/a.mesh"}).err, "");
+    expect_plays(longer, "later/a.clip", {"a.fbx", "--clip", "Nod"});
+
     const Model flat = cook(File().model(20, "Decal", 0, place("0,1,0", "0,30,0", "2,1,0")).geometry(21, 20));
     EXPECT_TRUE(std::isnormal(determinant(flat.bone("Decal").transform)));
     EXPECT_TRUE(same(draw(flat), exported({"a.fbx"})));

@@ -26,6 +26,12 @@ std::optional<std::filesystem::path> course_texture_folder(const std::filesystem
 void read_classic_materials(Scene& scene, const Source& source, const std::filesystem::path& path,
                             const Encoding& encoding, Warnings& warnings);
 
+/// A .kmesh or .kclip, which is a source for classic output alone.
+bool is_native(const std::filesystem::path& path);
+
+/// A .kmesh gives no clips. A .kclip takes its nodes from a .kmesh beside it.
+Scene read_native(const Source& source, const std::filesystem::path& path, const ImportOptions& options);
+
 /// One source with options of its own, which hold all that other sources and existing outputs mean for it.
 struct Job {
     std::filesystem::path source;

@@ -151,7 +151,19 @@ std::string format_conflict(const ConvertOptions& options) {
 
 Job place_job(const fs::path& source, const ConvertOptions& options) {
     Job job{source, options};
-    if (options.cook.format == Format::native) return job;
+    if (options.cook.format == Format::native) {
+        if (is_native(source)) job.fault = {Code::unknown_format, "this file is cooked already", "name its source"};
+        return job;
+    }
+    // A .kmesh does not say what unit its source had, which is the unit of the .mesh that the engine loads.
+    if (is_native(options.cook.skeleton) && !is_native(source)) {
+        job.fault = {Code::skeleton_mismatch, "for classic output, --skeleton takes the model that the engine loads",
+                     "name the character's .mesh or its source"};
+    }
+    const std::string stem = to_text(source.stem());
+    if (const std::string half = stem.substr(0, stem.size() / 2); is_native(source) && stem == half + "@" + half) {
+        if (options.name.empty()) job.options.name = half;  // Run@Run.kclip came from a file called Run.
+    }
     job.options.classic.material_output = options.output;
     if (options.classic.course || options.output.empty()) {
         const std::optional<Spot> spot = locate(source.parent_path(), &Scheme::assets);
@@ -163,7 +175,7 @@ Job place_job(const fs::path& source, const ConvertOptions& options) {
         place_in(job, options.classic.course ? *options.classic.course : spot->course,
                  options.output.empty() ? spot->project : options.output, spot ? spot->inside : "");
     }
-    const fs::path twin = job.options.output / to_path(options.name.empty() ? to_text(source.stem()) : options.name);
+    const fs::path twin = job.options.output / to_path(options.name.empty() ? stem : options.name);
     for (const char* extension : {".mesh", ".clip"}) {
         if (std::error_code error; !fs::equivalent(source, fs::path(twin) += extension, error)) continue;
         job.fault = {Code::output_clash, "the output would replace this file", "choose another folder with -o"};

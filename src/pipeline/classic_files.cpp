@@ -5,7 +5,6 @@
 #include "classic.hpp"
 #include "cook.hpp"
 #include "import/classic.hpp"
-#include "read_source.hpp"
 #include "write/classic.hpp"
 
 namespace kiln::offline {
@@ -80,12 +79,12 @@ Skeleton skeleton_in_mesh(const CookOptions& options) {
 
 Skeleton load_classic_skeleton(const CookOptions& options) {
     if (is_classic_mesh(options.skeleton)) return skeleton_in_mesh(options);
-    const Diagnostic refusal{Code::skeleton_mismatch, "for classic output, --skeleton takes a model that engines load",
-                             "name the character's .mesh or its source"};
-    if (!is_source(options.skeleton)) throw Failure(refusal);
     Report report{.source = options.skeleton};  // Its warnings are about the model, and come when that is cooked.
     const Scene scene = cook(options, nullptr, to_text(options.skeleton.stem()), report);
-    if (scene.instances.empty()) throw Failure(refusal);
+    if (scene.instances.empty()) {
+        throw Failure({Code::skeleton_mismatch, "--skeleton takes a model, and this file has no mesh",
+                       "name the character's .mesh or its source"});
+    }
 
     const ClassicModel model = arrange_classic(scene, true);
     Skeleton skeleton{.rig = {.nodes = model.nodes,

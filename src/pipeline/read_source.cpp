@@ -35,6 +35,7 @@ bool is_source(const std::filesystem::path& path) {
 Scene read_source(const std::filesystem::path& path, const ImportOptions& options, Warnings& warnings) {
     const Source source{Input::open(path), to_text(path.stem()),
                         [&](std::string_view written) { return find_companion(path.parent_path(), written); }};
+    if (is_native(path)) return read_native(source, path, options);
     if (!is_source(path)) {
         throw Failure({Code::unknown_format, "this is not a kind of file that kiln cooks",
                        "sources end in .fbx, .obj, .mesh or .clip"});

@@ -123,6 +123,27 @@ TEST_F(ClassicSource, TheyGoToNativeAndToClassicWithTheSamePoses) {
                 Exits(1, HasSubstr("output-clash")));
 }
 
+TEST_F(ClassicSource, NativeFilesOfEverySpaceGoBackToClassic) {
+    for (const char* space : {"d3d", "d3d-z-up", "opengl"}) {
+        run({"convert", "old/Arm.mesh", "old/Wave.clip", "-o", space, "--source-units", "cm", "--scale", "100",
+             "--space", space, "--root-motion", "extract"});
+        const std::string folder = space;
+        EXPECT_THAT(convert({folder + "/Arm.kmesh", folder + "/Wave@Wave.kclip", "--format", "classic"}), Exits(0, ""));
+        const Model before = arm(), after = model("out/Arm.mesh");
+        const Clip old = wave(), clip = load_clip(root / "out/Wave.clip");
+        ASSERT_EQ(clip.frame_count, old.frame_count);
+        EXPECT_TRUE(same(draw(after), draw(before)));
+        for (std::uint32_t frame = 0; frame < old.frame_count; ++frame)
+            EXPECT_TRUE(same(draw(after, 1, &clip, frame), draw(before, 1, &old, frame))) << space << frame;
+        const Material material = load_materials(root / "out/Arm.xml").at(0);
+        EXPECT_EQ(material.colors[1], glm::vec4(0.25, 0.5, 1, 1));
+        EXPECT_TRUE(is_regular_file(root / "out" / material.files[0]));
+    }
+    EXPECT_THAT(convert({"d3d/Arm.kmesh"}), Exits(1, HasSubstr("cooked already")));
+    remove(root / "d3d/Arm.kmesh");
+    EXPECT_THAT(convert({"d3d/Wave@Wave.kclip", "--format", "classic"}), Exits(1, HasSubstr("no .kmesh beside it")));
+}
+
 TEST_F(ClassicSource, APivotThatTheMeshLacksKeepsItsMotion) {
     Clip split = wave();
     std::vector<Key> shifts = split.tracks[2].second;

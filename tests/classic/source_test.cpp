@@ -144,6 +144,14 @@ TEST_F(ClassicSource, NativeFilesOfEverySpaceGoBackToClassic) {
     EXPECT_THAT(convert({"d3d/Wave@Wave.kclip", "--format", "classic"}), Exits(1, HasSubstr("no .kmesh beside it")));
 }
 
+TEST_F(ClassicSource, AMeshOnTheRootIsConvertedLikeAnyOther) {
+    Model rooted = arm();
+    rooted.meshes[0].bone = 0;
+    write("old/Arm.mesh", bytes_of(rooted));
+    run({"convert", "old/Arm.mesh", "-o", "out", "--format", "classic"});
+    expect_plays(model("out/Arm.mesh"), "old/Wave.clip", {"old/Arm.mesh", "--clip", "Wave"});
+}
+
 TEST_F(ClassicSource, APivotThatTheMeshLacksKeepsItsMotion) {
     Clip split = wave();
     std::vector<Key> shifts = split.tracks[2].second;

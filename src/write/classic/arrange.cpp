@@ -79,9 +79,10 @@ private:
         for (const Clip& clip : scene_.clips) {
             for (const Track& track : clip.tracks) needed[track.node] = true;
         }
-        for (const Joint& joint : scene_.joints) {
-            if (scene_.nodes[joint.node].parent == none) needed[joint.node] = true;
-        }
+        // What a helper holds goes to its parent, so it must have one.
+        const auto hold = [&](std::uint32_t node) { needed[node] = needed[node] || scene_.nodes[node].parent == none; };
+        for (const Joint& joint : scene_.joints) hold(joint.node);
+        for (const Instance& instance : scene_.instances) hold(instance.node);
         for (std::size_t i = 0; i < scene_.nodes.size(); ++i) {
             Node node = scene_.nodes[i];
             if (node.parent != none) node.parent = model_.bone_of_node[node.parent];

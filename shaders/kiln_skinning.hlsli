@@ -1,0 +1,94 @@
+// Skinning for kiln's models, in HLSL shader model 5: the twin of kiln_skinning.glsl. MIT licence.
+//
+// A kiln::Matrix is three rows of four floats, and so is a float3x4.
+//
+//     float3x4 skin = kiln_skin(palette, joints, weights);     // or (bones, state, joints, weights)
+//     float3 position = kiln_point(skin, input.position);
+//     float3 normal = kiln_normal(skin, input.normal);
+//     float4 tangent = kiln_tangent(skin, input.tangent, normal);
+//
+// With eight influences, add the kiln_skin() of both sets. A rigid mesh takes kiln_joint() of its Instance::joint.
+#ifndef KILN_SKINNING_HLSLI
+#define KILN_SKINNING_HLSLI
+
+// ---- One character: Pose::palette() in a buffer viewed as R32G32B32A32_FLOAT, with room for any number of joints.
+
+float3x4 kiln_joint(Buffer<float4> palette, uint joint) {
+    int x = 3 * int(joint);
+    return float3x4(palette.Load(x), palette.Load(x + 1), palette.Load(x + 2));
+}
+
+float3x4 kiln_skin(Buffer<float4> palette, uint4 joints, float4 weights) {
+    float3x4 sum = (float3x4)0.0;
+    [unroll] for (int i = 0; i < 4; ++i) {
+        if (weights[i] != 0.0) sum += kiln_joint(palette, joints[i]) * weights[i];
+    }
+    return sum;
+}
+
+// ---- A crowd: BoneTexture::texels() in a R32G32B32A32_FLOAT 2D texture array.
+
+// The 48 bytes of a kiln::BoneState. Each uint4 is a clip, a row, the next row and the bits of a float ratio.
+struct KilnBoneState {
+    uint4 current;
+    uint4 next;
+    float fade;
+};
+
+float3x4 kiln_baked_row(Texture2DArray<float4> bones, uint row, uint joint) {
+    uint width, height, layers;
+    bones.GetDimensions(width, height, layers);
+    int4 at = int4(3 * joint, row % height, row / height, 0);
+    return float3x4(bones.Load(at), bones.Load(at + int4(1, 0, 0, 0)), bones.Load(at + int4(2, 0, 0, 0)));
+}
+
+float3x4 kiln_baked_frames(Texture2DArray<float4> bones, uint4 frames, uint joint) {
+    float3x4 first = kiln_baked_row(bones, frames.y, joint);
+    return first + (kiln_baked_row(bones, frames.z, joint) - first) * asfloat(frames.w);
+}
+
+// As BoneTexture::mix().
+float3x4 kiln_joint(Texture2DArray<float4> bones, KilnBoneState state, uint joint) {
+    float3x4 mixed = kiln_baked_frames(bones, state.current, joint);
+    if (state.fade != 0.0) mixed += (kiln_baked_frames(bones, state.next, joint) - mixed) * state.fade;
+    return mixed;
+}
+
+float3x4 kiln_skin(Texture2DArray<float4> bones, KilnBoneState state, uint4 joints, float4 weights) {
+    float3x4 sum = (float3x4)0.0;
+    [unroll] for (int i = 0; i < 4; ++i) {
+        if (weights[i] != 0.0) sum += kiln_joint(bones, state, joints[i]) * weights[i];
+    }
+    return sum;
+}
+
+// ---- Applying a matrix, as Pose::deform() does.
+
+float3 kiln_point(float3x4 skin, float3 position) {
+    return mul(skin, float4(position, 1.0));
+}
+
+// Of unit length, or zero. Dividing first keeps the squares of a tiny vector from underflowing.
+float3 kiln_direction(float3 v) {
+    float largest = max(abs(v.x), max(abs(v.y), abs(v.z)));
+    return largest > 0.0 ? normalize(v / largest) : float3(0.0, 0.0, 0.0);
+}
+
+// -1 if the matrix mirrors, or else 1.
+float kiln_handedness(float3x4 skin) {
+    return dot(cross(skin[1].xyz, skin[2].xyz), skin[0].xyz) < 0.0 ? -1.0 : 1.0;
+}
+
+// Stays perpendicular to the surface under any scale: cofactors are the inverse transpose times the determinant.
+float3 kiln_normal(float3x4 skin, float3 normal) {
+    float3 x = skin[0].xyz, y = skin[1].xyz, z = skin[2].xyz;
+    return kiln_direction(mul(float3x3(cross(y, z), cross(z, x), cross(x, y)), normal)) * kiln_handedness(skin);
+}
+
+// `normal` is the result of kiln_normal(). The bitangent is w * cross(normal, xyz).
+float4 kiln_tangent(float3x4 skin, float4 tangent, float3 normal) {
+    float3 moved = mul(skin, float4(tangent.xyz, 0.0));
+    return float4(kiln_direction(moved - normal * dot(moved, normal)), tangent.w * kiln_handedness(skin));
+}
+
+#endif

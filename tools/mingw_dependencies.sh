@@ -1,0 +1,190 @@
+#!/bin/sh
+# Builds kiln's libraries for Windows, static, from Debian's source packages: the same versions that Linux links to.
+# Libraries that are only headers are copied from the installed packages.
+# What is there already is kept. The result is FOLDER/prefix, with each library's licence in share/licences.
+#
+#     tools/mingw_dependencies.sh FOLDER NAME...
+set -eu
+root=$(cd "$(dirname "$0")/.." && pwd)
+mkdir -p "$1"
+work=$(cd "$1" && pwd)
+prefix=$work/prefix
+host=x86_64-w64-mingw32
+jobs=${JOBS:-$(nproc)}
+mkdir -p "$prefix/include" "$prefix/lib/pkgconfig" "$prefix/share/licences" "$work/done"
+
+# apt with lists of its own, so that the machine's stay as they are and root is not needed.
+private_apt() {
+    apt-get -qq -o Dir::Etc::SourceList="$work/apt/sources.list" -o Dir::Etc::SourceParts=- \
+        -o Dir::State::Lists="$work/apt/lists" -o Dir::Cache="$work/apt/cache" -o APT::Sandbox::User="$(id -un)" "$@"
+}
+
+updated=
+update_lists() {
+    [ -z "$updated" ] || return 0
+    mkdir -p "$work/apt/lists/partial" "$work/apt/cache"
+    "$root/tools/debian_sources.sh" | sed 's/^/deb-src /; s/$/ main/' >"$work/apt/sources.list"
+    private_apt update
+    updated=yes
+}
+
+# fetch SOURCE_PACKAGE [APT_OPTION]: downloads it into a new folder, and enters that.
+fetch() {
+    update_lists
+    mkdir "$work/source/$1"
+    cd "$work/source/$1"
+    private_apt source --only-source "$@"
+}
+
+# The same, and then enters the unpacked source, which has Debian's patches.
+enter() {
+    fetch "$1"
+    cd ./*/
+    cp debian/copyright "$prefix/share/licences/$1.txt"
+}
+
+# headers NAME PACKAGE PATH...: copies these parts of /usr.
+headers() {
+    cp "/usr/share/doc/$2/copyright" "$prefix/share/licences/$1.txt"
+    shift 2
+    (cd /usr && cp -RL --parents "$@" "$prefix")
+}
+
+with_cmake() {
+    cmake -S . -B ../build -G Ninja -Wno-dev --toolchain "$root/cmake/mingw.cmake" -DCMAKE_BUILD_TYPE=Release \
+        -DCMAKE_INSTALL_PREFIX="$prefix" -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF "$@"
+    cmake --build ../build --parallel "$jobs" --target install
+}
+
+# by_hand LIBRARY COMPILER FLAGS SOURCE...: for those whose own build cannot make a static library alone.
+by_hand() {
+    library=$1 compiler=$2 flags=$3
+    shift 3
+    # shellcheck disable=SC2086  # One word for each flag.
+    printf '%s\n' "$@" |
+        xargs -P "$jobs" -I{} "$host-$compiler-posix" -O2 -DNDEBUG -Wa,-muse-unaligned-vector-move $flags -c {} -o {}.o
+    printf '%s.o\n' "$@" | xargs "$host-ar" rcs "$prefix/lib/lib$library.a"
+}
+
+# describe NAME CFLAGS LIBS: for pkg-config.
+describe() {
+    printf 'Name: %s\nDescription: %s\nVersion: 0\nCflags: -I%s %s\nLibs: -L%s %s\n' \
+        "$1" "$1" "$prefix/include" "$2" "$prefix/lib" "$3" >"$prefix/lib/pkgconfig/$1.pc"
+}
+
+make_headers() {
+    headers cli11 libcli11-dev include/CLI share/cmake/CLI11
+    headers fast-float libfast-float-dev include/fast_float lib/cmake/FastFloat
+    headers glm libglm-dev include/glm share/cmake/glm
+    headers highway libhwy-dev include/hwy
+    headers nlohmann-json nlohmann-json3-dev include/nlohmann share/cmake/nlohmann_json
+    headers stb libstb-dev include/stb
+    headers xxhash libxxhash-dev include/xxhash.h
+    describe stb "-I$prefix/include/stb" ""
+}
+
+make_deflate() {
+    enter libdeflate
+    by_hand deflate gcc -I. lib/*.c lib/x86/*.c
+    cp libdeflate.h "$prefix/include"
+    describe libdeflate "" -ldeflate
+}
+
+make_fmt() {
+    enter fmtlib
+    with_cmake -DFMT_TEST=OFF -DFMT_DOC=OFF
+}
+
+make_meshoptimizer() {
+    enter meshoptimizer
+    with_cmake
+}
+
+make_pugixml() {
+    enter pugixml
+    with_cmake
+}
+
+make_tbb() {
+    enter onetbb
+    with_cmake -DTBB_TEST=OFF -DTBB_STRICT=OFF -DTBBMALLOC_BUILD=OFF -DTBB_ENABLE_IPO=OFF \
+        -DTBB_DISABLE_HWLOC_AUTOMATIC_SEARCH=ON
+}
+
+make_toml() {
+    headers tomlplusplus libtomlplusplus-dev include/toml++
+    # Debian's package file names a shared library, but the headers work alone.
+    mkdir -p "$prefix/share/cmake/tomlplusplus"
+    cat >"$prefix/share/cmake/tomlplusplus/tomlplusplusConfig.cmake" <<END
+add_library(tomlplusplus::tomlplusplus INTERFACE IMPORTED)
+target_include_directories(tomlplusplus::tomlplusplus INTERFACE "$prefix/include")
+END
+}
+
+make_utf8proc() {
+    enter utf8proc
+    by_hand utf8proc gcc -DUTF8PROC_STATIC utf8proc.c
+    cp utf8proc.h "$prefix/include"
+    describe libutf8proc -DUTF8PROC_STATIC -lutf8proc
+}
+
+make_uv() {
+    enter libuv1
+    by_hand uv gcc "-Iinclude -Isrc -DWIN32_LEAN_AND_MEAN -D_WIN32_WINNT=0x0602" src/*.c src/win/*.c
+    cp -R include "$prefix"
+    describe libuv-static "" "-luv -lpsapi -liphlpapi -luserenv -lws2_32"
+}
+
+make_glfw() {
+    enter glfw3
+    with_cmake -DGLFW_BUILD_EXAMPLES=OFF -DGLFW_BUILD_TESTS=OFF -DGLFW_BUILD_DOCS=OFF
+}
+
+make_epoxy() {
+    fetch libepoxy --tar-only  # The release as it is: nothing of Debian's is needed.
+    tar -xf ./*.orig.tar.*
+    cd ./*/
+    cp COPYING "$prefix/share/licences/libepoxy.txt"
+    printf "[binaries]\nc = '%s'\nar = '%s'\n" "$host-gcc-posix" "$host-ar" >../cross.ini
+    printf "[host_machine]\nsystem = 'windows'\ncpu_family = 'x86_64'\ncpu = 'x86_64'\nendian = 'little'\n" >>../cross.ini
+    meson setup ../build --cross-file ../cross.ini --prefix "$prefix" --libdir lib --default-library static \
+        -Ddebug=false -Doptimization=1 -Dtests=false -Degl=no -Dglx=no -Dx11=false
+    ninja -C ../build -j "$jobs" install
+    describe epoxy -DEPOXY_PUBLIC=extern "-lepoxy -lopengl32 -lgdi32"
+}
+
+make_imgui() {
+    enter imgui
+    by_hand imgui g++ "-O1 -I. -I$prefix/include -DIMGUI_DISABLE_DEMO_WINDOWS" \
+        imgui*.cpp misc/cpp/*.cpp backends/imgui_impl_glfw.cpp backends/imgui_impl_opengl3.cpp
+    mkdir -p "$prefix/include/imgui/backends"
+    cp ./*.h misc/cpp/*.h "$prefix/include/imgui"
+    cp backends/*.h "$prefix/include/imgui/backends"
+    describe imgui "-I$prefix/include/imgui" "-limgui -lglfw3 -limm32 -lgdi32"
+}
+
+make_gtest() {
+    fetch googletest  # Not shipped, so its licence is not kept.
+    cd ./*/
+    with_cmake -DCMAKE_CXX_FLAGS_RELEASE=-O0
+}
+
+# What the compiler itself links in.
+make_runtimes() {
+    cp /usr/share/doc/gcc-mingw-w64-base/copyright "$prefix/share/licences/gcc-runtime.txt"
+    cp /usr/share/doc/mingw-w64-common/copyright "$prefix/share/licences/mingw-w64.txt"
+    # Debian's notices point to these.
+    for text in Apache-2.0 GPL-3; do cp "/usr/share/common-licenses/$text" "$prefix/share/licences/$text.txt"; done
+}
+
+shift
+for name in "$@"; do
+    [ ! -e "$work/done/$name" ] || continue
+    echo "Building $name for Windows; see $work/$name.log"
+    rm -rf "$work/source"
+    mkdir "$work/source"
+    "make_$name" >"$work/$name.log" 2>&1
+    cd "$work"
+    touch "done/$name"
+done
+rm -rf "$work/source"

@@ -4,7 +4,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+if(WIN32)
+    add_compile_definitions(NOMINMAX _CRT_SECURE_NO_WARNINGS)
+endif()
+if(MSVC)
+    add_compile_options(/utf-8 /bigobj /Zc:__cplusplus /Zc:preprocessor)
+elseif(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
     # A fused multiply-add rounds differently, and cooked bytes must not depend on the processor.
     add_compile_options(-ffp-contract=off -fno-math-errno)

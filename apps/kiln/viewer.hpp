@@ -19,7 +19,9 @@ struct ViewerCommand {
 inline constexpr ViewerCommand view_command{"view", "Show a model in a window, just as a game will get it"};
 inline constexpr ViewerCommand render_command{"render", "Draw a model to a PNG file, with no display"};
 
-bool is_viewer_command(std::string_view word);
+inline bool is_viewer_command(std::string_view word) {
+    return word == view_command.name || word == render_command.name;
+}
 
 /// Hands this process and its arguments to the kiln-view beside this program. Returns an exit status if it cannot.
 int start_viewer(char** argv);

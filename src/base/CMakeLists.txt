@@ -1,4 +1,11 @@
 kiln_layer(base
-    SOURCES buffer.cpp diagnostics.cpp file_status.cpp hash.cpp input.cpp output.cpp parallel.cpp spelling.cpp text.cpp
+    SOURCES buffer.cpp diagnostics.cpp hash.cpp input.cpp output.cpp parallel.cpp spelling.cpp text.cpp
     PUBLIC fmt::fmt
-    PRIVATE kiln_format xxhash_headers TBB::tbb Iconv::Iconv)
+    PRIVATE kiln_format xxhash_headers TBB::tbb)
+if(WIN32)
+    target_sources(kiln_base PRIVATE file_status_windows.cpp system_windows.cpp text_windows.cpp)
+else()
+    find_package(Iconv REQUIRED)
+    target_sources(kiln_base PRIVATE file_status_posix.cpp system_posix.cpp text_posix.cpp)
+    target_link_libraries(kiln_base PRIVATE Iconv::Iconv)
+endif()

@@ -1,10 +1,10 @@
 #include "base/buffer.hpp"
 
-#include <sys/mman.h>
-
 #include <cstdint>
 #include <mutex>
 #include <vector>
+
+#include "system.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -41,7 +41,7 @@ public:
             std::find_if(regions_.begin(), regions_.end(), [&](const Region& r) { return r.holds(block); });
         region->give_back(block, size);
         if (region->blocks == 0 && region != regions_.begin()) {
-            munmap(region->mapping.data(), region->mapping.size());
+            unmap_pages(region->mapping);
             regions_.erase(region);
         }
     }
@@ -89,13 +89,8 @@ private:
 
     static Region map_region(std::size_t size) {
         const std::size_t mapped = round_up(size, huge_page) + huge_page;
-        void* address = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (address == MAP_FAILED) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-        madvise(address, mapped, MADV_HUGEPAGE);
-#endif
-        auto* start = static_cast<std::byte*>(address);
-        const auto number = reinterpret_cast<std::uintptr_t>(address);
+        std::byte* start = map_pages(mapped);
+        const auto number = reinterpret_cast<std::uintptr_t>(start);
         return {{start, mapped}, {{start + (round_up(number, huge_page) - number), start + mapped}}};
     }
 

@@ -1,23 +1,19 @@
 #include "base/input.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <array>
 #include <atomic>
-#include <cerrno>
 #include <system_error>
 
 #include "base/diagnostics.hpp"
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "system.hpp"
 
 namespace kiln::offline {
 namespace {
 
-constexpr int read_flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK;  // A named pipe would block otherwise.
-constexpr std::size_t cached_size = 16 * hash_block_size;      // What the processor's cache surely holds.
+constexpr std::size_t cached_size = 16 * hash_block_size;  // What the processor's cache surely holds.
 
 Failure unreadable(const std::string& path, const std::string& cause) {
     return Failure({.code = Code::unreadable, .message = "cannot read the file: " + cause, .file = path});
@@ -26,21 +22,14 @@ Failure unreadable(const std::string& path, const std::string& cause) {
 }  // namespace
 
 struct Input::State {
-    State() = default;
-    State(const State&) = delete;
-    State& operator=(const State&) = delete;
-    ~State() {
-        if (file >= 0) close(file);
-    }
-
     void fill(std::uint64_t offset, std::span<char> into) const {
         while (!into.empty()) {
-            const ssize_t got = pread(file, into.data(), into.size(), static_cast<off_t>(offset));
-            if (got < 0 && errno == EINTR) continue;
-            if (got < 0) throw unreadable(path, std::generic_category().message(errno));
+            std::error_code error;
+            const std::size_t got = file.read(offset, into, error);
+            if (error) throw unreadable(path, error.message());
             if (got == 0) throw unreadable(path, "it shrank while it was being read");
-            offset += static_cast<std::uint64_t>(got);
-            into = into.subspan(static_cast<std::size_t>(got));
+            offset += got;
+            into = into.subspan(got);
         }
     }
 
@@ -54,7 +43,7 @@ struct Input::State {
         }
     }
 
-    int file = -1;
+    OpenFile file;
     std::string path;
     FileStatus status;
     std::string memory;
@@ -67,9 +56,10 @@ Input Input::open(const std::filesystem::path& path) {
     Input input;
     State& state = *input.state_;
     state.path = to_text(path);
-    state.file = ::open(path.c_str(), read_flags);
-    if (state.file < 0) throw unreadable(state.path, std::generic_category().message(errno));
-    state.status = status_of(state.file);
+    std::error_code error;
+    state.file = OpenFile::to_read(state.path, error);
+    if (error) throw unreadable(state.path, error.message());
+    state.status = state.file.status();
     if (state.status.kind != FileKind::file) {
         throw unreadable(state.path,
                          state.status.kind == FileKind::folder ? "it is a folder" : "it is not a regular file");
@@ -86,7 +76,7 @@ Input Input::open_hashed(const std::filesystem::path& path) {
     } else {
         // A file that is not settled could change between two reads without its stamp showing it, so it is read once.
         state.memory = input.head(input.size_);
-        close(std::exchange(state.file, -1));
+        state.file.close();
     }
     return input;
 }
@@ -100,7 +90,7 @@ Input Input::from_memory(std::string bytes) {
 
 void Input::read(std::uint64_t offset, std::span<char> into) const {
     assert(offset <= size_ && into.size() <= size_ - offset);
-    if (state_->file < 0) {
+    if (!state_->file) {
         std::copy_n(state_->memory.data() + offset, into.size(), into.data());
         return;
     }
@@ -132,7 +122,7 @@ const FileStatus& Input::status() const {
 }
 
 std::uint64_t Input::content_hash() const {
-    if (state_->file < 0) return hash_content(state_->memory);
+    if (!state_->file) return hash_content(state_->memory);
     std::vector<std::uint64_t> hashes(state_->hashes.size());
     parallel_blocks(hashes.size(), 256, [&](std::size_t first, std::size_t last) {
         std::array<char, hash_block_size> buffer;
@@ -146,15 +136,14 @@ std::uint64_t Input::content_hash() const {
 }
 
 std::string read_if_there(const std::string& path) {
-    const int file = open(path.c_str(), read_flags);
-    if (file < 0) return {};
+    std::error_code error;
+    const OpenFile file = OpenFile::to_read(path, error);
     std::string bytes;
     std::array<char, 8192> buffer;
-    for (ssize_t got = std::ssize(buffer); got == std::ssize(buffer);) {
-        got = read(file, buffer.data(), buffer.size());
-        if (got > 0) bytes.append(buffer.data(), static_cast<std::size_t>(got));
+    for (std::size_t got = buffer.size(); !error && got == buffer.size();) {
+        got = file.read(bytes.size(), buffer, error);
+        bytes.append(buffer.data(), got);
     }
-    close(file);
     return bytes;
 }
 

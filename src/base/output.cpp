@@ -1,49 +1,21 @@
 #include "base/output.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
-#include <cerrno>
 
 #include "base/diagnostics.hpp"
 #include "base/input.hpp"
 #include "base/text.hpp"
+#include "system.hpp"
 
 namespace kiln::offline {
 namespace {
 
 Failure unwritable(const std::filesystem::path& path, const std::error_code& cause) {
     return Failure({Code::unwritable, fmt::format("cannot write {}: {}", to_text(path), cause.message())});
-}
-
-/// Returns an errno value, or 0.
-int fill(int file, std::span<const char> bytes) {
-#ifdef __linux__
-    // Reserving the space at once spares the file system a reservation for every page. Failing here loses nothing.
-    if (bytes.size() > std::size_t{1} << 20) fallocate(file, 0, 0, static_cast<off_t>(bytes.size()));
-#endif
-    while (!bytes.empty()) {
-        const ssize_t written = write(file, bytes.data(), bytes.size());
-        if (written < 0 && errno == EINTR) continue;
-        if (written < 0) return errno;
-        bytes = bytes.subspan(static_cast<std::size_t>(written));
-    }
-    return 0;
-}
-
-Failure unwritable(const std::filesystem::path& path) {
-    return unwritable(path, {errno, std::generic_category()});
-}
-
-/// Makes a rename in the folder outlast a power cut, on file systems that can.
-void flush_folder(const std::filesystem::path& folder) {
-    const int file = open((folder / ".").c_str(), O_RDONLY | O_CLOEXEC);
-    if (file < 0) return;
-    fsync(file);
-    close(file);
 }
 
 std::string temporary_prefix(std::string_view process) {
@@ -54,8 +26,21 @@ void remove_temporaries(const std::string& folder, const std::string& prefix) {
     for (const FolderEntry& entry : list_folder(folder)) {
         const std::string path = folder + "/" + entry.name;
         if (entry.kind == FileKind::folder) remove_temporaries(path, prefix);
-        if (entry.name.starts_with(prefix) && entry.name.ends_with(".tmp")) unlink(path.c_str());
+        std::error_code ignored;
+        if (entry.name.starts_with(prefix) && entry.name.ends_with(".tmp")) remove(to_path(path), ignored);
     }
+}
+
+/// Windows takes these for devices, in any case and with any extension.
+bool is_device(std::string_view name) {
+    constexpr std::array<std::string_view, 6> plain{"con", "prn", "aux", "nul", "conin$", "conout$"};
+    std::string stem = to_lower(name.substr(0, name.find('.')));
+    stem.erase(stem.find_last_not_of(' ') + 1);
+    if (std::find(plain.begin(), plain.end(), stem) != plain.end()) return true;
+    if (!stem.starts_with("com") && !stem.starts_with("lpt")) return false;
+    const std::string port = stem.substr(3);
+    const bool superscript = port == "\xC2\xB9" || port == "\xC2\xB2" || port == "\xC2\xB3";
+    return superscript || (port.size() == 1 && port[0] >= '0' && port[0] <= '9');
 }
 
 }  // namespace
@@ -79,26 +64,24 @@ void Outputs::stage(const std::filesystem::path& path, std::span<const char> byt
 
     static std::atomic<unsigned> serial = 0;
     std::filesystem::path temporary;
-    int file = -1;
+    OpenFile file;
     do {
-        temporary = path.parent_path() / fmt::format("{}{}.tmp", temporary_prefix(std::to_string(getpid())), serial++);
-        file = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    } while (file < 0 && errno == EEXIST);
-    if (file < 0) throw unwritable(path);
+        temporary =
+            path.parent_path() / fmt::format("{}{}.tmp", temporary_prefix(std::to_string(process_id())), serial++);
+        file = OpenFile::create(to_text(temporary), error);
+    } while (error == std::errc::file_exists);
+    if (error) throw unwritable(path, error);
     staged_.push_back({temporary, path, durable});
 
-    int cause = fill(file, bytes);
-    if (durable == Durable::yes && cause == 0 && fsync(file) != 0) cause = errno;
-    if (close(file) != 0 && cause == 0) cause = errno;
-    if (cause != 0) throw unwritable(path, {cause, std::generic_category()});
+    error = file.write(bytes, durable);
+    if (!error) error = file.close();
+    if (error) throw unwritable(path, error);
 }
 
 void Outputs::commit() {
     for (const Staged& file : staged_) {
-        std::error_code error;
-        std::filesystem::rename(file.temporary, file.path, error);
+        const std::error_code error = rename_over(file.temporary, file.path, file.durable);
         if (error) throw unwritable(file.path, error);
-        if (file.durable == Durable::yes) flush_folder(file.path.parent_path());
     }
     staged_.clear();
 }
@@ -109,32 +92,30 @@ void replace_file(const std::filesystem::path& path, std::span<const char> bytes
     outputs.commit();
 }
 
-FolderLock::FolderLock(const std::filesystem::path& folder, const std::filesystem::path& file) : path_(folder / file) {
+FolderLock::FolderLock(const std::filesystem::path& folder, const std::filesystem::path& file)
+    : path_(folder / file), file_(std::make_unique<OpenFile>()) {
     // A holder removes the file as it leaves, so whoever waited on that one must start again.
-    while (file_ < 0) {
+    while (!*file_) {
         std::error_code error;
         for (auto above = path_.parent_path(); !above.empty() && !exists(above, error); above = above.parent_path()) {
             made_.push_back(above);
         }
-        if (!create_directories(path_.parent_path(), error) && error) throw unwritable(folder, error);
-        file_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-        if (file_ < 0 && errno == ENOENT) continue;
-        if (file_ < 0) throw unwritable(folder);
-        const int cause = flock(file_, LOCK_EX) == 0 ? 0 : errno;
-        if (cause == 0 && status_of(file_).stamp.inode == status_of(to_text(path_)).stamp.inode) break;
-        close(std::exchange(file_, -1));
-        if (cause != 0 && cause != EINTR) throw unwritable(folder, {cause, std::generic_category()});
+        create_directories(path_.parent_path(), error);
+        if (error) throw unwritable(folder, error);
+        *file_ = OpenFile::lock(to_text(path_), error);
+        if (error && error != std::errc::no_such_file_or_directory) throw unwritable(folder, error);
     }
     if (const std::string killed = read_if_there(to_text(path_)); !killed.empty()) {
         remove_temporaries(to_text(folder), temporary_prefix(killed.substr(0, killed.find(' '))));
     }
-    fill(file_, fmt::format("{:<16}", getpid()));  // On a full disk, the outputs' failure is the one to report.
+    // On a full disk, the outputs' failure is the one to report.
+    file_->write(fmt::format("{:<16}", process_id()), Durable::no);
 }
 
 FolderLock::~FolderLock() {
-    unlink(path_.c_str());
-    for (const std::filesystem::path& folder : made_) rmdir(folder.c_str());
-    close(file_);
+    file_->remove(to_text(path_));
+    std::error_code ignored;
+    for (const std::filesystem::path& folder : made_) remove(folder, ignored);
 }
 
 std::string safe_file_name(std::string_view name) {
@@ -145,7 +126,8 @@ std::string safe_file_name(std::string_view name) {
     for (char& c : safe) {
         if (std::string_view("<>:\"/\\|?*").find(c) != std::string_view::npos) c = '_';
     }
-    if (safe.empty() || safe.front() == '.') safe.insert(0, "_");
+    if (safe.empty() || safe.front() == '.' || is_device(safe)) safe.insert(0, "_");
+    if (safe.back() == '.' || safe.back() == ' ') safe.back() = '_';  // Windows would drop it.
     return safe;
 }
 

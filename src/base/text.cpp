@@ -1,55 +1,10 @@
 #include "base/text.hpp"
 
-#include <iconv.h>
-
-#include <array>
-#include <cerrno>
-#include <cstdint>
-
-#include "base/diagnostics.hpp"
 #include "format/utf8.hpp"
+#include "system.hpp"
 
 namespace kiln::offline {
 namespace {
-
-class Converter {
-public:
-    explicit Converter(const std::string& name) : handle_(iconv_open("UTF-8", name.c_str())) {
-        if (reinterpret_cast<std::intptr_t>(handle_) == -1) {
-            throw Failure({Code::encoding, "unknown encoding \"" + name + "\"", "`iconv -l` lists the known names"});
-        }
-    }
-    Converter(const Converter&) = delete;
-    Converter& operator=(const Converter&) = delete;
-    ~Converter() { iconv_close(handle_); }
-
-    std::string convert(std::string_view bytes) {
-        std::string text;
-        char* input = const_cast<char*>(bytes.data());  // iconv does not write through it.
-        std::size_t input_left = bytes.size();
-        while (input_left != 0) {
-            if (step(&input, &input_left, text) || input_left == 0) continue;
-            text += *input++;
-            --input_left;
-        }
-        // Vietnamese and Hebrew code pages hold each letter back, in case an accent follows.
-        step(nullptr, nullptr, text);
-        return text;
-    }
-
-private:
-    /// Returns false at a byte that cannot be decoded.
-    bool step(char** input, std::size_t* input_left, std::string& text) {
-        std::array<char, 4096> block;
-        char* output = block.data();
-        std::size_t output_left = block.size();
-        const bool moved = iconv(handle_, input, input_left, &output, &output_left) != SIZE_MAX || errno == E2BIG;
-        text.append(block.data(), output);
-        return moved;
-    }
-
-    iconv_t handle_;
-};
 
 bool is_control(std::string_view character) {
     const auto lead = static_cast<unsigned char>(character[0]);
@@ -89,24 +44,15 @@ std::string to_lower(std::string_view text) {
     return lower;
 }
 
-std::filesystem::path to_path(std::string_view utf8) {
-    return std::u8string(utf8.begin(), utf8.end());
-}
-
-std::string to_text(const std::filesystem::path& path) {
-    const std::u8string text = path.generic_u8string();
-    return {text.begin(), text.end()};
-}
-
 Encoding::Encoding(const std::string& name) {
     const std::string lower = to_lower(name);
     if (lower == "utf-8" || lower == "utf8") return;
-    const Converter known(name);
+    decode_text(name, {});
     name_ = name;
 }
 
 std::string Encoding::decode(std::string_view bytes) const {
-    return is_utf8() ? std::string(bytes) : Converter(name_).convert(bytes);
+    return is_utf8() ? std::string(bytes) : decode_text(name_, bytes);
 }
 
 }  // namespace kiln::offline

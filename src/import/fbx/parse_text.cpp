@@ -31,7 +31,7 @@ std::string_view unescape(char* begin, const char* end) {
     if (std::string_view(begin, end).find('&') == std::string_view::npos) return {begin, end};
     char* out = begin;
     for (std::string_view rest(begin, end); !rest.empty();) {
-        const auto* escape = std::ranges::find_if(escapes, [&](const auto& e) { return rest.starts_with(e.first); });
+        const auto escape = std::ranges::find_if(escapes, [&](const auto& e) { return rest.starts_with(e.first); });
         *out++ = escape == escapes.end() ? rest[0] : escape->second;
         rest.remove_prefix(escape == escapes.end() ? 1 : escape->first.size());
     }

@@ -28,7 +28,6 @@ struct FileStatus {
 
 /// Follows links.
 FileStatus status_of(const std::string& path);
-FileStatus status_of(int open_file);
 
 bool is_link(const std::string& path);
 

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace kiln::offline {
+
+class OpenFile;
 
 /// Whether a file must outlast a power cut. That takes milliseconds, so it is for what cannot be cooked again.
 enum class Durable : bool { no, yes };
@@ -51,10 +54,11 @@ public:
 private:
     std::filesystem::path path_;
     std::vector<std::filesystem::path> made_;
-    int file_ = -1;
+    std::unique_ptr<OpenFile> file_;
 };
 
-/// Makes a name from a source fit to be part of one file's name on any system: it cannot lead to another folder.
+/// Makes a name from a source fit to be part of one file's name on any system: it cannot lead to another folder,
+/// and Windows does not take it for a device.
 std::string safe_file_name(std::string_view name);
 
 }  // namespace kiln::offline

@@ -1,5 +1,3 @@
-#include "base/file_status.hpp"
-
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -7,6 +5,9 @@
 #include <algorithm>
 #include <chrono>
 #include <memory>
+
+#include "base/file_status.hpp"
+#include "system.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -42,8 +43,8 @@ FileStatus status_of(const std::string& path) {
     return status_from([&](struct stat& status) { return stat(path.c_str(), &status); });
 }
 
-FileStatus status_of(int open_file) {
-    return status_from([&](struct stat& status) { return fstat(open_file, &status); });
+FileStatus OpenFile::status() const {
+    return status_from([&](struct stat& status) { return fstat(static_cast<int>(handle_), &status); });
 }
 
 bool is_link(const std::string& path) {

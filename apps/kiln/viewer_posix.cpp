@@ -10,10 +10,6 @@
 
 namespace kiln::cli {
 
-bool is_viewer_command(std::string_view word) {
-    return word == view_command.name || word == render_command.name;
-}
-
 int start_viewer(char** argv) {
     std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("kiln-view").string();
     argv[0] = program.data();

@@ -1,0 +1,104 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <new>
+
+#include "system.hpp"
+
+namespace kiln::offline {
+namespace {
+
+std::error_code error_if(bool failed) {
+    return failed ? std::error_code(errno, std::generic_category()) : std::error_code();
+}
+
+int open_with(const std::string& path, int flags, std::error_code& error) {
+    const int file = open(path.c_str(), flags | O_CLOEXEC, 0666);
+    error = error_if(file < 0);
+    return file;
+}
+
+}  // namespace
+
+OpenFile OpenFile::to_read(const std::string& path, std::error_code& error) {
+    return OpenFile(open_with(path, O_RDONLY | O_NONBLOCK, error));  // A named pipe would block otherwise.
+}
+
+OpenFile OpenFile::create(const std::string& path, std::error_code& error) {
+    return OpenFile(open_with(path, O_WRONLY | O_CREAT | O_EXCL, error));
+}
+
+OpenFile OpenFile::lock(const std::string& path, std::error_code& error) {
+    OpenFile file(open_with(path, O_RDWR | O_CREAT, error));
+    if (error) return {};
+    do {
+        error = error_if(flock(static_cast<int>(file.handle_), LOCK_EX) != 0);
+    } while (error == std::errc::interrupted);
+    if (!error && file.status().stamp.inode != status_of(path).stamp.inode) {
+        error = std::make_error_code(std::errc::no_such_file_or_directory);
+    }
+    if (error) return {};
+    return file;
+}
+
+std::size_t OpenFile::read(std::uint64_t offset, std::span<char> into, std::error_code& error) const {
+    ssize_t got = 0;
+    do {
+        got = pread(static_cast<int>(handle_), into.data(), into.size(), static_cast<off_t>(offset));
+        error = error_if(got < 0);
+    } while (error == std::errc::interrupted);
+    return error ? 0 : static_cast<std::size_t>(got);
+}
+
+std::error_code OpenFile::write(std::span<const char> bytes, Durable durable) const {
+    const auto file = static_cast<int>(handle_);
+#ifdef __linux__
+    // Reserving the space at once spares the file system a reservation for every page. Failing here loses nothing.
+    if (bytes.size() > std::size_t{1} << 20) fallocate(file, 0, 0, static_cast<off_t>(bytes.size()));
+#endif
+    while (!bytes.empty()) {
+        const ssize_t written = ::write(file, bytes.data(), bytes.size());
+        if (written < 0 && errno == EINTR) continue;
+        if (written < 0) return error_if(true);
+        bytes = bytes.subspan(static_cast<std::size_t>(written));
+    }
+    return error_if(durable == Durable::yes && fsync(file) != 0);
+}
+
+void OpenFile::remove(const std::string& path) {
+    unlink(path.c_str());
+}
+
+std::error_code OpenFile::close() {
+    return error_if(handle_ != closed && ::close(static_cast<int>(std::exchange(handle_, closed))) != 0);
+}
+
+std::error_code rename_over(const std::filesystem::path& from, const std::filesystem::path& to, Durable durable) {
+    std::error_code error, ignored;
+    std::filesystem::rename(from, to, error);
+    // Flushing the folder makes the rename outlast a power cut, on file systems that can.
+    if (!error && durable == Durable::yes) OpenFile::to_read(to.parent_path() / ".", ignored).write({}, durable);
+    return error;
+}
+
+std::uint32_t process_id() {
+    return static_cast<std::uint32_t>(getpid());
+}
+
+std::byte* map_pages(std::size_t size) {
+    void* address = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (address == MAP_FAILED) throw std::bad_alloc();
+#ifdef MADV_HUGEPAGE
+    madvise(address, size, MADV_HUGEPAGE);
+#endif
+    return static_cast<std::byte*>(address);
+}
+
+void unmap_pages(std::span<std::byte> pages) {
+    munmap(pages.data(), pages.size());
+}
+
+}  // namespace kiln::offline

@@ -118,17 +118,22 @@ FolderLock::~FolderLock() {
     for (const std::filesystem::path& folder : made_) remove(folder, ignored);
 }
 
+std::string safe_stem(std::string_view name) {
+    std::string safe = printable(name);
+    for (char& c : safe) {
+        if (std::string_view("<>:\"/\\|?*").find(c) != std::string_view::npos) c = '_';
+    }
+    return is_device(safe) ? "_" + safe : safe;
+}
+
 std::string safe_file_name(std::string_view name) {
     constexpr std::size_t longest = 96;
     std::string safe = printable(name);
     if (safe.size() > longest) safe.resize(longest);
     while (!is_utf8(safe)) safe.pop_back();
-    for (char& c : safe) {
-        if (std::string_view("<>:\"/\\|?*").find(c) != std::string_view::npos) c = '_';
-    }
-    if (safe.empty() || safe.front() == '.' || is_device(safe)) safe.insert(0, "_");
+    if (safe.empty() || safe.front() == '.') safe.insert(0, "_");
     if (safe.back() == '.' || safe.back() == ' ') safe.back() = '_';  // Windows would drop it.
-    return safe;
+    return safe_stem(safe);
 }
 
 }  // namespace kiln::offline

@@ -57,6 +57,9 @@ private:
     std::unique_ptr<OpenFile> file_;
 };
 
+/// Changes only what Windows would refuse in a file's name that goes on with an extension, such as "a:b" or "CON".
+std::string safe_stem(std::string_view name);
+
 /// Makes a name from a source fit to be part of one file's name on any system: it cannot lead to another folder,
 /// and Windows does not take it for a device.
 std::string safe_file_name(std::string_view name);

@@ -68,10 +68,6 @@ Skeleton skeleton_in_mesh(const CookOptions& options) {
     }
     if (options.import.source_metres_per_unit != 1)
         skeleton.rig.metres_per_unit = options.import.source_metres_per_unit;
-    if (std::ranges::count(skeleton.rig.skins, true) == 0) {
-        throw Failure({Code::skeleton_mismatch, "its vertices have no weights, so the engines cannot animate it",
-                       "convert it again in one command with its clips, and without --skeleton"});
-    }
     return skeleton;
 }
 
@@ -117,6 +113,10 @@ std::vector<OutputFile> classic_files(const Scene& scene, const Skeleton* skelet
         files.push_back(clip_file(clip, files.empty(), model, stem, options));
         if (clip.weight_tracks.empty()) continue;
         warnings.add({Code::classic_limit, "classic clips cannot move blend shapes", "native output keeps that"});
+    }
+    if (skeleton && std::ranges::all_of(skeleton->rig.flesh, &Box::empty)) {
+        warnings.add({Code::skeleton_mismatch, "the skeleton's vertices have no weights, so engines cannot animate it",
+                      "convert its source again, in one command with its clips"});
     }
     if (has_mesh && options.mesh) {
         files.push_back(mesh_file(scene, model, stem, options));

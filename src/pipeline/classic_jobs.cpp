@@ -51,27 +51,42 @@ std::vector<const Outline*> models_for(const Outline& clip, std::span<const Outl
     return models;
 }
 
+class MeshFiles {
+public:
+    /// Those among `files`, then those in `folder`.
+    std::vector<const Outline*> list(std::vector<fs::path> files, const fs::path& folder) {
+        std::set<fs::path> sorted;
+        std::error_code error;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder / ".", error)) {
+            sorted.insert(entry.path().lexically_normal());
+        }
+        files.insert(files.end(), sorted.begin(), sorted.end());
+        std::vector<const Outline*> meshes;
+        for (const fs::path& file : files) {
+            if (!is_classic_mesh(file)) continue;
+            if (!known_.contains(file)) known_[file] = outline_of({file, {}}, nullptr);
+            meshes.push_back(&known_[file]);
+        }
+        return meshes;
+    }
+
+private:
+    std::map<fs::path, Outline> known_;
+};
+
 /// A .clip has no hierarchy, so it takes that of a .mesh in the command or beside it.
 void find_meshes_for_clips(std::span<Job> jobs) {
-    std::map<fs::path, Outline> known;
+    MeshFiles meshes;
+    std::vector<fs::path> named;
+    for (const Job& job : jobs) {
+        if (is_classic_mesh(job.source)) named.push_back(job.source);
+    }
     for (Job& job : jobs) {
         if (job.fault || !is_classic_clip(job.source) || !job.options.cook.skeleton.empty()) continue;
         const Outline clip = outline_of(job, nullptr);
         if (clip.nodes.empty()) continue;
-        std::vector<fs::path> meshes;
-        std::error_code error;
-        for (const fs::directory_entry& entry : fs::directory_iterator(job.source.parent_path() / ".", error)) {
-            meshes.push_back(entry.path().lexically_normal());
-        }
-        std::ranges::sort(meshes);
-        for (const Job& other : jobs) meshes.insert(meshes.begin(), other.source);
-        std::vector<const Outline*> candidates;
-        for (const fs::path& mesh : meshes) {
-            if (!is_classic_mesh(mesh)) continue;
-            if (!known.contains(mesh)) known[mesh] = outline_of({mesh, job.options}, nullptr);
-            candidates.push_back(&known[mesh]);
-        }
-        if (const std::vector<const Outline*> models = models_for(clip, candidates); !models.empty()) {
+        const std::vector<const Outline*> models = models_for(clip, meshes.list(named, job.source.parent_path()));
+        if (!models.empty()) {
             job.options.cook.skeleton = models[0]->source;
         } else {
             job.fault = {Code::skeleton_mismatch, "a .clip holds no hierarchy, and no .mesh beside it has its bones",
@@ -80,24 +95,30 @@ void find_meshes_for_clips(std::span<Job> jobs) {
     }
 }
 
-/// A bone without a track snaps to its parent, so clips are baked against the model that shares their folder. Where
-/// several different ones fit, the clips keep their own file's nodes, as with the old converters.
+bool are_alike(std::span<const Outline* const> models) {
+    return !models.empty() && std::ranges::all_of(models, [&](const Outline* model) {
+        return std::ranges::equal(model->nodes, models[0]->nodes, {}, &Node::name, &Node::name);
+    });
+}
+
+/// A bone without a track snaps to its parent, so clips are baked against the model that shares their folder: a source,
+/// or in a course project a .mesh that is there already. Where several different ones fit, the clips keep their own
+/// file's nodes, as with the old converters.
 void find_models_for_clips(std::span<Job> jobs, std::span<const Outline> outlines) {
+    MeshFiles meshes;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
-        if (outlines[i].has_mesh || outlines[i].nodes.empty() || !jobs[i].options.cook.skeleton.empty()) continue;
+        ConvertOptions& options = jobs[i].options;
+        if (outlines[i].has_mesh || outlines[i].nodes.empty() || !options.cook.skeleton.empty()) continue;
         std::vector<const Outline*> candidates;
         for (std::size_t j = 0; j < jobs.size(); ++j) {
-            if (jobs[j].options.output == jobs[i].options.output) candidates.push_back(&outlines[j]);
+            if (jobs[j].options.output == options.output) candidates.push_back(&outlines[j]);
         }
-        const std::vector<const Outline*> models = models_for(outlines[i], candidates);
-        const auto like_first = [&](const Outline* model) {
-            return std::ranges::equal(model->nodes, models[0]->nodes, {}, &Node::name, &Node::name);
-        };
-        if (!models.empty() && std::ranges::all_of(models, like_first))
-            jobs[i].options.cook.skeleton = models[0]->source;
+        std::vector<const Outline*> models = models_for(outlines[i], candidates);
         for (const Outline* model : models) {
             jobs[static_cast<std::size_t>(model - outlines.data())].options.classic.animated = true;
         }
+        if (models.empty() && options.classic.course) models = models_for(outlines[i], meshes.list({}, options.output));
+        if (are_alike(models)) options.cook.skeleton = models[0]->source;
     }
 }
 
@@ -108,7 +129,8 @@ void relate_jobs(std::span<Job> jobs) {
     const auto is_surveyed = [&](const Job& job) {
         if (job.fault || job.options.cook.format == Format::native) return false;
         std::error_code error;
-        return jobs.size() > 1 || fs::exists(job.options.classic.material_output, error);
+        return jobs.size() > 1 || exists(job.options.output, error) ||
+               exists(job.options.classic.material_output, error);
     };
     if (std::ranges::none_of(jobs, is_surveyed)) return;
 

@@ -216,6 +216,8 @@ TEST_F(ClassicOutput, RigidPartsAreRightStillAndAnimatedAndHelpersTakeNoBones) {
 TEST_F(ClassicOutput, AStillModelGetsWeightsWhenItsClipsAreConvertedWithIt) {
     write("Nod.fbx", as_text(skeleton()));
     cook(machine(false));
+    EXPECT_THAT(run({"convert", "Nod.fbx", "-o", "x", "--format", "classic", "--skeleton", "out/a.mesh"}).err,
+                HasSubstr("no weights"));
     EXPECT_THAT(convert({"Nod.fbx", "--format", "classic", "--skeleton", "a.fbx"}), Exits(0, ""));
     const std::string alone = read_file(root / "out/Nod.clip");
     EXPECT_THAT(convert({"a.fbx", "Nod.fbx", "--format", "classic"}), Exits(0, ""));
@@ -347,6 +349,11 @@ TEST_F(ClassicOutput, NewClipsFitAnOldMeshWithPivots) {
     run({"convert", "Nod.fbx", "-o", "out", "--format", "classic", "--skeleton", "Old.mesh"});
     EXPECT_EQ(load_clip(root / "out/Nod.clip").tracks.size(), old.bones.size());
     expect_plays(old, "out/Nod.clip", {"a.fbx", "--clip", "Nod.fbx"}, 0.0254F);
+
+    write("game/_Assets/x/Nod.fbx", as_text(skeleton(inches)));
+    write("game/_Models/x/Old.mesh", bytes_of(old));
+    run({"convert", "game", "--format", "classic"});
+    EXPECT_EQ(read_file(root / "game/_Models/x/Nod.clip"), read_file(root / "out/Nod.clip"));
 
     run({"convert", "Old.mesh", "Nod.fbx", "-o", "native", "--skeleton", "Old.mesh", "--source-units", "in"});
     expect_plays(old, "out/Nod.clip", {"native/Old.kmesh", "--clip", "Nod"}, 0.0254F);

@@ -11,7 +11,7 @@ std::filesystem::path override_file(const std::filesystem::path& source) {
 
 void edit_materials(const std::filesystem::path& xml, std::span<const MaterialFields> changes) {
     const std::string file = to_text(xml);
-    const std::string old = status_of(file).kind == FileKind::none ? "" : Input::open(xml).head(SIZE_MAX);
+    const std::string old = status_of(file).kind == FileKind::absent ? "" : Input::open(xml).head(SIZE_MAX);
     const std::string text = set_material_fields(old, file, changes);
     Warnings ignored;
     read_material_xml(text, file, ignored);

@@ -7,7 +7,7 @@
 
 namespace kiln::offline {
 
-enum class FileKind : std::uint8_t { none, file, folder, other };
+enum class FileKind : std::uint8_t { absent, file, folder, other };
 
 /// A program can put back a file's size and modification time, but not its change time or inode.
 struct Stamp {
@@ -20,7 +20,7 @@ struct Stamp {
 };
 
 struct FileStatus {
-    FileKind kind = FileKind::none;
+    FileKind kind = FileKind::absent;
     Stamp stamp = {};
     /// The file system's clock has ticked since the last change, so any further one will alter the stamp.
     bool settled = false;

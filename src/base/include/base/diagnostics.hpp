@@ -34,6 +34,8 @@ namespace kiln::offline {
     X(clip_error, "clip-error")                   \
     X(classic_limit, "classic-limit")             \
     X(duplicate_name, "duplicate-name")           \
+    X(name_missing, "name-missing")               \
+    X(graphics, "graphics")                       \
     X(mtl_missing, "mtl-missing")                 \
     X(material_missing, "material-missing")       \
     X(material_invisible, "material-invisible")   \

@@ -9,8 +9,8 @@
 #include "base/output.hpp"
 #include "pipeline/report.hpp"
 #include "texture/image_file.hpp"
+#include "texture/pixels.hpp"
 #include "texture/source_path.hpp"
-#include "texture/to_png.hpp"
 #include "write/material_xml.hpp"
 
 namespace kiln::offline {
@@ -61,8 +61,8 @@ std::optional<std::string> make_loadable(Image& image, const ConvertOptions& opt
     }
     if (is_one_of(extension, {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".gif", ".dds"})) return extension;
     if (extension == ".tga" && is_course_b) return extension;
-    if (const std::optional<std::string> png = to_png(image.content)) {
-        image.content = Buffer<char>::copy_of(*png);
+    if (const std::optional<Pixels> pixels = decode_image(image.content)) {
+        image.content = Buffer<char>::copy_of(encode_png(*pixels));
         return ".png";
     }
     warnings.add({Code::texture_invalid,

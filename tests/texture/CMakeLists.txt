@@ -1,1 +1,4 @@
-kiln_test(texture SOURCES texture_test.cpp LINK kiln_texture)
+# An independent decoder of the block formats.
+find_library(SQUISH_LIBRARY squish REQUIRED)
+
+kiln_test(texture SOURCES pixels_test.cpp texture_test.cpp LINK kiln_texture ${SQUISH_LIBRARY})

@@ -21,7 +21,7 @@ std::string cooked_image_path(std::string_view name, std::span<const char> conte
 /// Whether a file name ends as cooked_image_path() would end it for this content.
 bool has_cooked_name(std::string_view name, std::span<const char> content);
 
-/// Whether the pixels of a PNG, JPEG, TGA or BMP file are tangent-space normals. False for any other content.
+/// Whether an image's pixels are tangent-space normals. False if they cannot be decoded.
 bool holds_normals(std::span<const char> content);
 
 }  // namespace kiln::offline

@@ -1,0 +1,250 @@
+#include <gmock/gmock.h>
+#include <squish.h>
+
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <random>
+
+#include "support/files.hpp"
+#include "texture/dds.hpp"
+#include "texture/gpu_texture.hpp"
+
+namespace kiln::offline {
+namespace {
+
+using testing::ElementsAre;
+
+std::uint8_t byte(double value) {
+    return static_cast<std::uint8_t>(std::lround(value));
+}
+
+Pixels painted(std::uint32_t width, std::uint32_t height, const std::function<Texel(unsigned, unsigned)>& paint) {
+    Pixels pixels{width, height, {}};
+    for (unsigned y = 0; y < height; ++y) {
+        for (unsigned x = 0; x < width; ++x) pixels.rgba.push_back(paint(x, y));
+    }
+    for (const Texel& texel : pixels.rgba) pixels.has_alpha |= texel[3] != 255;
+    return pixels;
+}
+
+Pixels plain(Texel texel, std::uint32_t width = 8, std::uint32_t height = 8) {
+    return painted(width, height, [&](unsigned, unsigned) { return texel; });
+}
+
+Pixels sample(const std::string& name) {
+    return decode_image(test::read_file(test::in_repository("samples/house/textures/" + name))).value();
+}
+
+Pixels squish_decoded(DdsFormat format, const Dds::Level& level) {
+    Pixels pixels = plain({}, level.width, level.height);
+    const auto decode = [&](Pixels& into, const char* blocks, int flags) {
+        squish::DecompressImage(into.rgba[0].data(), static_cast<int>(level.width), static_cast<int>(level.height),
+                                blocks, flags);
+    };
+    if (format <= DdsFormat::bc3) {
+        decode(pixels, level.bytes.data(), squish::kDxt1 << static_cast<int>(format));
+        return pixels;
+    }
+    // squish reads a BC4 block only as the alpha half of a BC3 one.
+    const std::size_t channels = format == DdsFormat::bc5 ? 2 : 1;
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+        std::string blocks;
+        for (std::size_t at = 8 * channel; at < level.bytes.size(); at += 8 * channels) {
+            blocks.append(&level.bytes[at], 8).append(8, '\0');
+        }
+        Pixels alpha = plain({}, level.width, level.height);
+        decode(alpha, blocks.data(), squish::kDxt5);
+        for (std::size_t i = 0; i < alpha.rgba.size(); ++i) pixels.rgba[i][channel] = alpha.rgba[i][3];
+    }
+    return pixels;
+}
+
+struct Encoded {
+    DdsFormat format;
+    std::vector<Pixels> levels;
+};
+
+Encoded encoded(Pixels pixels, Content content) {
+    const Buffer<char> file = encode_dds(std::move(pixels), content);
+    const Dds dds = parse_dds(file).value();
+    Encoded result{dds.format, {}};
+    for (const Dds::Level& level : dds.levels) result.levels.push_back(squish_decoded(dds.format, level));
+    return result;
+}
+
+double psnr(const Pixels& a, const Pixels& b, std::size_t channels) {
+    double sum = 0;
+    for (std::size_t i = 0; i < a.rgba.size(); ++i) {
+        for (std::size_t k = 0; k < channels; ++k) sum += std::pow(a.rgba[i][k] - b.rgba[i][k], 2);
+    }
+    return 10 * std::log10(255.0 * 255 * static_cast<double>(a.rgba.size() * channels) / sum);
+}
+
+double coverage(const Pixels& pixels, std::size_t channel) {
+    double passing = 0;
+    for (const Texel& texel : pixels.rgba) passing += texel[channel] >= 128;
+    return passing / static_cast<double>(pixels.rgba.size());
+}
+
+TEST(Pixels, SurviveBeingWrittenAsPng) {
+    for (const int alpha : {255, 7}) {
+        const Pixels pixels = painted(5, 3, [&](unsigned x, unsigned y) {
+            return Texel{byte(x * 50), byte(y * 90), 3, byte(alpha)};
+        });
+        const Pixels back = decode_image(encode_png(pixels)).value();
+        EXPECT_EQ(back.width, 5);
+        EXPECT_EQ(back.has_alpha, alpha != 255);
+        EXPECT_TRUE(std::ranges::equal(back.rgba, pixels.rgba));
+    }
+}
+
+TEST(Pixels, AFileThatIsCutShortIsNotDecoded) {
+    std::string tga = test::tga_image(1, 2, 3).substr(0, 18);
+    tga[12] = 50;
+    tga[14] = 4;
+    tga.append(50 * 4 * static_cast<std::size_t>(tga[16] / 8), 'x');
+    const Buffer<char> dds = encode_dds(plain({1, 2, 3, 255}), Content::color);
+    for (const std::string& file : {tga, "P6 9 9 255\n" + std::string(243, 'x'), encode_png(plain({1, 2, 3, 255})),
+                                    std::string(dds.begin(), dds.end())}) {
+        EXPECT_TRUE(decode_image(file)) << file.substr(0, 3);
+        for (std::size_t size = 0; size < file.size(); ++size) {
+            ASSERT_FALSE(decode_image({file.data(), size})) << file.substr(0, 3) << " at " << size;
+        }
+    }
+}
+
+TEST(Dds, AnyBlocksDecodeAsInAnIndependentReader) {
+    std::mt19937 random(1);
+    for (const DdsFormat format : {DdsFormat::bc1, DdsFormat::bc2, DdsFormat::bc3, DdsFormat::bc4, DdsFormat::bc5}) {
+        std::string bytes(level_size(format, 30, 21), '\0');
+        for (char& c : bytes) c = static_cast<char>(random());
+        const Pixels ours = decode_image(write_dds({format, {{30, 21, bytes}}})).value();
+        const Pixels theirs = squish_decoded(format, {30, 21, bytes});
+        const std::size_t channels = format == DdsFormat::bc4 ? 1 : format == DdsFormat::bc5 ? 2 : 4;
+        for (std::size_t i = 0; i < ours.rgba.size(); ++i) {
+            // Readers round the ends and the steps between them in their own ways.
+            for (std::size_t k = 0; k < channels; ++k) ASSERT_NEAR(ours.rgba[i][k], theirs.rgba[i][k], 2) << i;
+        }
+    }
+}
+
+TEST(Dds, TheHeaderIsWhatDirect3DLoadersExpect) {
+    const Buffer<char> file = encode_dds(plain({9, 9, 9, 255}, 18, 5), Content::color);
+    std::array<std::uint32_t, 32> words{};
+    std::memcpy(words.data(), file.data(), sizeof words);
+    EXPECT_EQ(std::string(file.data(), 4), "DDS ");
+    EXPECT_THAT(std::span(words).subspan(1, 7), ElementsAre(124, 0xA1007, 8, 20, 80, 0, 5));
+    EXPECT_THAT(std::span(words).subspan(19, 2), ElementsAre(32, 4));
+    EXPECT_EQ(std::string(&file[84], 4), "DXT1");
+    EXPECT_EQ(words[27], 0x401008);
+    EXPECT_EQ(file.size(), 128 + 8 * (10 + 3 + 2 + 1 + 1));  // 20x8, 10x4, 5x2, 2x1 and 1x1.
+}
+
+TEST(Dds, ReadsUncompressedFiles) {
+    std::array<std::uint32_t, 33> words{0x20534444, 124, 0x100F, 1, 1};
+    const std::array<std::uint32_t, 8> format{32, 0x41, 0, 32, 0xFF0000, 0xFF00, 0xFF, 0xFF000000};
+    std::ranges::copy(format, words.begin() + 19);
+    words[32] = 0x04010203;
+    const auto read = [&] { return decode_image({reinterpret_cast<const char*>(words.data()), sizeof words}); };
+    EXPECT_THAT(read().value().rgba[0], ElementsAre(1, 2, 3, 4));
+    words[20] = 0x40;
+    EXPECT_THAT(read().value().rgba[0], ElementsAre(1, 2, 3, 255));
+    words[28] = 0xFE00;  // A cube map.
+    EXPECT_FALSE(read());
+}
+
+TEST(GpuTexture, TheFormatFollowsTheContentAndStaysNearTheImage) {
+    const Encoded color = encoded(sample("Brick.png"), Content::surface_color);
+    EXPECT_EQ(color.format, DdsFormat::bc1);
+    EXPECT_GT(psnr(color.levels[0], sample("Brick.png"), 3), 32);
+    const Encoded normals = encoded(sample("Brick_normal.png"), Content::normals);
+    EXPECT_EQ(normals.format, DdsFormat::bc5);
+    EXPECT_GT(psnr(normals.levels[0], sample("Brick_normal.png"), 2), 36);
+    const Encoded height = encoded(sample("Brick.png"), Content::red);
+    EXPECT_EQ(height.format, DdsFormat::bc4);
+    EXPECT_GT(psnr(height.levels[0], sample("Brick.png"), 1), 38);
+    const Encoded glass = encoded(plain({255, 0, 0, 77}), Content::surface_color);
+    EXPECT_EQ(glass.format, DdsFormat::bc3);
+    for (const Pixels& level : glass.levels) EXPECT_THAT(level.rgba[0], ElementsAre(255, 0, 0, 77));
+}
+
+TEST(GpuTexture, MasksComeFromAlphaIfThereIsAny) {
+    EXPECT_EQ(encoded(plain({10, 10, 10, 200}), Content::opacity).levels[0].rgba[0][0], 200);
+    EXPECT_EQ(encoded(plain({10, 10, 10, 200}), Content::transparency).levels[0].rgba[0][0], 55);
+    EXPECT_EQ(encoded(plain({10, 10, 10, 255}), Content::opacity).levels[0].rgba[0][0], 10);
+    EXPECT_EQ(encoded(plain({10, 10, 10, 255}), Content::transparency).levels[0].rgba[0][0], 10);
+}
+
+TEST(GpuTexture, EverySizeGetsAWholeChainOfItsColour) {
+    for (const unsigned width : {1U, 2U, 3U, 7U, 12U, 45U, 100U}) {
+        for (const unsigned height : {1U, 4U, 6U, 67U, 131U, 300U}) {
+            const Encoded result = encoded(plain({99, 0, 0, 255}, width, height), Content::red);
+            EXPECT_EQ(result.levels[0].width, (width + 3) / 4 * 4);
+            EXPECT_EQ(result.levels.back().rgba.size(), 1);
+            for (const Pixels& level : result.levels) {
+                for (const Texel& texel : level.rgba) ASSERT_EQ(texel[0], 99) << width << 'x' << height;
+            }
+        }
+    }
+}
+
+TEST(GpuTexture, RowsStayInPlaceAcrossTasks) {
+    const auto ramp = [](unsigned, unsigned y) { return Texel{byte(y / 2.0), 0, 0, 255}; };
+    const Encoded result = encoded(painted(4, 510, ramp), Content::red);
+    for (std::size_t level = 0; level < 3; ++level) {
+        const Pixels& pixels = result.levels[level];
+        for (std::size_t y = 0; y < pixels.height; ++y) {
+            ASSERT_NEAR(pixels.rgba[y * pixels.width][0], (static_cast<double>(y) + 0.5) * 255 / pixels.height, 1.5);
+        }
+    }
+}
+
+TEST(GpuTexture, ColoursAreAveragedAsLightAndNumbersAsNumbers) {
+    const auto checker = [](unsigned x, unsigned y) {
+        const std::uint8_t value = (x + y) % 2 == 0 ? 0 : 255;
+        return Texel{value, value, value, 255};
+    };
+    EXPECT_NEAR(encoded(painted(8, 8, checker), Content::color).levels[1].rgba[0][1], 188, 1);
+    EXPECT_NEAR(encoded(painted(8, 8, checker), Content::red).levels[1].rgba[0][0], 128, 1);
+    EXPECT_NEAR(encoded(painted(8, 8, checker), Content::green_and_blue).levels[1].rgba[0][1], 128, 1);
+}
+
+TEST(GpuTexture, TheColourUnderClearTexelsDoesNotBleed) {
+    const auto stripes = [](unsigned x, unsigned) { return x % 2 == 0 ? Texel{0, 255, 0, 255} : Texel{255, 0, 0, 0}; };
+    const Texel texel = encoded(painted(8, 8, stripes), Content::surface_color).levels[1].rgba[0];
+    EXPECT_THAT(std::span(texel).first(3), ElementsAre(0, 255, 0));
+}
+
+TEST(GpuTexture, NormalsKeepUnitLength) {
+    // The mean of (1, 0, 0) and (0, 0, 1) points along (0.707, 0, 0.707).
+    const auto ridges = [](unsigned x, unsigned) {
+        return x % 2 == 0 ? Texel{255, 128, 128, 255} : Texel{128, 128, 255, 255};
+    };
+    const Encoded result = encoded(painted(8, 8, ridges), Content::normals);
+    for (const Pixels& level : std::span(result.levels).subspan(1)) {
+        EXPECT_NEAR(level.rgba[0][0], 127.5 * 1.7071, 1);
+    }
+    EXPECT_NEAR(encoded(plain({200, 128, 0, 255}), Content::normals).levels[0].rgba[0][0], 200, 1);
+}
+
+TEST(GpuTexture, LeavesAndFencesDoNotFadeUnderAnAlphaTest) {
+    std::mt19937 random(2);
+    const std::function<bool(unsigned, unsigned)> fence = [](unsigned x, unsigned) { return x % 4 == 0; };
+    const std::function<bool(unsigned, unsigned)> leaves = [&](unsigned, unsigned) { return random() % 5 == 0; };
+    for (const auto& solid : {fence, leaves}) {
+        for (const Content content : {Content::surface_color, Content::opacity}) {
+            Pixels pixels = painted(128, 128, [&](unsigned x, unsigned y) {
+                return Texel{0, 99, 0, byte(255 * solid(x, y))};
+            });
+            const double before = coverage(pixels, 3);
+            const Encoded result = encoded(std::move(pixels), content);
+            for (const Pixels& level : std::span(result.levels).first(5)) {
+                EXPECT_NEAR(coverage(level, content == Content::opacity ? 0 : 3), before, 0.01) << level.width;
+            }
+        }
+    }
+}
+
+}  // namespace
+}  // namespace kiln::offline

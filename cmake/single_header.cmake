@@ -50,8 +50,9 @@ list(REMOVE_ITEM SOURCES src/mapped_file.cpp)
 join(interface ${headers})
 join(dxgi include/kiln/dxgi.hpp)
 join(implementation ${SOURCES})
+join(decompress src/decompress.cpp)
 shield(interface "${interface}\n#ifdef _WIN32\n${dxgi}\n#endif\n")
-shield(implementation "${implementation}")
+shield(implementation "${implementation}\n#ifdef KILN_DECOMPRESS\n${decompress}#endif\n")
 # Outside the shield, which would take away the macros of a <windows.h> first included here.
 join(mapping src/mapped_file.cpp)
 
@@ -59,6 +60,7 @@ file(READ ${root}/LICENSE licence)
 file(WRITE ${OUTPUT} "\
 // meshkiln ${VERSION}: the whole runtime in one file, generated from its sources. It needs C++20.
 // Include it anywhere. In just one .cpp file, #define KILN_IMPLEMENTATION before including it.
+// For compressed models, also #define KILN_DECOMPRESS there, and link meshoptimizer.
 /*
 ${licence}*/
 

@@ -28,13 +28,15 @@ layout(location = 7) in uvec4 more_joints;
 layout(location = 8) in vec4 more_weights;
 uniform samplerBuffer palette;
 uniform int rigid_joint;  // -1 for a skinned mesh.
+uniform vec3 position_scale;
+uniform vec3 position_bias;
 uniform vec3 centre;
 uniform vec3 scale;
 out vec3 facing;
 void main() {
     mat3x4 skin = rigid_joint >= 0 ? kiln_joint(palette, uint(rigid_joint))
                                    : kiln_skin(palette, joints, weights) + kiln_skin(palette, more_joints, more_weights);
-    gl_Position = vec4((kiln_point(skin, position) - centre) * scale, 1.0);
+    gl_Position = vec4((kiln_point(skin, position * position_scale + position_bias) - centre) * scale, 1.0);
     facing = kiln_normal(skin, normal);
 })";
 
@@ -104,6 +106,20 @@ void describe(const kiln::VertexAttribute& attribute, GLsizei stride) {
             return glVertexAttribIPointer(location, 4, GL_UNSIGNED_SHORT, stride, offset);
         case kiln::VertexFormat::unorm16x4:
             return glVertexAttribPointer(location, 4, GL_UNSIGNED_SHORT, GL_TRUE, stride, offset);
+        case kiln::VertexFormat::unorm16x2:
+            return glVertexAttribPointer(location, 2, GL_UNSIGNED_SHORT, GL_TRUE, stride, offset);
+        case kiln::VertexFormat::unorm8x4:
+            return glVertexAttribPointer(location, 4, GL_UNSIGNED_BYTE, GL_TRUE, stride, offset);
+        case kiln::VertexFormat::snorm8x4:
+            return glVertexAttribPointer(location, 4, GL_BYTE, GL_TRUE, stride, offset);
+        case kiln::VertexFormat::snorm16x4:
+            return glVertexAttribPointer(location, 4, GL_SHORT, GL_TRUE, stride, offset);
+        case kiln::VertexFormat::half2:
+            return glVertexAttribPointer(location, 2, GL_HALF_FLOAT, GL_FALSE, stride, offset);
+        case kiln::VertexFormat::half4:
+            return glVertexAttribPointer(location, 4, GL_HALF_FLOAT, GL_FALSE, stride, offset);
+        case kiln::VertexFormat::uint32x4:
+            return glVertexAttribIPointer(location, 4, GL_UNSIGNED_INT, stride, offset);
     }
 }
 
@@ -115,7 +131,8 @@ GLuint upload(const kiln::Mesh& mesh) {
     make_buffer(GL_ARRAY_BUFFER, mesh.vertex_bytes);
     make_buffer(GL_ELEMENT_ARRAY_BUFFER, mesh.index_bytes);
     for (const kiln::VertexAttribute& attribute : mesh.layout) {
-        if (attribute.semantic == kiln::Semantic::uv || attribute.semantic == kiln::Semantic::color) continue;
+        using enum kiln::Semantic;
+        if (attribute.semantic == uv || attribute.semantic == color || attribute.semantic == bitangent) continue;
         describe(attribute, static_cast<GLsizei>(mesh.vertex_stride));
     }
     return array;
@@ -125,6 +142,9 @@ void draw(const kiln::Model& model, const std::vector<GLuint>& arrays, GLuint pr
     for (const kiln::Instance& instance : model.instances()) {
         if (model.nodes()[instance.node].hidden) continue;
         const kiln::Mesh mesh = model.meshes()[instance.mesh];
+        const kiln::VertexAttribute position = *mesh.attribute(kiln::Semantic::position);
+        glUniform3fv(glGetUniformLocation(program, "position_scale"), 1, &position.scale.x);
+        glUniform3fv(glGetUniformLocation(program, "position_bias"), 1, &position.bias.x);
         glBindVertexArray(arrays[instance.mesh]);
         glVertexAttrib4f(8, 0, 0, 0, 0);  // For a mesh with no second set of weights.
         glUniform1i(glGetUniformLocation(program, "rigid_joint"), instance.skinned ? -1 : GLint(instance.joint));

@@ -25,9 +25,12 @@ void read_vertices(const Mesh& mesh, std::span<PosedVertex> vertices) {
     const std::optional<VertexAttribute> position = mesh.attribute(Semantic::position);
     const std::optional<VertexAttribute> normal = mesh.attribute(Semantic::normal);
     const std::optional<VertexAttribute> tangent = mesh.attribute(Semantic::tangent);
+    const std::optional<VertexAttribute> bitangent = mesh.attribute(Semantic::bitangent);
     for (std::uint32_t i = 0; i < mesh.vertex_count; ++i) {
         const auto read = [&](const auto& attribute) { return attribute ? mesh.read(*attribute, i) : Float4{}; };
         vertices[i] = {xyz(read(position)), xyz(read(normal)), read(tangent)};
+        // A tangent of three floats leaves its sign to the bitangent.
+        if (bitangent && determinant({read(normal), read(tangent), read(bitangent)}) < 0) vertices[i].tangent.w = -1;
     }
 }
 

@@ -1,7 +1,6 @@
 // Views of a model that has been checked.
 #include "kiln/model.hpp"
 
-#include <array>
 #include <cassert>
 
 #include "format/model.hpp"
@@ -9,15 +8,6 @@
 #include "reader.hpp"
 
 namespace kiln {
-namespace {
-
-template <class Integer>
-Float4 read_integers(const std::byte* stored, float one) {
-    const auto at = [&](std::size_t i) { return static_cast<float>(format::record_at<Integer>(stored, i)) / one; };
-    return {at(0), at(1), at(2), at(3)};
-}
-
-}  // namespace
 
 template <>
 Node List<Node>::operator[](std::size_t index) const {
@@ -29,23 +19,40 @@ Node List<Node>::operator[](std::size_t index) const {
 template <>
 VertexAttribute List<VertexAttribute>::operator[](std::size_t index) const {
     const auto& record = format::record_at<format::AttributeRecord>(file_ + offset_, index);
-    return {record.semantic, record.set, record.format, record.offset, format::string_at(file_, record.name)};
+    const auto [scale, bias, error] =
+        extras_ == 0 ? format::EncodingRecord{} : format::record_at<format::EncodingRecord>(file_ + extras_, index);
+    const std::string_view name = format::string_at(file_, record.name);
+    return {record.semantic, record.set, record.format, record.offset, name, scale, bias, error};
+}
+
+template <>
+Lod List<Lod>::operator[](std::size_t index) const {
+    const auto& lod = format::record_at<format::LodRecord>(file_ + offset_, index);
+    return {lod.error, format::records_at<Section>(file_, lod.sections)};
 }
 
 template <>
 Mesh List<Mesh>::operator[](std::size_t index) const {
     const auto& mesh = format::record_at<format::MeshRecord>(file_ + offset_, index);
+    const auto extra =
+        extras_ == 0 ? format::MeshExtraRecord{} : format::record_at<format::MeshExtraRecord>(file_ + extras_, index);
+    const std::size_t all_indices = std::size_t{mesh.index_count} + extra.lod_index_count;
     return {.name = format::string_at(file_, mesh.name),
-            .layout = {file_, mesh.attributes.offset, mesh.attributes.count},
+            .layout = {file_, mesh.attributes.offset, mesh.attributes.count,
+                       extra.encodings.count == 0 ? 0 : extra.encodings.offset},
             .vertex_bytes = {file_ + mesh.vertex_offset, std::size_t{mesh.vertex_count} * mesh.vertex_stride},
             .vertex_count = mesh.vertex_count,
             .vertex_stride = mesh.vertex_stride,
-            .index_bytes = {file_ + mesh.index_offset, std::size_t{mesh.index_count} * mesh.index_size},
+            .index_bytes = {file_ + mesh.index_offset, all_indices * mesh.index_size},
             .index_count = mesh.index_count,
             .index_size = mesh.index_size,
             .sections = format::records_at<Section>(file_, mesh.sections),
             .bounds = mesh.bounds,
-            .targets = {file_, mesh.targets.offset, mesh.targets.count}};
+            .targets = {file_, mesh.targets.offset, mesh.targets.count},
+            .lods = {file_, extra.lods.offset, extra.lods.count},
+            .meshlets = format::records_at<Meshlet>(file_, extra.meshlets),
+            .meshlet_vertices = format::records_at<std::uint32_t>(file_, extra.meshlet_vertices),
+            .meshlet_indices = format::records_at<std::uint8_t>(file_, extra.meshlet_indices)};
 }
 
 template <>
@@ -123,17 +130,11 @@ std::optional<VertexAttribute> Mesh::attribute(Semantic semantic, std::uint32_t 
 
 Float4 Mesh::read(const VertexAttribute& attribute, std::uint32_t vertex) const {
     assert(vertex < vertex_count);
-    const std::byte* stored = &vertex_bytes[std::size_t{vertex} * vertex_stride + attribute.offset];
-    if (attribute.format == VertexFormat::uint8x4) return read_integers<std::uint8_t>(stored, 1);
-    if (attribute.format == VertexFormat::uint16x4) return read_integers<std::uint16_t>(stored, 1);
-    if (attribute.format == VertexFormat::unorm16x4) return read_integers<std::uint16_t>(stored, UINT16_MAX);
-    std::array<float, 4> value{0, 0, 0, 1};
-    std::memcpy(value.data(), stored, format::size_of(attribute.format));
-    return {value[0], value[1], value[2], value[3]};
+    return format::load(attribute, &vertex_bytes[std::size_t{vertex} * vertex_stride + attribute.offset]);
 }
 
 std::uint32_t Mesh::index(std::uint32_t position) const {
-    assert(position < index_count);
+    assert(position < index_bytes.size() / index_size);
     return index_size == 2 ? format::record_at<std::uint16_t>(index_bytes.data(), position)
                            : format::record_at<std::uint32_t>(index_bytes.data(), position);
 }

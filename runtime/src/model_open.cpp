@@ -1,6 +1,5 @@
-// Everything that Model::open checks.
-#include <algorithm>
-
+// What Model::open checks.
+#include "check_meshes.hpp"
 #include "format/model.hpp"
 #include "kiln/model.hpp"
 #include "reader.hpp"
@@ -9,16 +8,6 @@ namespace kiln {
 namespace format {
 namespace {
 
-template <class Index>
-bool indices_below(std::span<const std::byte> bytes, std::uint32_t vertex_count) {
-    if (vertex_count == 0) return bytes.empty();
-    const auto last = static_cast<Index>(std::min<std::uint32_t>(vertex_count - 1, static_cast<Index>(-1)));
-    const std::span indices(reinterpret_cast<const Index*>(bytes.data()), bytes.size() / sizeof(Index));
-    Index beyond = 0;  // No early exit, so that the loop vectorises.
-    for (const Index index : indices) beyond |= static_cast<Index>(index > last);
-    return beyond == 0;
-}
-
 void check_nodes(Reader& reader, std::span<const NodeRecord> nodes, std::span<const Transform> rest_pose) {
     reader.check(rest_pose.size() == nodes.size(), rest_pose.data(), "the rest pose does not match the nodes");
     for (const NodeRecord& node : nodes) {
@@ -26,43 +15,6 @@ void check_nodes(Reader& reader, std::span<const NodeRecord> nodes, std::span<co
         reader.check(node.parent >= -1 && node.parent < &node - nodes.data(), &node, "a node precedes its parent");
     }
     for (const Transform& transform : rest_pose) reader.check_finite(transform);
-}
-
-void check_layout(Reader& reader, const MeshRecord& mesh, std::span<const AttributeRecord> attributes) {
-    bool has_position = false;
-    for (const AttributeRecord& attribute : attributes) {
-        reader.check_string(attribute.name);
-        const std::uint64_t size = size_of(attribute.format);
-        reader.check(size != 0, &attribute, "unknown vertex format", ErrorCode::unsupported);
-        reader.check(attribute.offset % 4 == 0 && attribute.offset + size <= mesh.vertex_stride, &attribute,
-                     "an attribute lies outside its vertex");
-        has_position |= attribute.semantic == Semantic::position && attribute.set == 0;
-    }
-    reader.check(has_position && mesh.vertex_stride % 4 == 0, &mesh, "a mesh has no usable positions");
-}
-
-template <class Index>
-bool joints_below(std::span<const std::byte> vertices, std::size_t offset, std::size_t stride, std::size_t count) {
-    Index last = 0;
-    for (std::size_t at = offset; at < vertices.size(); at += stride) {
-        for (std::size_t i = 0; i < 4; ++i) last = std::max(last, record_at<Index>(&vertices[at], i));
-    }
-    return vertices.empty() || last < count;
-}
-
-void check_skinning(Reader& reader, const MeshRecord& mesh, std::span<const AttributeRecord> attributes,
-                    std::span<const std::byte> vertices, std::size_t joint_count) {
-    std::size_t sets = 0;
-    for (const AttributeRecord& attribute : attributes) {
-        if (attribute.semantic != Semantic::joints) continue;
-        const bool narrow = attribute.format == VertexFormat::uint8x4;
-        reader.check(++sets <= 2 && (narrow || attribute.format == VertexFormat::uint16x4), &attribute,
-                     "unknown layout of joints", ErrorCode::unsupported);
-        if (reader.error()) return;
-        const auto below = narrow ? joints_below<std::uint8_t> : joints_below<std::uint16_t>;
-        reader.check(below(vertices, attribute.offset, mesh.vertex_stride, joint_count), &attribute,
-                     "a vertex names a missing joint");
-    }
 }
 
 void check_targets(Reader& reader, std::span<const MeshRecord> meshes, std::size_t morph_count) {
@@ -94,37 +46,6 @@ void check_rig(Reader& reader, std::span<const Joint> joints, std::span<const Mo
         reader.check_string(morph.name);
         reader.check(morph.node < node_count, &morph, "a morph names a missing node");
         reader.check_finite(morph.default_weight);
-    }
-}
-
-void check_meshes(Reader& reader, std::span<const MeshRecord> meshes, std::size_t joint_count) {
-    auto attributes = reader.block<AttributeRecord>(attributes_tag);
-    auto sections = reader.block<Section>(sections_tag);
-    auto geometry = reader.block<std::byte>(geometry_tag);
-    for (const MeshRecord& mesh : meshes) {
-        reader.check_string(mesh.name);
-        reader.check_finite(mesh.bounds);
-        const auto layout = reader.take(attributes, mesh.attributes);
-        check_layout(reader, mesh, layout);
-        for (const Section& section : reader.take(sections, mesh.sections)) {
-            reader.check(section.first_index % 3 == 0 && section.index_count % 3 == 0 &&
-                             std::uint64_t{section.first_index} + section.index_count <= mesh.index_count,
-                         &section, "a section lies outside its mesh");
-            reader.check_finite(section.bounds);
-        }
-        if (!reader.check((mesh.index_size == 2 || mesh.index_size == 4) && mesh.index_count % 3 == 0 &&
-                              mesh.vertex_offset % alignment == 0 && mesh.index_offset % alignment == 0,
-                          &mesh, "a mesh's buffers are malformed")) {
-            return;
-        }
-        const auto vertices =
-            reader.take(geometry, mesh.vertex_offset, std::uint64_t{mesh.vertex_count} * mesh.vertex_stride, &mesh);
-        check_skinning(reader, mesh, layout, vertices, joint_count);
-        const auto indices =
-            reader.take(geometry, mesh.index_offset, std::uint64_t{mesh.index_count} * mesh.index_size, &mesh);
-        reader.check(mesh.index_size == 2 ? indices_below<std::uint16_t>(indices, mesh.vertex_count)
-                                          : indices_below<std::uint32_t>(indices, mesh.vertex_count),
-                     &mesh, "an index is past the last vertex");
     }
 }
 
@@ -161,14 +82,23 @@ void check_instances(Reader& reader, std::span<const InstanceRecord> instances, 
 
 Result<Model> Model::open(std::span<const std::byte> bytes) {
     using namespace format;
-    Reader reader(bytes, Kind::model,
-                  {bounds_tag, nodes_tag, rest_pose_tag, meshes_tag, attributes_tag, sections_tag, instances_tag,
-                   instance_materials_tag, materials_tag, textures_tag, joints_tag, morphs_tag, targets_tag, deltas_tag,
-                   clip_files_tag, geometry_tag});
+    Reader reader(bytes, Kind::model, {bounds_tag,         nodes_tag,
+                                       rest_pose_tag,      meshes_tag,
+                                       attributes_tag,     sections_tag,
+                                       instances_tag,      instance_materials_tag,
+                                       materials_tag,      textures_tag,
+                                       joints_tag,         morphs_tag,
+                                       targets_tag,        deltas_tag,
+                                       clip_files_tag,     geometry_tag,
+                                       mesh_extras_tag,    encodings_tag,
+                                       lods_tag,           lod_sections_tag,
+                                       meshlets_tag,       meshlet_vertices_tag,
+                                       meshlet_indices_tag});
     const auto bounds = reader.block<Bounds>(bounds_tag);
     const auto nodes = reader.block<NodeRecord>(nodes_tag);
     const auto rest_pose = reader.block<Transform>(rest_pose_tag);
     const auto meshes = reader.block<MeshRecord>(meshes_tag);
+    const auto extras = reader.block<MeshExtraRecord>(mesh_extras_tag);
     const auto instances = reader.block<InstanceRecord>(instances_tag);
     const auto materials = reader.block<MaterialRecord>(materials_tag);
     const auto joints = reader.block<Joint>(joints_tag);
@@ -178,7 +108,7 @@ Result<Model> Model::open(std::span<const std::byte> bytes) {
     if (reader.check(bounds.size() == 1, bounds.data(), "the model has no bounds")) reader.check_finite(bounds[0]);
     check_nodes(reader, nodes, rest_pose);
     check_rig(reader, joints, morphs, nodes.size());
-    check_meshes(reader, meshes, joints.size());
+    check_meshes(reader, meshes, extras, joints.size());
     check_targets(reader, meshes, morphs.size());
     check_materials(reader, materials);
     check_instances(reader, instances, nodes.size(), meshes, materials.size(), joints.size());
@@ -195,7 +125,7 @@ Result<Model> Model::open(std::span<const std::byte> bytes) {
     model.node_records_ = nodes.data();
     model.nodes_ = reader.list<Node>(nodes);
     model.rest_pose_ = rest_pose;
-    model.meshes_ = reader.list<Mesh>(meshes);
+    model.meshes_ = reader.list<Mesh>(meshes, extras.empty() ? nullptr : extras.data());
     model.instances_ = reader.list<Instance>(instances);
     model.materials_ = reader.list<Material>(materials);
     model.joints_ = joints;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/compressed.hpp"
 #include "format/utf8.hpp"
 
 namespace kiln::format {
@@ -70,6 +71,9 @@ void Reader::check_table(std::initializer_list<Tag> known) {
               "a block appears twice");
         const bool understood =
             block.tag == strings_tag || std::find(known.begin(), known.end(), block.tag) != known.end();
+        check(understood || block.tag != segments_tag, &block,
+              "the model is compressed: link kiln::decompress, and open it with kiln::decompress()",
+              ErrorCode::compressed);
         check(understood || (block.flags & block_required) == 0, &block, "the file needs a newer runtime",
               ErrorCode::unsupported);
     }

@@ -80,8 +80,8 @@ public:
     }
 
     template <class View, class Record>
-    List<View> list(std::span<const Record> records) const {
-        return {bytes_.data(), offset_of(records.data()), records.size()};
+    List<View> list(std::span<const Record> records, const void* extras = nullptr) const {
+        return {bytes_.data(), offset_of(records.data()), records.size(), extras ? offset_of(extras) : 0};
     }
 
     std::size_t offset_of(const void* place) const {

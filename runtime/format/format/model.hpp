@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "format/container.hpp"
+#include "format/vertex.hpp"
 #include "kiln/model.hpp"
 
 namespace kiln::format {
@@ -24,12 +25,23 @@ inline constexpr Tag targets_tag = tag("TARG");
 inline constexpr Tag deltas_tag = tag("DELT");
 inline constexpr Tag clip_files_tag = tag("CLPS");
 inline constexpr Tag geometry_tag = tag("GEOM");
+inline constexpr Tag mesh_extras_tag = tag("MEXT");
+inline constexpr Tag encodings_tag = tag("QUAN");
+inline constexpr Tag lods_tag = tag("LODS");
+inline constexpr Tag lod_sections_tag = tag("LSEC");
+inline constexpr Tag meshlets_tag = tag("MLET");
+inline constexpr Tag meshlet_vertices_tag = tag("MVTX");
+inline constexpr Tag meshlet_indices_tag = tag("MIDX");
 
 static_assert(sizeof(Bounds) == 24);
 static_assert(sizeof(Transform) == 40);
 static_assert(sizeof(Section) == 32);
 static_assert(sizeof(Joint) == 52);
 static_assert(sizeof(MorphDelta) == 28);
+static_assert(sizeof(Meshlet) == 48);
+
+inline constexpr std::uint32_t max_meshlet_vertices = 64;
+inline constexpr std::uint32_t max_meshlet_triangles = 124;
 
 inline constexpr std::uint32_t node_helper = 1;
 inline constexpr std::uint32_t node_hidden = 2;
@@ -65,6 +77,31 @@ struct MeshRecord {
     Bounds bounds;
 };
 static_assert(sizeof(MeshRecord) == 88);
+
+/// A file has one for each mesh, or none.
+struct MeshExtraRecord {
+    Range encodings;  ///< One for each attribute, or none.
+    Range lods;
+    Range meshlets;
+    Range meshlet_vertices;
+    Range meshlet_indices;
+    std::uint32_t lod_index_count;  ///< They follow the full mesh's.
+    std::uint32_t reserved;
+};
+static_assert(sizeof(MeshExtraRecord) == 48);
+
+struct EncodingRecord {
+    Float3 scale{1, 1, 1};
+    Float3 bias;
+    float error = 0;
+};
+static_assert(sizeof(EncodingRecord) == 28);
+
+struct LodRecord {
+    Range sections;
+    float error;
+};
+static_assert(sizeof(LodRecord) == 12);
 
 inline constexpr std::uint32_t instance_mirrored = 1;
 inline constexpr std::uint32_t instance_skinned = 2;
@@ -125,22 +162,5 @@ struct MaterialRecord {
     float roughness;
 };
 static_assert(sizeof(MaterialRecord) == 80);
-
-/// Zero for a format that this runtime does not know.
-constexpr std::uint32_t size_of(VertexFormat format) {
-    switch (format) {
-        case VertexFormat::uint8x4:
-            return 4;
-        case VertexFormat::uint16x4:
-        case VertexFormat::unorm16x4:
-        case VertexFormat::float2:
-            return 8;
-        case VertexFormat::float3:
-            return 12;
-        case VertexFormat::float4:
-            return 16;
-    }
-    return 0;
-}
 
 }  // namespace kiln::format

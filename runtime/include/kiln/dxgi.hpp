@@ -21,6 +21,20 @@ constexpr DXGI_FORMAT dxgi_format(VertexFormat format) {
             return DXGI_FORMAT_R16G16B16A16_UINT;
         case VertexFormat::unorm16x4:
             return DXGI_FORMAT_R16G16B16A16_UNORM;
+        case VertexFormat::unorm16x2:
+            return DXGI_FORMAT_R16G16_UNORM;
+        case VertexFormat::unorm8x4:
+            return DXGI_FORMAT_R8G8B8A8_UNORM;
+        case VertexFormat::snorm8x4:
+            return DXGI_FORMAT_R8G8B8A8_SNORM;
+        case VertexFormat::snorm16x4:
+            return DXGI_FORMAT_R16G16B16A16_SNORM;
+        case VertexFormat::half2:
+            return DXGI_FORMAT_R16G16_FLOAT;
+        case VertexFormat::half4:
+            return DXGI_FORMAT_R16G16B16A16_FLOAT;
+        case VertexFormat::uint32x4:
+            return DXGI_FORMAT_R32G32B32A32_UINT;
     }
     return DXGI_FORMAT_UNKNOWN;
 }
@@ -46,6 +60,8 @@ constexpr const char* hlsl_semantic(Semantic semantic) {
             return "BLENDINDICES";
         case Semantic::weights:
             return "BLENDWEIGHT";
+        case Semantic::bitangent:
+            return "BINORMAL";
     }
     return "UNKNOWN";
 }

@@ -12,7 +12,8 @@ public:
     class Iterator;
 
     List() = default;
-    List(const std::byte* file, std::size_t offset, std::size_t size) : file_(file), offset_(offset), size_(size) {}
+    List(const std::byte* file, std::size_t offset, std::size_t size, std::size_t extras = 0)
+        : file_(file), offset_(offset), size_(size), extras_(extras) {}
 
     std::size_t size() const { return size_; }
     bool empty() const { return size_ == 0; }
@@ -25,6 +26,7 @@ private:
     const std::byte* file_ = nullptr;
     std::size_t offset_ = 0;
     std::size_t size_ = 0;
+    std::size_t extras_ = 0;  ///< Where a second record for each element is, or 0.
 };
 
 template <class T>

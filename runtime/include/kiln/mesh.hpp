@@ -17,11 +17,27 @@ enum class Semantic : std::uint8_t {
     tangent,  ///< w * cross(normal, xyz) is the bitangent, which points the way that the stored V grows.
     uv,
     color,
-    joints,   ///< Four indices into the palette. With eight influences there is a second set.
-    weights,  ///< For those joints, the largest first. Over all sets they add up to exactly one.
+    joints,     ///< Four indices into the palette. With eight influences there is a second set.
+    weights,    ///< For those joints, the largest first. Over all sets they add up to exactly one.
+    bitangent,  ///< Only in a layout that names it.
 };
 
-enum class VertexFormat : std::uint8_t { float2, float3, float4, uint8x4, uint16x4, unorm16x4 };
+/// Direct3D 11, OpenGL 3.3 and Vulkan take each of these as it is.
+enum class VertexFormat : std::uint8_t {
+    float2,
+    float3,
+    float4,
+    uint8x4,
+    uint16x4,
+    unorm16x4,
+    unorm16x2,
+    unorm8x4,
+    snorm8x4,
+    snorm16x4,
+    half2,
+    half4,
+    uint32x4,
+};
 
 struct VertexAttribute {
     Semantic semantic;
@@ -29,6 +45,12 @@ struct VertexAttribute {
     VertexFormat format;
     std::uint32_t offset;   ///< Bytes from the start of a vertex.
     std::string_view name;  ///< The set's name in the source, if it had one.
+    /// The value is what the GPU reads, times `scale`, plus `bias`. They matter only for positions and UVs in unorm16.
+    Float3 scale{1, 1, 1};
+    Float3 bias = {};
+    /// The most that the format moved any value: a distance for positions, radians for directions, otherwise the
+    /// difference in one component.
+    float error = 0;
 };
 
 template <>
@@ -39,6 +61,31 @@ struct Section {
     std::uint32_t first_index = 0;
     std::uint32_t index_count = 0;
     Bounds bounds;
+};
+
+/// A level of detail. All levels of a mesh share its vertices and its index buffer.
+struct Lod {
+    float error = 0;                    ///< How far it strays from the full mesh, in the mesh's units.
+    std::span<const Section> sections;  ///< One for each of the mesh's, with the same material. Some may be empty.
+};
+
+template <>
+Lod List<Lod>::operator[](std::size_t index) const;
+
+/// Up to 124 neighbouring triangles of one section, with up to 64 vertices. Its bounds hold under blend shapes, but
+/// not under a skin.
+struct Meshlet {
+    Float3 center;
+    float radius = 0;
+    Float3 cone_axis;
+    float cone_cutoff = 1;          ///< 1 if its triangles face too many ways, or if the mesh deforms.
+    std::uint32_t first_index = 0;  ///< In the index buffer, and in Mesh::meshlet_indices.
+    std::uint32_t index_count = 0;
+    std::uint32_t first_vertex = 0;  ///< In Mesh::meshlet_vertices.
+    std::uint32_t vertex_count = 0;
+
+    /// True only if an eye at this point of the mesh's own space sees the back of every triangle.
+    bool faces_away(const Float3& eye) const;
 };
 
 /// What a blend shape adds to one vertex, before skinning.
@@ -65,22 +112,38 @@ struct Mesh {
     std::span<const std::byte> vertex_bytes;
     std::uint32_t vertex_count;
     std::uint32_t vertex_stride;
-    std::span<const std::byte> index_bytes;
-    std::uint32_t index_count;
-    std::uint32_t index_size;  ///< 2 or 4 bytes.
+    std::span<const std::byte> index_bytes;  ///< Those of the full mesh, then those of its `lods`.
+    std::uint32_t index_count;               ///< Of the full mesh.
+    std::uint32_t index_size;                ///< 2 or 4 bytes.
     std::span<const Section> sections;
     Bounds bounds;
     List<MorphTarget> targets;
+    List<Lod> lods;  ///< Ever coarser. The full mesh is not among them.
+
+    std::span<const Meshlet> meshlets;  ///< Of all levels, in the order of the index buffer.
+    /// For mesh shaders. A meshlet's corner i is meshlet_vertices[first_vertex + meshlet_indices[first_index + i]].
+    std::span<const std::uint32_t> meshlet_vertices;
+    std::span<const std::uint8_t> meshlet_indices;
 
     std::optional<VertexAttribute> attribute(Semantic semantic, std::uint32_t set = 0) const;
 
-    /// One attribute of one vertex, as a shader would see it: missing components are 0, and a missing w is 1.
+    /// One attribute of one vertex, after its scale and bias. Missing components are 0, and a missing w is 1.
     Float4 read(const VertexAttribute& attribute, std::uint32_t vertex) const;
 
     std::uint32_t index(std::uint32_t position) const;
 
+    /// The coarsest level whose error covers at most `max_pixels`, which may be the full mesh.
+    Lod choose_lod(float pixels_per_unit, float max_pixels = 1) const;
+
+    /// Those that make up a section of any level.
+    std::span<const Meshlet> meshlets_of(const Section& section) const;
+
     /// Turns a weight for each of the model's morphs into the factor for each of `targets`.
     void target_weights(std::span<const float> morph_weights, std::span<float> factors) const;
 };
+
+/// The most pixels that one unit within `bounds` can cover under a perspective camera at `eye`, in world space.
+/// `focal_pixels` is the viewport's height / (2 tan(vertical field of view / 2)).
+float pixels_per_unit(const Bounds& bounds, const Matrix& to_world, const Float3& eye, float focal_pixels);
 
 }  // namespace kiln

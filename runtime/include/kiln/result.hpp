@@ -15,6 +15,8 @@ enum class ErrorCode : std::uint8_t {
     truncated,    ///< Shorter than its header says.
     corrupt,      ///< Inconsistent, or different from its hash.
     mismatch,     ///< A clip that does not fit the model.
+    compressed,   ///< A model for kiln::decompress().
+    no_room,      ///< The caller's memory is too small.
 };
 
 struct Error {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "kiln/mesh.hpp"
 #include "scene/box.hpp"
 #include "scene/deform.hpp"
 
@@ -45,6 +46,14 @@ struct Section {
     Box bounds = {};
 };
 
+/// A coarser version of a mesh, over the same vertices.
+struct DetailLevel {
+    Buffer<std::uint32_t> corners;
+    std::vector<Section> sections;  ///< One for each of the mesh's.
+    std::vector<Meshlet> meshlets;  ///< Their indices count from the start of `corners`.
+    float error = 0;
+};
+
 /// Importers deliver polygons, each attribute indexed in its own way. Passes make them triangles, then vertices
 /// (a position with its attributes, so that no attribute has indices), then sections.
 struct Mesh {
@@ -75,6 +84,12 @@ struct Mesh {
     Buffer<std::uint32_t> points;
 
     std::vector<Section> sections;
+    std::vector<Meshlet> meshlets;  ///< Without their vertices, which the writer lists.
+    std::vector<DetailLevel> lods;
+    /// How vertices are to be stored, if not in the usual way. The writer adds the sets' names, and the errors of
+    /// all but positions.
+    std::vector<VertexAttribute> layout;
+    std::uint32_t stride = 0;
 
     /// Around all sections.
     Box bounds() const {

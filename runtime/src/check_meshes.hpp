@@ -1,0 +1,12 @@
+#pragma once
+
+#include "format/model.hpp"
+#include "reader.hpp"
+
+namespace kiln::format {
+
+/// Checks layouts, buffers, levels of detail and meshlets.
+void check_meshes(Reader& reader, std::span<const MeshRecord> meshes, std::span<const MeshExtraRecord> extras,
+                  std::size_t joint_count);
+
+}  // namespace kiln::format

@@ -1,0 +1,61 @@
+// Choosing how much of a mesh to draw: levels of detail and meshlets.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "kiln/mesh.hpp"
+
+namespace kiln {
+namespace {
+
+Float3 from_to(const Float3& from, const Float3& to) {
+    return {to.x - from.x, to.y - from.y, to.z - from.z};
+}
+
+float inner(const Float3& a, const Float3& b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+float length_of(const Float3& v) {
+    return std::sqrt(inner(v, v));
+}
+
+/// No length grows by more, even under shear (Gershgorin's bound). Exact if the axes are at right angles.
+float most_stretch(const Matrix& m) {
+    const Float3 x{m.x.x, m.y.x, m.z.x}, y{m.x.y, m.y.y, m.z.y}, z{m.x.z, m.y.z, m.z.z};
+    const float xy = std::abs(inner(x, y)), yz = std::abs(inner(y, z)), zx = std::abs(inner(z, x));
+    return std::sqrt(std::max({inner(x, x) + xy + zx, inner(y, y) + xy + yz, inner(z, z) + yz + zx}));
+}
+
+}  // namespace
+
+float pixels_per_unit(const Bounds& bounds, const Matrix& to_world, const Float3& eye, float focal_pixels) {
+    const auto& [lower, upper] = bounds;
+    const Float3 center{(lower.x + upper.x) / 2, (lower.y + upper.y) / 2, (lower.z + upper.z) / 2};
+    const float stretch = most_stretch(to_world);
+    const float distance =
+        length_of(from_to(eye, transform_point(to_world, center))) - stretch * length_of(from_to(center, upper));
+    return distance > 0 ? stretch * focal_pixels / distance : std::numeric_limits<float>::max();
+}
+
+Lod Mesh::choose_lod(float pixels_per_unit, float max_pixels) const {
+    Lod chosen{0, sections};
+    for (const Lod& lod : lods) {
+        if (lod.error * pixels_per_unit <= max_pixels) chosen = lod;
+    }
+    return chosen;
+}
+
+std::span<const Meshlet> Mesh::meshlets_of(const Section& section) const {
+    const auto before = [](const Meshlet& meshlet, std::uint64_t index) { return meshlet.first_index < index; };
+    const auto first = std::lower_bound(meshlets.begin(), meshlets.end(), section.first_index, before);
+    const std::uint64_t end = std::uint64_t{section.first_index} + section.index_count;
+    return {first, std::lower_bound(first, meshlets.end(), end, before)};
+}
+
+bool Meshlet::faces_away(const Float3& eye) const {
+    const Float3 sight = from_to(eye, center);
+    return cone_cutoff < 1 && inner(sight, cone_axis) >= cone_cutoff * length_of(sight) + radius;
+}
+
+}  // namespace kiln

@@ -9,6 +9,7 @@ find_package(TBB REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 # Static, so that only watching pays for it: each shared library adds to every start.
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv-static)
 
@@ -20,3 +21,8 @@ target_include_directories(highway_headers SYSTEM INTERFACE ${HIGHWAY_INCLUDE_DI
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(xxhash_headers INTERFACE)
 target_include_directories(xxhash_headers SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
+
+# toml++ as headers too, to spare every start another shared library.
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+add_library(toml_headers INTERFACE)
+target_include_directories(toml_headers SYSTEM INTERFACE ${TOML_INCLUDE_DIR})

@@ -2,9 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <cmath>
-#include <map>
 
-#include "names.hpp"
 #include "pipeline/commands.hpp"
 #include "viewer.hpp"
 
@@ -14,32 +12,46 @@ namespace {
 using offline::to_lower;
 using offline::to_path;
 
-/// An option that takes one of these words.
-template <class Value, class Target>
-void add_choice(CLI::App& command, const std::string& flag, Target& value, std::map<std::string, Value> choices,
-                const std::string& help) {
-    const CLI::Validator known = CLI::IsMember(choices);
-    command
-        .add_option_function<std::string>(
-            flag, [&value, choices](const std::string& word) { value = choices.at(word); }, help)
-        ->check(known)
-        ->type_name("");
-}
+using Group = offline::Setting::Group;
+using Take = std::function<void(const offline::Choice&)>;
 
-/// An option that may be repeated, with one value each time, so that it never swallows a source.
-CLI::Option* add_list(CLI::App& command, const std::string& flag, const std::string& help,
-                      const std::function<void(const std::vector<std::string>&)>& take) {
-    return command.add_option_function<std::vector<std::string>>(flag, take, help)->allow_extra_args(false);
-}
-
-/// An option that takes a positive number, and stores it times `unit`.
-CLI::Option* add_positive(CLI::App& command, const std::string& flag, double& value, double unit,
-                          const std::string& help) {
-    const auto set = [&value, flag, unit](double number) {
-        if (!(number > 0 && std::isfinite(number))) throw CLI::ValidationError(flag, "must be a positive number");
-        value = number * unit;
+void add_setting(CLI::App& command, const offline::Setting& setting, const Take& take) {
+    const std::string flag = "--" + std::string(setting.name);
+    const std::string help(setting.help);
+    const auto set = [&setting, flag, take](const std::vector<std::string>& words) {
+        try {
+            take({&setting, words});
+        } catch (const offline::Failure& failure) {
+            const offline::Diagnostic& fault = failure.diagnostic();
+            throw CLI::ValidationError(flag, fault.message + (fault.hint.empty() ? "" : "; " + fault.hint));
+        }
     };
-    return command.add_option_function<double>(flag, set, help);
+    if (setting.value.kind == offline::Setting::Kind::flag) {
+        command.add_flag_callback(
+            flag, [set] { set({"true"}); }, help);
+    } else if (setting.value.kind == offline::Setting::Kind::list) {
+        // One value each time, so that it never swallows a source. Paths may hold commas, and words cannot.
+        command.add_option_function<std::vector<std::string>>(flag, set, help)
+            ->allow_extra_args(false)
+            ->delimiter(setting.value.placeholder.starts_with('{') ? ',' : '\0')
+            ->type_name(setting.value.placeholder);
+    } else {
+        command
+            .add_option_function<std::string>(
+                flag, [set](const std::string& word) { set({word}); }, help)
+            ->type_name(setting.value.placeholder);
+    }
+}
+
+void add_settings(CLI::App& command, offline::CookOptions& options, std::initializer_list<Group> groups) {
+    for (const offline::Setting& setting : offline::settings()) {
+        if (std::ranges::count(groups, setting.group) == 0) continue;
+        add_setting(command, setting, [&options](const offline::Choice& choice) {
+            offline::ConvertOptions whole{.cook = options};
+            choice.apply(whole);
+            options = whole.cook;
+        });
+    }
 }
 
 CLI::Option* add_path(CLI::App& command, const std::string& flag, std::filesystem::path& value,
@@ -51,75 +63,44 @@ CLI::Option* add_path(CLI::App& command, const std::string& flag, std::filesyste
     return command.add_option_function<std::string>(flag, set, help);
 }
 
-void add_source_options(CLI::App& command, offline::CookOptions& options) {
-    const auto set_encoding = [&options](const std::string& name) {
-        try {
-            options.import.encoding = offline::Encoding(name);
-        } catch (const offline::Failure& failure) {
-            throw CLI::ValidationError("--encoding", failure.diagnostic().message + "; " + failure.diagnostic().hint);
-        }
-    };
+/// What convert, build and watch have in common.
+void add_cooking(CLI::App& command, Arguments& arguments, bool for_project) {
+    for (const offline::Setting& setting : offline::settings()) {
+        if (for_project && (setting.name == "name" || setting.name == "skeleton")) continue;
+        add_setting(command, setting, [&arguments](const offline::Choice& choice) {
+            choice.apply(arguments.options);
+            arguments.choices.push_back(choice);
+        });
+    }
+    command.add_flag("--force", arguments.options.force, "Cook even what is up to date; hand edits are kept");
+    command.add_flag("--reset-materials", arguments.options.reset_materials, "Discard hand edits to material XML");
+    command.add_flag("--explain", arguments.explain, "Say why each source had to be cooked");
+    command.add_flag("--timings", arguments.timings, "Report the time that each stage took");
+    command.add_option("-j,--jobs", arguments.threads, "Threads to use (default: one a core)")
+        ->check(CLI::Range(1, 256).description(""))
+        ->type_name("N");
+    if (command.get_name() == "watch") return;
+    command.add_flag("--json", arguments.json, "Print the results as JSON");
+    add_path(command, "--depfile", arguments.depfile, "Write what was read, for Make or Ninja")->type_name("FILE");
+}
+
+void add_build(CLI::App& command, Arguments& arguments, Command which) {
+    arguments.command = which;
+    arguments.files = {""};
     command
-        .add_option_function<std::string>("--encoding", set_encoding,
-                                          "Encoding of the sources' text, such as cp949 (default: utf-8)")
-        ->type_name("NAME");
-    add_choice<double>(command, "--source-units", options.import.source_metres_per_unit,
-                       {{"m", 1}, {"cm", 0.01}, {"mm", 0.001}, {"in", 0.0254}, {"ft", 0.3048}},
-                       "Unit of OBJ and classic sources, which state none (default: m)");
-    add_choice<offline::UpAxis>(command, "--source-up", options.import.source_up,
-                                {{"y", offline::UpAxis::y}, {"z", offline::UpAxis::z}},
-                                "Up axis of OBJ and classic sources (default: y)");
-    add_list(command, "--texture-dir", "Another folder to look for images in; may be repeated",
-             [&options](const std::vector<std::string>& folders) {
-                 for (const std::string& folder : folders) options.texture_folders.push_back(to_path(folder));
-             })
-        ->check(CLI::ExistingDirectory.description(""))
+        .add_option_function<std::string>(
+            "DIR", [&arguments](const std::string& path) { arguments.files = {path == "." ? "" : to_path(path)}; },
+            "The project's folder, which may hold a kiln.toml (default: this one)")
+        ->type_name("");
+    add_path(command, "-o,--output", arguments.options.output, "The folder to write to (default: DIR/cooked)")
         ->type_name("DIR");
+    add_cooking(command, arguments, true);
 }
 
-void add_space_options(CLI::App& command, offline::CookOptions& options) {
-    std::map<std::string, Space> spaces;
-    for (std::size_t i = 0; i < space_names.size(); ++i) spaces.emplace(space_names[i], static_cast<Space>(i));
-    add_choice(command, "--space", options.space, spaces, "Coordinate conventions to cook for (default: d3d)");
-    using offline::Units;
-    add_choice<Units>(command, "--units", options.units,
-                      {{"m", Units::metres}, {"cm", Units::centimetres}, {"source", Units::source}},
-                      "Unit of the cooked lengths (default: m; for classic output, source)");
-    add_positive(command, "--scale", options.scale, 1, "Multiply the model's size")->type_name("FACTOR");
-}
-
-void add_animation_options(CLI::App& command, offline::CookOptions& options) {
-    using offline::RootMotion;
-    add_choice<std::size_t>(command, "--influences", options.influences, {{"4", 4}, {"8", 8}},
-                            "Most joints for one vertex (default: 4)");
-    add_positive(command, "--fps", options.import.frame_rate, 1,
-                 "Frames a second to sample clips at (default: the file's)")
-        ->type_name("RATE");
-    add_positive(command, "--clip-error", options.clip_error, 0.001,
-                 "Millimetres that compression may move any point (default: 0.1, less for a small model)")
-        ->type_name("MM");
-    add_choice<RootMotion>(
-        command, "--root-motion", options.root_motion,
-        {{"keep", RootMotion::keep}, {"in-place", RootMotion::in_place}, {"extract", RootMotion::extract}},
-        "What becomes of a clip's travel over the ground (default: keep)");
-}
-
-void add_format_options(CLI::App& command, offline::ConvertOptions& options) {
-    using offline::Course;
-    using offline::Format;
-    add_choice<Format>(
-        command, "--format", options.cook.format,
-        {{"native", Format::native}, {"classic", Format::classic}, {"classic-parts", Format::classic_parts}},
-        "The kind of files to write (default: native)");
-    add_choice<Course>(command, "--course", options.classic.course, {{"a", Course::a}, {"b", Course::b}},
-                       "Classic folders: a for Resources/Models, b for _Models (default: those of the source)");
-    const CLI::Validator count = CLI::Range(1, 1 << 24).description("");
-    command.add_option("--max-bones", options.classic.max_bones, "Bones that a classic engine takes (default: 250)")
-        ->check(count)
-        ->type_name("N");
-    command.add_option("--max-frames", options.classic.max_frames, "Frames that a classic engine takes (default: 500)")
-        ->check(count)
-        ->type_name("N");
+/// Making options takes a while, so a command gets its own only once it has been named.
+void add_project_command(CLI::App& app, Arguments& arguments, Command which, const char* name, const char* help) {
+    CLI::App* command = app.add_subcommand(name, help);
+    command->preparse_callback([command, &arguments, which](std::size_t) { add_build(*command, arguments, which); });
 }
 
 void add_output(CLI::App& command, Arguments& arguments, const std::string& kind, const std::string& help) {
@@ -144,46 +125,17 @@ void add_convert(CLI::App& app, Arguments& arguments) {
         ->type_name("");
     add_path(command, "-o,--output", options.output, "The folder to write to; a course project needs none")
         ->type_name("DIR");
-    add_format_options(command, options);
-    add_space_options(command, options.cook);
-    add_source_options(command, options.cook);
-    add_animation_options(command, options.cook);
-    add_path(command, "--skeleton", options.cook.skeleton, "Cook only clips, for this cooked model or source")
-        ->type_name("MODEL");
-    command.add_flag("--bone-texture", options.bone_texture,
-                     "Also bake the model's clips, and those of the other sources, into a .kbones");
-    const CLI::Option* name =
-        command.add_option("--name", options.name, "The outputs' stem (default: the source's)")->type_name("STEM");
-    add_list(command, "--only", "Write only these, with commas between",
-             [&options](const std::vector<std::string>& parts) {
-                 const auto has = [&](const char* part) { return std::count(parts.begin(), parts.end(), part) != 0; };
-                 options.mesh = has("mesh");
-                 options.materials = has("materials");
-                 options.clips = has("clips");
-             })
-        ->delimiter(',')
-        ->check(CLI::IsMember({"mesh", "materials", "clips"}))
-        ->type_name("");
-    command.add_flag("--force")->description("Cook even what is up to date");
-    command.add_flag("--strict", options.strict, "Fail a source that has warnings, and write nothing for it");
-    command.add_flag("--timings", arguments.timings, "Report the time that each stage took");
-    command.add_flag("--json", arguments.json, "Print the results as JSON");
-    command.add_option("-j,--jobs", arguments.threads, "Threads to use (default: one a core)")
-        ->check(CLI::Range(1, 256).description(""))
-        ->type_name("N");
-    command.callback([&arguments, &options, name] {
+    add_cooking(command, arguments, false);
+    command.callback([&arguments, &options] {
         if (options.output.empty() && options.cook.format == offline::Format::native) {
             throw CLI::RequiredError("--output");
         }
         if (const std::string conflict = format_conflict(options); !conflict.empty()) {
             throw CLI::ValidationError(conflict);
         }
-        if (name->count() == 0) return;
+        if (options.name.empty()) return;
         if (std::error_code error; arguments.files.size() > 1 || is_directory(arguments.files[0], error)) {
             throw CLI::ValidationError("--name", "takes a single source");
-        }
-        if (options.name.empty() || options.name.find_first_of("/\\") != std::string::npos) {
-            throw CLI::ValidationError("--name", "takes a file name without folders; -o sets the folder");
         }
     });
 }
@@ -192,9 +144,7 @@ void add_info(CLI::App& app, Arguments& arguments) {
     CLI::App& command = *app.add_subcommand("info", "Describe a source or cooked file, and check it for damage");
     add_file(command, arguments, "FILE", "A cooked file, or a source to cook in memory");
     command.add_flag("--json", arguments.json, "Print JSON");
-    add_space_options(command, arguments.options.cook);
-    add_source_options(command, arguments.options.cook);
-    add_animation_options(command, arguments.options.cook);
+    add_cook_options(command, arguments.options.cook);
     command.callback([&arguments] { arguments.command = Command::info; });
 }
 
@@ -208,8 +158,7 @@ void add_export(CLI::App& app, Arguments& arguments) {
     command.add_option("--time", arguments.time, "The moment in that clip (default: 0)")
         ->needs(clip)
         ->type_name("SECONDS");
-    add_source_options(command, arguments.options.cook);
-    add_animation_options(command, arguments.options.cook);
+    add_settings(command, arguments.options.cook, {Group::source, Group::animation});
     command.callback([&arguments] {
         arguments.command = Command::export_obj;
         if (std::isnan(arguments.time)) throw CLI::ValidationError("--time", "must be a number");
@@ -222,9 +171,7 @@ void add_export(CLI::App& app, Arguments& arguments) {
 }  // namespace
 
 void add_cook_options(CLI::App& command, offline::CookOptions& options) {
-    add_space_options(command, options);
-    add_source_options(command, options);
-    add_animation_options(command, options);
+    add_settings(command, options, {Group::space, Group::source, Group::animation});
 }
 
 std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) {
@@ -233,6 +180,8 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
     app.set_version_flag("--version", "kiln " KILN_VERSION);
     app.require_subcommand(0, 1);
     add_convert(app, arguments);
+    add_project_command(app, arguments, Command::build, "build", "Cook what has changed in a folder of sources");
+    add_project_command(app, arguments, Command::watch, "watch", "Build, and again whenever a file changes");
     add_info(app, arguments);
     add_export(app, arguments);
     for (const ViewerCommand& command : {view_command, render_command}) app.add_subcommand(command.name, command.help);

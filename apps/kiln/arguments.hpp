@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "pipeline/options.hpp"
+#include "pipeline/settings.hpp"
 
 namespace kiln::cli {
 
@@ -13,16 +13,19 @@ inline constexpr int exit_done = 0;
 inline constexpr int exit_failed = 1;
 inline constexpr int exit_usage = 2;
 
-enum class Command : std::uint8_t { convert, info, export_obj };
+enum class Command : std::uint8_t { convert, build, watch, info, export_obj };
 
 struct Arguments {
     Command command = Command::convert;
     std::vector<std::filesystem::path> files;
     offline::ConvertOptions options;
+    std::vector<offline::Choice> choices;  ///< Those that made the options.
+    std::filesystem::path depfile;
     std::string clip;
     float time = 0;
     unsigned threads = 0;
     bool json = false;
+    bool explain = false;
     bool timings = false;
 };
 

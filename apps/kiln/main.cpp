@@ -1,9 +1,9 @@
-#include <algorithm>
 #include <csignal>
 #include <cstdio>
 
 #include "arguments.hpp"
 #include "base/parallel.hpp"
+#include "cooking.hpp"
 #include "pipeline/commands.hpp"
 #include "print.hpp"
 #include "viewer.hpp"
@@ -11,34 +11,22 @@
 namespace kiln::cli {
 namespace {
 
-std::vector<offline::Report> run(const Arguments& arguments) {
-    const offline::ConvertOptions& options = arguments.options;
-    switch (arguments.command) {
-        case Command::info:
-            return {
-                offline::inspect(arguments.files[0], options.cook, arguments.json ? print_cooked_json : print_cooked)};
-        case Command::export_obj:
-            return {offline::export_obj(arguments.files[0], options.cook,
-                                        {options.output, arguments.clip, arguments.time})};
-        case Command::convert:
-            break;
-    }
-    std::vector<offline::Report> reports;
-    offline::with_threads(arguments.threads, [&] { reports = offline::convert(arguments.files, options); });
-    return reports;
-}
-
 int run_and_print(const Arguments& arguments) {
-    const std::vector<offline::Report> reports = run(arguments);
-    for (const offline::Report& report : reports) {
-        print_diagnostics(report);
-        if (arguments.timings) print_timings(report);
+    const offline::ConvertOptions& options = arguments.options;
+    offline::Report report;
+    if (arguments.command == Command::info) {
+        report = offline::inspect(arguments.files[0], options.cook, arguments.json ? print_cooked_json : print_cooked);
+    } else if (arguments.command == Command::export_obj) {
+        report =
+            offline::export_obj(arguments.files[0], options.cook, {options.output, arguments.clip, arguments.time});
+    } else {
+        const auto command = arguments.command == Command::convert ? run_convert
+                             : arguments.command == Command::build ? run_build
+                                                                   : run_watch;
+        offline::with_threads(arguments.threads, [&] { report.failed = !command(arguments); });
     }
-    if (arguments.command == Command::convert) {
-        arguments.json ? print_results_json(reports, arguments.timings) : print_results(reports);
-    }
-    const bool failed = std::any_of(reports.begin(), reports.end(), [](const auto& report) { return report.failed; });
-    return failed || std::fflush(stdout) != 0 ? exit_failed : exit_done;
+    print_diagnostics(report);
+    return report.failed || std::fflush(stdout) != 0 ? exit_failed : exit_done;
 }
 
 }  // namespace

@@ -2,8 +2,7 @@
 
 #include <span>
 
-#include "pipeline/cooked.hpp"
-#include "pipeline/report.hpp"
+#include "pipeline/commands.hpp"
 
 namespace kiln::cli {
 
@@ -12,8 +11,9 @@ void print_diagnostics(const offline::Report& report);
 void print_timings(const offline::Report& report);
 
 /// To stdout.
-void print_results(std::span<const offline::Report> reports);
-void print_results_json(std::span<const offline::Report> reports, bool timings);
+void print_status(const offline::Report& report, bool explain);
+void print_results(std::span<const offline::Report> reports, bool explain);
+void print_results_json(const offline::Build& build, bool timings, bool explain);
 void print_cooked(const offline::Cooked& cooked);
 void print_cooked_json(const offline::Cooked& cooked);
 

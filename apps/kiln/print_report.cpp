@@ -52,31 +52,44 @@ void print_timings(const Report& report) {
     fmt::print(stderr, "  {:<12}{:9.1f} ms\n", "total", total);
 }
 
-void print_results(std::span<const Report> reports) {
+void print_status(const Report& report, bool explain) {
+    const std::string reason = explain && !report.up_to_date ? ": " + printable(report.reason) : "";
+    fmt::print("{} {}{}\n", report.up_to_date ? "up to date" : "cooked", shown(report.source), reason);
+}
+
+void print_results(std::span<const Report> reports, bool explain) {
     for (const Report& report : reports) {
         if (report.failed) continue;
-        fmt::print("cooked {}\n", shown(report.source));
+        print_status(report, explain);
         for (const std::filesystem::path& output : report.outputs) fmt::print("  {}\n", shown(output));
     }
 }
 
-void print_results_json(std::span<const Report> reports, bool timings) {
+void print_results_json(const offline::Build& build, bool timings, bool explain) {
     Json assets = Json::array();
-    for (const Report& report : reports) {
+    for (const Report& report : build.reports) {
         Json asset{{"source", in_json(report.source)},
-                   {"status", report.failed ? "failed" : "cooked"},
+                   {"status", report.failed       ? "failed"
+                              : report.up_to_date ? "up-to-date"
+                                                  : "cooked"},
                    {"outputs", Json::array()},
                    {"diagnostics", Json::array()}};
         for (const std::filesystem::path& output : report.outputs) asset["outputs"].push_back(in_json(output));
         for (const auto& diagnostic : report.diagnostics.list())
             asset["diagnostics"].push_back(to_json(diagnostic, report));
+        if (explain && !report.reason.empty()) asset["reason"] = printable(report.reason);
         if (timings) {
             for (const auto& [name, milliseconds] : report.timings.stages())
                 asset["timings"][std::string(name)] = milliseconds;
         }
         assets.push_back(std::move(asset));
     }
-    fmt::print("{}\n", Json{{"assets", assets}}.dump(2));
+    Json json{{"assets", assets}};
+    for (const std::filesystem::path& path : build.removed) json["removed"].push_back(in_json(path));
+    for (const auto& diagnostic : build.project.diagnostics.list()) {
+        json["diagnostics"].push_back(to_json(diagnostic, build.project));
+    }
+    fmt::print("{}\n", json.dump(2));
 }
 
 }  // namespace kiln::cli

@@ -1,7 +1,8 @@
 kiln_layer(base
-    SOURCES buffer.cpp diagnostics.cpp hash.cpp input.cpp output.cpp parallel.cpp spelling.cpp text.cpp
+    SOURCES buffer.cpp diagnostics.cpp disk.cpp hash.cpp input.cpp inputs.cpp output.cpp parallel.cpp spelling.cpp
+        text.cpp
     PUBLIC fmt::fmt
-    PRIVATE kiln_format xxhash_headers TBB::tbb)
+    PRIVATE kiln_format xxhash_headers TBB::tbb PkgConfig::utf8proc)
 if(WIN32)
     target_sources(kiln_base PRIVATE file_status_windows.cpp system_windows.cpp text_windows.cpp)
 else()

@@ -88,6 +88,10 @@ std::uint32_t process_id() {
     return static_cast<std::uint32_t>(getpid());
 }
 
+bool stderr_is_terminal() {
+    return isatty(STDERR_FILENO) != 0;
+}
+
 std::byte* map_pages(std::size_t size) {
     void* address = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (address == MAP_FAILED) throw std::bad_alloc();

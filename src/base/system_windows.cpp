@@ -103,6 +103,11 @@ std::uint32_t process_id() {
     return GetCurrentProcessId();
 }
 
+bool stderr_is_terminal() {
+    DWORD mode = 0;
+    return GetConsoleMode(GetStdHandle(STD_ERROR_HANDLE), &mode) != 0;
+}
+
 std::byte* map_pages(std::size_t size) {
     void* address = VirtualAlloc(nullptr, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
     if (address == nullptr) throw std::bad_alloc();

@@ -30,7 +30,8 @@ void read_classic_materials(Scene& scene, const Source& source, const std::files
 bool is_native(const std::filesystem::path& path);
 
 /// A .kmesh gives no clips. A .kclip takes its nodes from a .kmesh beside it.
-Scene read_native(const Source& source, const std::filesystem::path& path, const ImportOptions& options);
+Scene read_native(const Source& source, const std::filesystem::path& path, const ImportOptions& options,
+                  Inputs& inputs);
 
 /// One source with options of its own, which hold all that other sources and existing outputs mean for it.
 struct Job {
@@ -50,7 +51,7 @@ Job place_job(const std::filesystem::path& source, const ConvertOptions& options
 void relate_jobs(std::span<Job> jobs);
 
 /// load_skeleton() for classic output.
-Skeleton load_classic_skeleton(const CookOptions& options);
+Skeleton load_classic_skeleton(const CookOptions& options, Inputs& inputs);
 
 /// After find_images(): keeps the three maps that the engines know, in a type that they load. The path of each image
 /// that is left is then a bare name, for ClassicOptions::material_output.

@@ -131,15 +131,10 @@ Clip clip_of(const Model& model, const Animation& animation, const Scene& scene,
 }
 
 /// The .kmesh beside a clip that leaves the fewest of its tracks out.
-Opened<Model> model_beside(const kiln::Clip& clip, const Source& source, const fs::path& path) {
-    std::vector<std::string> names;
-    for (const fs::directory_entry& entry : fs::directory_iterator(path.parent_path() / ".")) {
-        if (to_lower(to_text(entry.path().extension())) == ".kmesh") names.push_back(to_text(entry.path().filename()));
-    }
-    std::ranges::sort(names);
+Opened<Model> model_beside(const kiln::Clip& clip, const Source& source, const fs::path& path, Inputs& inputs) {
     std::optional<Opened<Model>> best;
     std::pair<bool, std::size_t> best_rank;
-    for (const std::string& name : names) {
+    for (const std::string& name : inputs.ending(path.parent_path(), ".kmesh")) {
         const std::optional<Companion> file = source.find_companion(name);
         if (!file) continue;
         Opened<Model> model = about_file(to_path(file->path), [&] { return open_input<Model>(file->input); });
@@ -162,10 +157,10 @@ bool is_native(const fs::path& path) {
     return extension == ".kmesh" || extension == ".kclip";
 }
 
-Scene read_native(const Source& source, const fs::path& path, const ImportOptions& options) {
+Scene read_native(const Source& source, const fs::path& path, const ImportOptions& options, Inputs& inputs) {
     std::optional<Opened<kiln::Clip>> clip;
     if (to_lower(to_text(path.extension())) == ".kclip") clip = open_input<kiln::Clip>(source.input);
-    const Opened<Model> opened = clip ? model_beside(clip->view, source, path) : open_input<Model>(source.input);
+    const Opened<Model> opened = clip ? model_beside(clip->view, source, path, inputs) : open_input<Model>(source.input);
     const Model& model = opened.view;
 
     Rig rig = rig_of(model);

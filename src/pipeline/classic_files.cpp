@@ -60,8 +60,8 @@ ClassicModel bones_of(const Skeleton& skeleton) {
     return model;
 }
 
-Skeleton skeleton_in_mesh(const CookOptions& options) {
-    Skeleton skeleton{.rig = read_classic_bones(Input::open(options.skeleton))};
+Skeleton skeleton_in_mesh(const CookOptions& options, Inputs& inputs) {
+    Skeleton skeleton{.rig = read_classic_bones(inputs.open(options.skeleton))};
     for (Node& node : skeleton.rig.nodes) {
         skeleton.bone_names.push_back(node.name);
         node.name = printable(options.import.encoding.decode(node.name));
@@ -73,10 +73,10 @@ Skeleton skeleton_in_mesh(const CookOptions& options) {
 
 }  // namespace
 
-Skeleton load_classic_skeleton(const CookOptions& options) {
-    if (is_classic_mesh(options.skeleton)) return skeleton_in_mesh(options);
+Skeleton load_classic_skeleton(const CookOptions& options, Inputs& inputs) {
+    if (is_classic_mesh(options.skeleton)) return skeleton_in_mesh(options, inputs);
     Report report{.source = options.skeleton};  // Its warnings are about the model, and come when that is cooked.
-    const Scene scene = cook(options, nullptr, to_text(options.skeleton.stem()), report);
+    const Scene scene = cook(options, nullptr, to_text(options.skeleton.stem()), inputs, report);
     if (scene.instances.empty()) {
         throw Failure({Code::skeleton_mismatch, "--skeleton takes a model, and this file has no mesh",
                        "name the character's .mesh or its source"});

@@ -26,13 +26,14 @@ Outline outline_of(const Job& job, std::vector<ImageWish>* images) {
     attempt(job.source, [&](Report& report) {
         ImportOptions options = job.options.cook.import;
         options.clips = false;
-        Scene scene = read_source(job.source, options, report.diagnostics);
+        Disk disk(job.options.classic.material_output);
+        Inputs inputs(disk);
+        Scene scene = read_source(job.source, options, inputs, report.diagnostics);
         outline.nodes = scene.nodes;
         outline.has_mesh = !scene.instances.empty();
         if (!images || !job.options.materials) return;
         validate(scene);
-        find_images(scene, job.source, job.options.cook.texture_folders, job.options.classic.material_output,
-                    report.diagnostics);
+        find_images(scene, job.source, job.options.cook, inputs, report.diagnostics);
         *images = wished_images(scene, job.options);
     });
     return outline;

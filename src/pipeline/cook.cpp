@@ -108,8 +108,8 @@ std::vector<Opened<kiln::Clip>> pack_clips(const Scene& scene, const Rig& rig, d
 
 }  // namespace
 
-Scene cook(const CookOptions& options, const Rig* skeleton, std::string_view stem, Report& report) {
-    Scene scene = read_source(report.source, options.import, report.diagnostics);
+Scene cook(const CookOptions& options, const Rig* skeleton, std::string_view stem, Inputs& inputs, Report& report) {
+    Scene scene = read_source(report.source, options.import, inputs, report.diagnostics);
     report.timings.finished("import");
     validate(scene);
     clean_names(scene, report.diagnostics);

@@ -32,16 +32,18 @@ std::vector<fs::path> candidate_files(const Model& model, const fs::path& file, 
 }  // namespace
 
 Clips clips_in(const fs::path& file, const Model& model, CookOptions options) {
+    Disk disk;
+    Inputs inputs(disk);
     Clips clips;
     if (!is_source(file)) {
-        clips.push_back(open_clip(file));
+        clips.push_back(open_clip(file, inputs));
         return clips;
     }
     return about_file(file, [&] {
         const Rig rig = rig_of(model);
         Report report{.source = file};
         options.space = rig.space;
-        return pack(cook(options, &rig, to_text(file.stem()), report), options, &rig, report).clips;
+        return pack(cook(options, &rig, to_text(file.stem()), inputs, report), options, &rig, report).clips;
     });
 }
 
@@ -62,8 +64,10 @@ kiln::Clip find_clip(const Cooked& cooked, const fs::path& file, const CookOptio
             if ((clip.view.*name_of)() == name) return clip.view;
         }
     }
+    Disk disk;
+    Inputs inputs(disk);
     for (const fs::path& path : is_source(file) ? std::vector<fs::path>() : candidate_files(model, file, name)) {
-        const kiln::Clip& clip = loaded.emplace_back(open_clip(path)).view;
+        const kiln::Clip& clip = loaded.emplace_back(open_clip(path, inputs)).view;
         if (clip.name() == name || clip.take() == name) return clip;
     }
     std::vector<std::string_view> names;

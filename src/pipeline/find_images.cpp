@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/hash.hpp"
+#include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "classic.hpp"
+#include "pipeline/edit_materials.hpp"
 #include "texture/image_file.hpp"
 #include "texture/image_search.hpp"
 #include "texture/source_path.hpp"
@@ -81,39 +84,96 @@ void recognise_normal_maps(Scene& scene, Warnings& warnings) {
     }
 }
 
-}  // namespace
+/// Returns whether there is such a file.
+bool apply_overrides(Scene& scene, const std::filesystem::path& source, const CookOptions& options, Inputs& inputs,
+                     Warnings& warnings) {
+    const std::string file = to_text(override_file(source));
+    const std::optional<std::string> text = inputs.read_text(to_path(file));
+    if (!text) return false;
+    for (const MaterialFields& given : read_material_xml(*text, file, warnings, options.import.encoding)) {
+        if (const auto material = std::ranges::find(scene.materials, given.name, &Material::name);
+            material != scene.materials.end()) {
+            apply_fields(given.fields, *material, scene.images);
+            continue;
+        }
+        std::vector<std::string_view> names;
+        for (const Material& material : scene.materials) names.push_back(material.name);
+        warnings.add({Code::material_missing, fmt::format("the source has no material \"{}\"", given.name),
+                      fmt::format("did you mean \"{}\"?", nearest_word(given.name, names).word),
+                      Place::line(given.line), file});
+    }
+    return true;
+}
 
-void find_images(Scene& scene, const std::filesystem::path& source,
-                 std::span<const std::filesystem::path> extra_folders, const std::filesystem::path& output,
-                 Warnings& warnings) {
-    if (scene.images.empty()) return;
-    std::vector<std::filesystem::path> folders(extra_folders.begin(), extra_folders.end());
-    if (const auto folder = course_texture_folder(source)) folders.push_back(*folder);
-    ImageSearch search(source.parent_path(), folders, output);
-    const std::vector<std::string_view> users = first_users(scene);
-    std::map<std::uint64_t, std::string> paths_by_content;
-    for (std::size_t i = 0; i < scene.images.size(); ++i) {
-        Image& image = scene.images[i];
+class ImageFinder {
+public:
+    ImageFinder(const std::filesystem::path& source, const CookOptions& options, Inputs& inputs)
+        : source_(source), options_(options), inputs_(inputs) {}
+
+    /// Those that it has not seen yet.
+    void find_new(Scene& scene) {
+        const std::vector<std::string_view> users = first_users(scene);
+        for (std::size_t i = warnings.size(); i < scene.images.size(); ++i) {
+            find(scene.images[i], users[i], warnings.emplace_back());
+        }
+    }
+
+    std::vector<Warnings> warnings;
+
+private:
+    ImageSearch& search() {
+        if (search_) return *search_;
+        std::vector<std::filesystem::path> folders = options_.texture_folders;
+        if (const auto folder = course_texture_folder(source_)) folders.push_back(*folder);
+        return search_.emplace(inputs_, source_.parent_path(), folders);
+    }
+
+    void find(Image& image, std::string_view user, Warnings& about) {
         std::string name = written_name(image);
         const std::string wish =
-            fmt::format("material \"{}\" wants {}", users[i], image.wanted.empty() ? name : image.wanted[0]);
+            fmt::format("material \"{}\" wants {}", user, image.wanted.empty() ? name : image.wanted[0]);
         if (!image.content.empty() && !image_extension(image.content, name)) {
-            warnings.add({Code::texture_invalid, wish + ", but the embedded copy is not an image"});
+            about.add({Code::texture_invalid, wish + ", but the embedded copy is not an image"});
             image.content = {};
         }
         if (image.content.empty()) {
-            const std::filesystem::path file = find_external(image, wish, search, warnings);
-            if (file.empty()) continue;
+            const std::filesystem::path file = find_external(image, wish, search(), about);
+            if (file.empty()) return;
             name = to_text(file.filename());
-            if (output.empty()) {
-                image.path = printable(search.relative(file));
-                continue;
+            if (inputs_.output().empty()) {
+                image.path = printable(search().relative(file));
+                return;
             }
         }
         image.path =
-            paths_by_content.emplace(hash_bytes(image.content), cooked_image_path(name, image.content)).first->second;
+            paths_by_content_.emplace(hash_bytes(image.content), cooked_image_path(name, image.content)).first->second;
     }
+
+    const std::filesystem::path& source_;
+    const CookOptions& options_;
+    Inputs& inputs_;
+    std::optional<ImageSearch> search_;
+    std::map<std::uint64_t, std::string> paths_by_content_;
+};
+
+}  // namespace
+
+std::vector<Warnings> find_images(Scene& scene, const std::filesystem::path& source, const CookOptions& options,
+                                  Inputs& inputs, Warnings& warnings) {
+    ImageFinder finder(source, options, inputs);
+    finder.find_new(scene);
     recognise_normal_maps(scene, warnings);
+    // Overrides come after that, so that they name roles as the XML shows them.
+    if (!scene.materials.empty() && apply_overrides(scene, source, options, inputs, warnings)) finder.find_new(scene);
+    return std::move(finder.warnings);
+}
+
+std::vector<std::uint32_t> used_images(const Scene& scene) {
+    std::set<std::uint32_t> used;
+    for (const Material& material : scene.materials) {
+        for (const Texture& texture : material.textures) used.insert(texture.image);
+    }
+    return {used.begin(), used.end()};
 }
 
 }  // namespace kiln::offline

@@ -1,17 +1,20 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
+#include <vector>
 
-#include "base/diagnostics.hpp"
-#include "scene/scene.hpp"
+#include "base/inputs.hpp"
+#include "pipeline/options.hpp"
 
 namespace kiln::offline {
 
-/// Gives each image its content and path, or a warning. The paths are those in `output`; if that is empty, those of
-/// external images are where they lie. A bump map that turns out to hold normals becomes a normal map.
-void find_images(Scene& scene, const std::filesystem::path& source,
-                 std::span<const std::filesystem::path> extra_folders, const std::filesystem::path& output,
-                 Warnings& warnings);
+/// Gives each image its content and path, and applies the source's override file. The paths are those in the output
+/// folder; if `inputs` has none, those of external images are where they lie. A bump map that turns out to hold normals
+/// becomes a normal map. Returns what is wrong with each image, which matters only if it is still used in the end.
+std::vector<Warnings> find_images(Scene& scene, const std::filesystem::path& source, const CookOptions& options,
+                                  Inputs& inputs, Warnings& warnings);
+
+/// In rising order.
+std::vector<std::uint32_t> used_images(const Scene& scene);
 
 }  // namespace kiln::offline

@@ -10,9 +10,12 @@ namespace kiln::offline {
 Report inspect(const std::filesystem::path& file, const CookOptions& options,
                const std::function<void(const Cooked&)>& visit) {
     return attempt(file, [&](Report& report) {
-        if (!is_source(file)) return visit(open_file(file));
-        Scene scene = cook(options, nullptr, to_text(file.stem()), report);
-        find_images(scene, file, options.texture_folders, {}, report.diagnostics);
+        Disk disk;
+        Inputs inputs(disk);
+        if (!is_source(file)) return visit(open_file(file, inputs));
+        Scene scene = cook(options, nullptr, to_text(file.stem()), inputs, report);
+        const std::vector<Warnings> about_images = find_images(scene, file, options, inputs, report.diagnostics);
+        for (const std::uint32_t i : used_images(scene)) report.diagnostics.merge(about_images[i]);
         Cooked cooked = pack(scene, options, nullptr, report);
         if (is_classic(file)) cooked.classic_layout = classic_layout(file);
         visit(cooked);

@@ -1,7 +1,5 @@
 #include "open_cooked.hpp"
 
-#include "base/input.hpp"
-
 namespace kiln::offline {
 namespace {
 
@@ -30,8 +28,8 @@ std::optional<Opened<View>> open_as(Buffer<char>& bytes) {
 
 }  // namespace
 
-Cooked open_file(const std::filesystem::path& path) {
-    Buffer<char> bytes = Input::open(path).read_all();
+Cooked open_file(const std::filesystem::path& path, Inputs& inputs) {
+    Buffer<char> bytes = inputs.read(path);
     // The hash goes first: damage can pass for a feature that a newer kiln wrote.
     if (const Result<void> verified = verify(std::as_bytes(std::span(bytes))); !verified)
         throw refusal(verified.error());
@@ -44,17 +42,18 @@ Cooked open_file(const std::filesystem::path& path) {
     return cooked;
 }
 
-Opened<kiln::Clip> open_clip(const std::filesystem::path& path) {
+Opened<kiln::Clip> open_clip(const std::filesystem::path& path, Inputs& inputs) {
     return about_file(path, [&] {
-        Cooked cooked = open_file(path);
+        Cooked cooked = open_file(path, inputs);
         if (cooked.clips.empty()) throw Failure({Code::unknown_format, "this is not a clip", "clips end in .kclip"});
         return std::move(cooked.clips[0]);
     });
 }
 
-std::vector<Opened<kiln::Clip>> open_own_clips(const Model& model, const std::filesystem::path& path) {
+std::vector<Opened<kiln::Clip>> open_own_clips(const Model& model, const std::filesystem::path& path, Inputs& inputs) {
     std::vector<Opened<kiln::Clip>> clips;
-    for (const ClipFile& clip : model.clips()) clips.push_back(open_clip(path.parent_path() / to_path(clip.path)));
+    for (const ClipFile& clip : model.clips())
+        clips.push_back(open_clip(path.parent_path() / to_path(clip.path), inputs));
     return clips;
 }
 

@@ -3,19 +3,20 @@
 #include <filesystem>
 
 #include "base/diagnostics.hpp"
+#include "base/inputs.hpp"
 #include "base/text.hpp"
 #include "pipeline/cooked.hpp"
 
 namespace kiln::offline {
 
 /// Opens and verifies a file of any cooked kind that someone else may have damaged, or throws.
-Cooked open_file(const std::filesystem::path& path);
+Cooked open_file(const std::filesystem::path& path, Inputs& inputs);
 
 /// As open_file(), for one that must be a clip. A failure names the file.
-Opened<kiln::Clip> open_clip(const std::filesystem::path& path);
+Opened<kiln::Clip> open_clip(const std::filesystem::path& path, Inputs& inputs);
 
 /// The clips that were cooked with the model in this file.
-std::vector<Opened<kiln::Clip>> open_own_clips(const Model& model, const std::filesystem::path& path);
+std::vector<Opened<kiln::Clip>> open_own_clips(const Model& model, const std::filesystem::path& path, Inputs& inputs);
 
 /// Runs work on another file than the asset's own source, and has a failure name it.
 template <class Work>

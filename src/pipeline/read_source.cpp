@@ -16,14 +16,14 @@ Importer importer_for(const std::filesystem::path& path) {
 }
 
 /// Where the path leads or, as it may be another machine's, beside the source.
-std::optional<Companion> find_companion(const std::filesystem::path& folder, std::string_view written) {
+std::optional<Companion> find_companion(Inputs& inputs, const std::filesystem::path& folder, std::string_view written) {
     const std::vector<std::string> parts = path_parts(written);
     if (parts.empty()) return std::nullopt;
-    std::optional<std::filesystem::path> path = follow_path(folder, written);
-    if (!path) path = follow_path(folder, parts.back());
+    std::optional<std::filesystem::path> path = follow_path(inputs, folder, written);
+    if (!path) path = follow_path(inputs, folder, parts.back());
     if (!path) return std::nullopt;
     const std::filesystem::path base = absolute(*path).parent_path().lexically_relative(absolute(folder / "."));
-    return Companion{Input::open(*path), to_text(*path), base == "." ? "" : to_text(base)};
+    return Companion{inputs.open(*path), to_text(*path), base == "." ? "" : to_text(base)};
 }
 
 }  // namespace
@@ -32,10 +32,10 @@ bool is_source(const std::filesystem::path& path) {
     return importer_for(path) != nullptr;
 }
 
-Scene read_source(const std::filesystem::path& path, const ImportOptions& options, Warnings& warnings) {
-    const Source source{Input::open(path), to_text(path.stem()),
-                        [&](std::string_view written) { return find_companion(path.parent_path(), written); }};
-    if (is_native(path)) return read_native(source, path, options);
+Scene read_source(const std::filesystem::path& path, const ImportOptions& options, Inputs& inputs, Warnings& warnings) {
+    const Source source{inputs.open(path), to_text(path.stem()),
+                        [&](std::string_view written) { return find_companion(inputs, path.parent_path(), written); }};
+    if (is_native(path)) return read_native(source, path, options, inputs);
     if (!is_source(path)) {
         throw Failure({Code::unknown_format, "this is not a kind of file that kiln cooks",
                        "sources end in .fbx, .obj, .mesh or .clip"});

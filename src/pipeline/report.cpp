@@ -9,6 +9,11 @@ void Timings::finished(std::string_view stage) {
     stages_.push_back({stage, std::chrono::duration<double, std::milli>(now - std::exchange(last_, now)).count()});
 }
 
+void Timings::add(std::string_view stage, const Timings& other) {
+    Stage& sum = stages_.emplace_back(Stage{stage, 0});
+    for (const Stage& part : other.stages_) sum.milliseconds += part.milliseconds;
+}
+
 Report attempt(const std::filesystem::path& source, const std::function<void(Report&)>& work) {
     Report report{.source = source};
     continue_attempt(report, work);

@@ -7,20 +7,20 @@
 
 namespace kiln::offline {
 
-Skeleton load_skeleton(const CookOptions& options, bool with_clips) {
+Skeleton load_skeleton(const CookOptions& options, bool with_clips, Inputs& inputs) {
     const std::filesystem::path& path = options.skeleton;
     return about_file(path, [&] {
-        if (options.format != Format::native) return load_classic_skeleton(options);
+        if (options.format != Format::native) return load_classic_skeleton(options, inputs);
         Cooked cooked;
         if (is_source(path)) {
             // Its warnings are about the model, and come when that is cooked.
             Report report{.source = path};
-            Scene scene = cook(options, nullptr, to_text(path.stem()), report);
+            Scene scene = cook(options, nullptr, to_text(path.stem()), inputs, report);
             if (!with_clips) scene.clips.clear();
             cooked = pack(scene, options, nullptr, report);
         } else {
-            cooked = open_file(path);
-            if (cooked.model && with_clips) cooked.clips = open_own_clips(cooked.model->view, path);
+            cooked = open_file(path, inputs);
+            if (cooked.model && with_clips) cooked.clips = open_own_clips(cooked.model->view, path, inputs);
         }
         if (!cooked.model) {
             throw Failure({Code::skeleton_mismatch, "--skeleton takes a model, and this file has no mesh",

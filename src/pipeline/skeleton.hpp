@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/inputs.hpp"
 #include "pipeline/cooked.hpp"
 #include "pipeline/options.hpp"
 #include "scene/rig.hpp"
@@ -14,6 +15,6 @@ struct Skeleton {
 };
 
 /// Opens options.skeleton, or cooks it in memory with the same options. Its own clips come too if they are asked for.
-Skeleton load_skeleton(const CookOptions& options, bool with_clips);
+Skeleton load_skeleton(const CookOptions& options, bool with_clips, Inputs& inputs);
 
 }  // namespace kiln::offline

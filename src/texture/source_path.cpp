@@ -1,11 +1,7 @@
 #include "texture/source_path.hpp"
 
-#include <utf8proc.h>
-
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
 
 #include "base/text.hpp"
 
@@ -14,18 +10,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<fs::path> entry_named(const fs::path& folder, const std::string& name) {
-    std::error_code error;
-    if (fs::exists(folder / to_path(name), error)) return folder / to_path(name);
-    const std::string wanted = folded_name(name);
-    std::optional<fs::path> found;
-    for (fs::directory_iterator entry(folder.empty() ? "." : folder, error);
-         !error && entry != fs::directory_iterator(); entry.increment(error)) {
-        if (folded_name(to_text(entry->path().filename())) != wanted) continue;
-        if (found) return std::nullopt;
-        found = folder / entry->path().filename();
-    }
-    return found;
+std::optional<fs::path> entry_named(Inputs& inputs, const fs::path& folder, const std::string& name) {
+    if (inputs.kind(folder / to_path(name)) != FileKind::absent) return folder / to_path(name);
+    const std::vector<FolderEntry> alike = inputs.named(folder, name);
+    if (alike.size() != 1) return std::nullopt;
+    return folder / to_path(alike[0].name);
 }
 
 }  // namespace
@@ -50,23 +39,14 @@ std::vector<std::string> path_parts(std::string_view written) {
     return parts;
 }
 
-std::string folded_name(std::string_view name) {
-    utf8proc_uint8_t* folded = nullptr;
-    const utf8proc_ssize_t size =
-        utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name), &folded,
-                     static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
-    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(folded, std::free);
-    return size < 0 ? to_lower(name) : std::string(folded, folded + size);
-}
-
-std::optional<fs::path> follow_path(const fs::path& folder, std::string_view written) {
+std::optional<fs::path> follow_path(Inputs& inputs, const fs::path& folder, std::string_view written) {
+    if (written.starts_with('/')) inputs.depend_on_location();
     std::optional<fs::path> path = written.starts_with('/') ? fs::path("/") : folder;
     for (const std::string& part : path_parts(written)) {
-        path = entry_named(*path, part);
+        path = entry_named(inputs, *path, part);
         if (!path) return std::nullopt;
     }
-    std::error_code error;
-    return fs::is_regular_file(*path, error) ? path : std::nullopt;
+    return inputs.kind(*path) == FileKind::file ? path : std::nullopt;
 }
 
 }  // namespace kiln::offline

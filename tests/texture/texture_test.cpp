@@ -22,10 +22,12 @@ TEST(SourcePath, SplitsAtEitherSlash) {
 TEST(SourcePath, PrefersTheExactSpellingAndNeverGuessesBetweenOthers) {
     const TempFolder folder;
     for (const char* name : {"Maps/a.mtl", "Maps/A.mtl", "Maps/b.mtl"}) write_file(folder / name, "");
-    EXPECT_EQ(follow_path(folder.path(), "maps\\B.MTL"), folder / "Maps/b.mtl");
-    EXPECT_EQ(follow_path(folder.path(), "maps/A.mtl"), folder / "Maps/A.mtl");
-    EXPECT_EQ(follow_path(folder.path(), "maps/a.MTL"), std::nullopt);
-    EXPECT_EQ(follow_path(folder.path(), "maps"), std::nullopt);
+    Disk disk;
+    Inputs inputs(disk);
+    EXPECT_EQ(follow_path(inputs, folder.path(), "maps\\B.MTL"), folder / "Maps/b.mtl");
+    EXPECT_EQ(follow_path(inputs, folder.path(), "maps/A.mtl"), folder / "Maps/A.mtl");
+    EXPECT_EQ(follow_path(inputs, folder.path(), "maps/a.MTL"), std::nullopt);
+    EXPECT_EQ(follow_path(inputs, folder.path(), "maps"), std::nullopt);
 }
 
 TEST(ImageFile, TheContentDecidesTheExtension) {
@@ -71,7 +73,9 @@ protected:
     }
 
     ImageSearch::Outcome outcome(const std::string& written, const std::string& base = "") const {
-        return ImageSearch(root / "pack/model", extra, root / output).find({&written, 1}, base);
+        Disk disk(root / output);
+        Inputs inputs(disk);
+        return ImageSearch(inputs, root / "pack/model", extra).find({&written, 1}, base);
     }
 
     std::string find(const std::string& written, const std::string& base = "") const {

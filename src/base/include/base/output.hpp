@@ -57,6 +57,8 @@ private:
     std::unique_ptr<OpenFile> file_;
 };
 
+bool stderr_is_terminal();
+
 /// Changes only what Windows would refuse in a file's name that goes on with an extension, such as "a:b" or "CON".
 std::string safe_stem(std::string_view name);
 

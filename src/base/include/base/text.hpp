@@ -27,6 +27,7 @@ public:
     explicit Encoding(const std::string& name);
 
     bool is_utf8() const { return name_.empty(); }
+    const std::string& name() const { return name_; }
 
     /// UTF-8 passes through unchecked. In other encodings, a byte that cannot be decoded is kept as it is, so that
     /// one in a comment does no harm and one in a name is reported along with all other invalid names.

@@ -31,7 +31,7 @@ struct ClassicOptions {
     std::vector<std::string> hashed_images;  ///< Image names, in lower case, that other images have as well.
 };
 
-/// All that decides what a source cooks to.
+/// All that decides what a source cooks to. A new field gets a line in settings.cpp.
 struct CookOptions {
     ImportOptions import;
     Format format = Format::native;
@@ -56,6 +56,8 @@ struct ConvertOptions {
     bool clips = true;
     bool bone_texture = false;
     bool strict = false;  ///< A warning fails the asset.
+    bool force = false;
+    bool reset_materials = false;  ///< Discards hand edits to the material XML.
     bool list_inputs = false;
 };
 

@@ -19,6 +19,8 @@ public:
 
     /// Books the time since the last call, or since construction.
     void finished(std::string_view stage);
+    /// Books all of other work as one stage.
+    void add(std::string_view stage, const Timings& other);
     const std::vector<Stage>& stages() const { return stages_; }
 
 private:
@@ -36,6 +38,7 @@ struct Report {
     bool up_to_date = false;  ///< Nothing had to be cooked. The diagnostics are those of the last cook.
     std::string reason;       ///< Why it had to be.
     /// The files that were read or looked for, and the folders that were searched, if ConvertOptions::list_inputs.
+    /// Of the reports of one run, only the first that searched a tree has its sub-folders.
     std::vector<std::filesystem::path> inputs;
 };
 

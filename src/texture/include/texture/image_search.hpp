@@ -1,13 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "base/buffer.hpp"
+#include "base/inputs.hpp"
 
 namespace kiln::offline {
 
@@ -23,9 +21,8 @@ public:
         std::filesystem::path outside;   ///< Where the path leads, if that is outside the searched folders.
     };
 
-    /// `output` may be empty.
-    ImageSearch(const std::filesystem::path& source_folder, std::span<const std::filesystem::path> extra_folders,
-                const std::filesystem::path& output);
+    ImageSearch(Inputs& inputs, const std::filesystem::path& source_folder,
+                std::span<const std::filesystem::path> extra_folders);
 
     /// Follows each path from `base`, which is relative to the source's folder. Failing that, takes the file of that
     /// name whose folders match the end of a path best.
@@ -39,12 +36,9 @@ public:
 
 private:
     bool accept(const std::filesystem::path& path, Outcome& outcome) const;
-    void index_folders();
 
+    Inputs& inputs_;
     std::vector<std::filesystem::path> roots_;
-    std::filesystem::path output_;
-    /// By folded file name, in the order of the roots, then of depth, then of name.
-    std::optional<std::map<std::string, std::vector<std::pair<std::size_t, std::filesystem::path>>>> index_;
 };
 
 }  // namespace kiln::offline

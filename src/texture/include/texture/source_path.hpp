@@ -7,17 +7,16 @@
 #include <string_view>
 #include <vector>
 
+#include "base/inputs.hpp"
+
 namespace kiln::offline {
 
 /// The folder names and the file name, without empty parts and ".".
 std::vector<std::string> path_parts(std::string_view written);
 
-/// The same for names that are one file on Windows or macOS: those that differ in letter case, in any script, or in
-/// whether accents and Hangul syllables are composed.
-std::string folded_name(std::string_view name);
-
 /// The file that a written path names when followed from `folder`. Each part may differ as folded_name() allows, if
 /// only one entry of its folder fits.
-std::optional<std::filesystem::path> follow_path(const std::filesystem::path& folder, std::string_view written);
+std::optional<std::filesystem::path> follow_path(Inputs& inputs, const std::filesystem::path& folder,
+                                                 std::string_view written);
 
 }  // namespace kiln::offline

@@ -1,0 +1,145 @@
+#include "cooking.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/output.hpp"
+#include "pipeline/project.hpp"
+#include "pipeline/watcher.hpp"
+#include "print.hpp"
+
+namespace kiln::cli {
+namespace {
+
+using offline::Build;
+using offline::Report;
+using Clock = std::chrono::steady_clock;
+using Paths = std::vector<std::filesystem::path>;
+
+/// On a terminal only. The last call wipes it.
+offline::Progress progress_bar() {
+    if (!offline::stderr_is_terminal()) return {};
+    return [drawn = Clock::time_point()](std::size_t done, std::size_t total) mutable {
+        constexpr std::size_t width = 30;
+        if (total == 1) return;
+        if (done == total) return fmt::print(stderr, "\r{:{}}\r", "", width + 24);
+        if (Clock::now() - drawn < std::chrono::milliseconds(50)) return;
+        drawn = Clock::now();
+        fmt::print(stderr, "\r[{:<{}}] {} of {}", std::string(done * width / total, '#'), width, done, total);
+    };
+}
+
+bool succeeded(const Build& build) {
+    return !build.project.failed && std::ranges::none_of(build.reports, &Report::failed);
+}
+
+Paths inputs_of(const Build& build, bool with_outputs) {
+    Paths paths = build.project.inputs;
+    for (const Report& report : build.reports) {
+        paths.insert(paths.end(), report.inputs.begin(), report.inputs.end());
+        if (with_outputs) paths.insert(paths.end(), report.outputs.begin(), report.outputs.end());
+    }
+    return paths;
+}
+
+void print_messages(const Report& report, const Arguments& arguments) {
+    print_diagnostics(report);
+    if (arguments.timings) print_timings(report);
+}
+
+void print_summary(const Build& build, const Arguments& arguments, Clock::time_point start) {
+    if (build.project.failed) return;
+    std::size_t cooked = 0, current = 0, failed = 0;
+    for (const Report& report : build.reports) {
+        ++(report.failed ? failed : report.up_to_date ? current : cooked);
+        if (!report.failed && !report.up_to_date) print_status(report, arguments.explain);
+    }
+    for (const std::filesystem::path& path : build.removed) {
+        fmt::print("removed {}\n", offline::printable(offline::to_text(path)));
+    }
+    fmt::print("{} cooked, {} up to date, {} failed in {:.2f} s\n", cooked, current, failed,
+               std::chrono::duration<double>(Clock::now() - start).count());
+}
+
+offline::BuildOptions build_options(const Arguments& arguments) {
+    const offline::ConvertOptions& given = arguments.options;
+    return {arguments.files[0],    given.output,
+            arguments.choices,     given.force,
+            given.reset_materials, arguments.command == Command::watch || !arguments.depfile.empty()};
+}
+
+/// All that is wrong with the project, or with assets that failed.
+std::string faults_of(const Build& build) {
+    std::string text;
+    const auto add = [&](const Report& report) {
+        for (const auto& fault : report.diagnostics.list()) text += describe(fault, offline::to_text(report.source));
+    };
+    add(build.project);
+    for (const Report& report : build.reports) {
+        if (report.failed) add(report);
+    }
+    return text;
+}
+
+}  // namespace
+
+bool run_convert(const Arguments& arguments) {
+    offline::ConvertOptions options = arguments.options;
+    options.list_inputs = !arguments.depfile.empty();
+    const Build build{offline::convert(arguments.files, options, progress_bar())};
+    for (const Report& report : build.reports) print_messages(report, arguments);
+    arguments.json ? print_results_json(build, arguments.timings, arguments.explain)
+                   : print_results(build.reports, arguments.explain);
+    if (!succeeded(build) || arguments.depfile.empty()) return succeeded(build);
+
+    Paths targets;
+    for (const Report& report : build.reports) {
+        const auto last = std::find_if(report.outputs.rbegin(), report.outputs.rend(),
+                                       [](const auto& path) { return path.extension() != ".kbones"; });
+        if (last != report.outputs.rend()) targets.push_back(*last);
+    }
+    offline::write_depfile(arguments.depfile, targets.empty() ? Paths{arguments.depfile} : targets,
+                           inputs_of(build, false));
+    return true;
+}
+
+bool run_build(const Arguments& arguments) {
+    const Clock::time_point start = Clock::now();
+    const Build build = offline::build(build_options(arguments), progress_bar());
+    print_diagnostics(build.project);
+    for (const Report& report : build.reports) print_messages(report, arguments);
+    arguments.json ? print_results_json(build, arguments.timings, arguments.explain)
+                   : print_summary(build, arguments, start);
+    if (succeeded(build) && !arguments.depfile.empty()) {
+        offline::write_depfile(arguments.depfile, {&arguments.depfile, 1}, inputs_of(build, true));
+    }
+    return succeeded(build);
+}
+
+bool run_watch(const Arguments& arguments) {
+    offline::BuildOptions options = build_options(arguments);
+    offline::Watcher watcher;
+    std::optional<std::string> faults;
+    for (;; watcher.wait()) {
+        const Clock::time_point start = Clock::now();
+        const Build build = offline::build(options, progress_bar());
+        watcher.watch(inputs_of(build, true));
+        options.force = options.reset_materials = false;
+
+        // Much that wakes the watcher changes nothing, and is passed over in silence.
+        const bool first = !faults;
+        const auto is_cooked = [](const Report& report) { return !report.failed && !report.up_to_date; };
+        const bool same_faults = std::exchange(faults, faults_of(build)) == faults_of(build);
+        if (same_faults && build.removed.empty() && std::ranges::none_of(build.reports, is_cooked)) continue;
+        print_diagnostics(build.project);
+        for (const Report& report : build.reports) {
+            if (first || !report.up_to_date) print_messages(report, arguments);
+        }
+        print_summary(build, arguments, start);
+        if (std::fflush(stdout) != 0) return false;
+    }
+}
+
+}  // namespace kiln::cli

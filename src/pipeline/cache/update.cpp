@@ -1,0 +1,80 @@
+#include "cache/update.hpp"
+
+#include "base/text.hpp"
+
+namespace kiln::offline {
+namespace {
+
+constexpr int most_attempts = 3;
+
+void hold_to_strict(const Task& task) {
+    if (task.options->strict && !task.report.diagnostics.list().empty()) {
+        throw Failure({Code::strict, "there were warnings, and --strict was given"});
+    }
+}
+
+void add_folders(Disk& disk, const std::string& folder, std::size_t depth, std::set<std::string>& paths) {
+    paths.insert(folder);
+    for (const FolderEntry& entry : disk.entries(folder)) {
+        if (depth == Disk::deepest_folder || entry.kind != FileKind::folder || entry.name.starts_with('.')) continue;
+        if (const std::string path = joined(folder, entry.name); path != disk.output()) {
+            add_folders(disk, path, depth + 1, paths);
+        }
+    }
+}
+
+}  // namespace
+
+void check_task(Task& task, OutputFolder& folder) {
+    continue_attempt(task.report, [&](Report& report) {
+        std::optional<Record> record = folder.load(task.target.id);
+        report.reason = task.target.force               ? "--force was given"
+                        : task.options->reset_materials ? "--reset-materials was given"
+                        : !record                       ? "it has no record in this folder"
+                                                        : folder.check(task.target, *record, report);
+        report.timings.finished("check");
+        if (!report.reason.empty()) return;
+        task.record = std::move(record);
+        hold_to_strict(task);
+        report.up_to_date = true;
+    });
+}
+
+void cook_task(Task& task, OutputFolder& folder, const std::function<Product(Inputs&, Report&)>& make) {
+    for (int attempts = 1; !task.record; ++attempts) {
+        Inputs inputs(folder.disk());
+        task.report = {.source = task.report.source, .reason = task.report.reason};
+        continue_attempt(task.report, [&](Report& report) {
+            const Product product = make(inputs, report);
+            hold_to_strict(task);
+            task.record = folder.commit(task.target, product, inputs, report);
+            report.timings.finished("write");
+            if (task.record) return;
+            throw Failure({Code::unreadable,
+                           "the file kept changing while it was being cooked",
+                           "try again once it is saved",
+                           {},
+                           inputs.changed_file()});
+        });
+        if (task.record) return;
+        task.tried = inputs.facts();
+        if (attempts == most_attempts || inputs.changed_file().empty()) return;
+    }
+}
+
+void list_inputs(Task& task, Disk& disk, std::set<std::string>& expanded) {
+    std::set<std::string> paths{disk.absolute(task.report.source)};
+    for (const Fact& fact : task.record ? task.record->facts : task.tried) {
+        if (fact.question == Question::below && expanded.insert(fact.path).second)
+            add_folders(disk, fact.path, 0, paths);
+        const bool passed_through =
+            fact.question == Question::kind && fact.answer == static_cast<std::uint64_t>(FileKind::folder);
+        if (fact.question != Question::real_path && !passed_through) paths.insert(fact.path);
+    }
+    for (const Written& output : task.record ? task.record->outputs : std::vector<Written>()) {
+        if (output.part == Part::materials || output.part == Part::edited_materials) paths.insert(output.file.path);
+    }
+    for (const std::string& path : paths) task.report.inputs.push_back(to_path(path));
+}
+
+}  // namespace kiln::offline

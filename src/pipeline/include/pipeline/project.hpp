@@ -1,0 +1,29 @@
+// A folder of sources, cooked as its kiln.toml says.
+#pragma once
+
+#include "pipeline/commands.hpp"
+#include "pipeline/settings.hpp"
+
+namespace kiln::offline {
+
+struct BuildOptions {
+    std::filesystem::path folder;  ///< Holds kiln.toml, if there is one. Empty for the working folder.
+    std::filesystem::path output;  ///< Empty for the project's own.
+    std::vector<Choice> choices;   ///< These replace kiln.toml's defaults, but not what it says of single assets.
+    bool force = false;
+    bool reset_materials = false;
+    bool list_inputs = false;
+};
+
+/// Does not throw. After a fault in the project itself, nothing is cooked or deleted.
+Build build(const BuildOptions& options, const Progress& progress = {});
+
+/// One source, as the nearest kiln.toml in or above its folder would have it built; options.folder is ignored.
+/// Here the choices replace all that the project says.
+Report build_one(const std::filesystem::path& source, BuildOptions options);
+
+/// Writes a rule for Make or Ninja. A file that was looked for in vain is stood for by the folder it would appear in.
+void write_depfile(const std::filesystem::path& file, std::span<const std::filesystem::path> targets,
+                   std::span<const std::filesystem::path> inputs);
+
+}  // namespace kiln::offline

@@ -1,0 +1,56 @@
+// The options of a cook. One table serves the command line, kiln.toml, kiln::cook and the cache's key, so an option
+// that can be set cannot be missing from the key.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pipeline/options.hpp"
+
+namespace kiln::offline {
+
+using PathSpeller = std::function<std::string(const std::filesystem::path&)>;
+
+struct Setting {
+    /// Each command takes some of these.
+    enum class Group : std::uint8_t { space, source, animation, output };
+    enum class Kind : std::uint8_t { flag, number, text, list };
+
+    /// How a field is set and shown.
+    struct Value {
+        Kind kind;
+        std::string placeholder;
+        /// Takes one word, or any number for a list; a flag's is "true" or "false". Paths start from `base`.
+        /// Throws with what is wrong with the value.
+        std::function<void(ConvertOptions&, std::span<const std::string>, const std::filesystem::path& base)> set;
+        std::function<void(const ConvertOptions&, const PathSpeller&, std::string& key)> show;
+    };
+
+    std::string_view name;
+    Group group;
+    Value value;
+    std::string_view help;
+    bool shapes_output = true;
+};
+
+std::span<const Setting> settings();
+
+/// Throws, naming the nearest of the settings and `other_names`.
+const Setting& setting_named(std::string_view name, std::span<const std::string_view> other_names = {});
+
+/// A line for each setting that shapes an asset's outputs.
+std::string settings_key(const ConvertOptions& options, const PathSpeller& spell);
+
+/// A setting as someone gave it.
+struct Choice {
+    const Setting* setting;
+    std::vector<std::string> words;
+    std::filesystem::path base = {};
+
+    void apply(ConvertOptions& options) const { setting->value.set(options, words, base); }
+};
+
+}  // namespace kiln::offline

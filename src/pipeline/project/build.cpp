@@ -1,0 +1,190 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/disk.hpp"
+#include "pipeline/project.hpp"
+#include "project/project_file.hpp"
+#include "read_source.hpp"
+#include "run_jobs.hpp"
+
+namespace kiln::offline {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool matches_any(std::span<const std::string> globs, std::string_view path) {
+    return std::ranges::any_of(globs, [&](const std::string& glob) { return glob_matches(glob, path); });
+}
+
+class Project {
+public:
+    explicit Project(const BuildOptions& options) : options_(options), file_path_(options.folder / "kiln.toml") {
+        if (status_of(to_text(file_path_)).kind != FileKind::absent) file_ = read_project_file(file_path_);
+        sources_ = file_.sources.value_or(options.folder);
+        defaults_ = {
+            .force = options.force, .reset_materials = options.reset_materials, .list_inputs = options.list_inputs};
+        for (const Choice& choice : file_.defaults) choice.apply(defaults_);
+        for (const Choice& choice : options.choices) choice.apply(defaults_);
+        given_output_ = options.output.empty() ? file_.output : options.output;
+        output_ = given_output_.value_or(options.folder / "cooked");
+        real_folder_ = real(options.folder);
+        real_sources_ = real(sources_);
+        real_output_ = real(output_);
+        used_.resize(file_.rules.size());
+    }
+
+    /// Relative to the folder of sources, and sorted.
+    std::vector<std::string> find_sources(std::vector<fs::path>& folders) {
+        if (status_of(real_sources_).kind != FileKind::folder) {
+            throw Failure({Code::unreadable, "there is no such folder", "", {}, to_text(sources_)});
+        }
+        std::vector<std::string> found;
+        walk("", found, folders);
+        return found;
+    }
+
+    std::string inside_sources(const fs::path& source) {
+        const std::string path = joined(real(source.parent_path()), to_text(source.filename()));
+        return is_within(path, real_sources_) ? from(real_sources_, path) : "";
+    }
+
+    Job job_for(const std::string& inside, std::span<const Choice> last = {}) {
+        const fs::path source = sources_ / to_path(inside);
+        ConvertOptions options = options_for(inside, last);
+        // Clips must be the size of their model, whatever their own rules say.
+        if (const std::string model = options.cook.skeleton.empty() ? "" : inside_sources(options.cook.skeleton);
+            !model.empty() && is_source(options.cook.skeleton)) {
+            const CookOptions own = options_for(model, last).cook;
+            options.cook.space = own.space;
+            options.cook.units = own.units;
+            options.cook.scale = own.scale;
+        }
+        if (const std::string conflict = format_conflict(options); !conflict.empty()) {
+            throw Failure({Code::syntax, fmt::format("for {}: {}", inside, conflict), "", {}, to_text(file_path_)});
+        }
+        if (options.cook.format != Format::native && (!given_output_ || options.classic.course)) {
+            options.output = given_output_.value_or("");
+            if (Job in_course = place_job(source, options); !in_course.fault) return in_course;
+            if (options.classic.course) options.output = given_output_.value_or(options_.folder / ".");
+        }
+        const std::string_view folder = folder_of(inside);
+        if (!options.classic.course) options.output = folder.empty() ? output_ : output_ / to_path(folder);
+        return place_job(source, options);
+    }
+
+    /// A rule that fits nothing is most likely mistyped.
+    Warnings unused_rules() const {
+        Warnings warnings;
+        for (std::size_t i = 0; i < used_.size(); ++i) {
+            if (used_[i]) continue;
+            warnings.add({Code::skipped, fmt::format("no source fits \"{}\"", file_.rules[i].files[0]),
+                          "globs start from this file's folder", Place::line(file_.rules[i].line),
+                          to_text(file_path_)});
+        }
+        return warnings;
+    }
+
+    ProjectRun run(bool whole, const Progress& progress) const {
+        return {to_path(real_folder_), output_, whole, progress};
+    }
+    const fs::path& output() const { return output_; }
+
+private:
+    std::string real(const fs::path& path) { return disk_.real_path(disk_.absolute(path)); }
+
+    static std::string from(const std::string& folder, const std::string& path) {
+        return to_text(to_path(path).lexically_relative(to_path(folder)));
+    }
+
+    /// The path that globs see.
+    std::string from_project(const std::string& inside) {
+        if (!prefix_) prefix_ = real_sources_ == real_folder_ ? "" : from(real_folder_, real_sources_);
+        return joined(*prefix_, inside);
+    }
+
+    void walk(const std::string& inside, std::vector<std::string>& found, std::vector<fs::path>& folders) {
+        const std::string folder = joined(real_sources_, inside);
+        if (options_.list_inputs) folders.push_back(to_path(folder));
+        for (const FolderEntry& entry : list_folder(folder)) {
+            const std::string path = joined(inside, entry.name);
+            if (entry.name.starts_with('.')) continue;
+            if (entry.kind == FileKind::folder) {
+                const bool skipped =
+                    joined(folder, entry.name) == real_output_ || matches_any(file_.exclude, from_project(path));
+                if (!skipped) walk(path, found, folders);
+                continue;
+            }
+            // A .mesh or .clip is what we write, so it is a source only for `kiln convert`.
+            const fs::path name = to_path(entry.name);
+            if (is_source(name) && !is_classic(name) && !matches_any(file_.exclude, from_project(path)))
+                found.push_back(path);
+        }
+    }
+
+    ConvertOptions options_for(const std::string& inside, std::span<const Choice> last) {
+        ConvertOptions options = defaults_;
+        for (std::size_t i = 0; i < file_.rules.size(); ++i) {
+            if (!matches_any(file_.rules[i].files, from_project(inside))) continue;
+            used_[i] = true;
+            for (const Choice& choice : file_.rules[i].choices) choice.apply(options);
+        }
+        for (const Choice& choice : last) choice.apply(options);
+        return options;
+    }
+
+    const BuildOptions& options_;
+    fs::path file_path_;
+    ProjectFile file_;
+    Disk disk_;
+    ConvertOptions defaults_;
+    fs::path sources_, output_;
+    std::optional<fs::path> given_output_;
+    std::string real_folder_, real_sources_, real_output_;
+    std::optional<std::string> prefix_;
+    std::vector<bool> used_;
+};
+
+}  // namespace
+
+Build build(const BuildOptions& options, const Progress& progress) {
+    Build built;
+    Report own = attempt(options.folder / "kiln.toml", [&](Report& report) {
+        report.inputs.push_back(report.source);
+        Project project(options);
+        const std::vector<std::string> sources = project.find_sources(report.inputs);
+        std::vector<Job> jobs;
+        jobs.reserve(sources.size());
+        for (const std::string& source : sources) jobs.push_back(project.job_for(source));
+        relate_jobs(jobs);
+        report.diagnostics = project.unused_rules();
+        built = run_jobs(jobs, project.run(true, progress));
+    });
+    built.project = std::move(own);
+    return built;
+}
+
+Report build_one(const fs::path& source, BuildOptions options) {
+    return attempt(source, [&](Report& report) {
+        const fs::path own_folder = weakly_canonical(absolute(source).parent_path());
+        options.folder = own_folder;
+        while (options.folder.has_relative_path() && !exists(options.folder / "kiln.toml")) {
+            options.folder = options.folder.parent_path();
+        }
+        if (!exists(options.folder / "kiln.toml")) options.folder = own_folder;
+        report.inputs.push_back(options.folder / "kiln.toml");
+        Project project(options);
+        const std::string inside = project.inside_sources(source);
+        if (inside.empty()) {
+            throw Failure({Code::nothing_to_cook, "it is not among the sources of " + to_text(report.inputs[0])});
+        }
+        // A bone texture needs the other sources too, so it is left to `kiln build`.
+        std::vector<Job> jobs{project.job_for(inside, options.choices)};
+        jobs[0].options.bone_texture = false;
+        relate_jobs(jobs);
+        report = std::move(run_jobs(jobs, project.run(false, {})).reports[0]);
+        report.inputs.push_back(options.folder / "kiln.toml");
+    });
+}
+
+}  // namespace kiln::offline

@@ -1,0 +1,221 @@
+#include "pipeline/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "base/spelling.hpp"
+
+namespace kiln::offline {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::span<const std::string>;
+using Kind = Setting::Kind;
+
+[[noreturn]] void refuse(std::string message, std::string hint = {}) {
+    throw Failure({Code::syntax, std::move(message), std::move(hint)});
+}
+
+template <class T>
+void show(const T& value, const PathSpeller& /*spell*/, std::string& key) {
+    if constexpr (std::is_enum_v<T>) {
+        key += std::to_string(static_cast<int>(value));
+    } else {
+        fmt::format_to(std::back_inserter(key), "{}", value);
+    }
+}
+
+void show(const Encoding& encoding, const PathSpeller& /*spell*/, std::string& key) {
+    key += to_lower(encoding.name());
+}
+
+void show(const fs::path& path, const PathSpeller& spell, std::string& key) {
+    if (!path.empty()) key += '"' + spell(path) + '\0';
+}
+
+void show(const std::vector<fs::path>& paths, const PathSpeller& spell, std::string& key) {
+    for (const fs::path& path : paths) show(path, spell, key);
+}
+
+template <class T>
+void show(const std::optional<T>& value, const PathSpeller& spell, std::string& key) {
+    if (value) show(*value, spell, key);
+}
+
+/// `field` picks the member out of the options, and `parse(words, base)` gives its value.
+template <class Field, class Parse>
+Setting::Value value(Field field, Kind kind, std::string placeholder, Parse parse) {
+    return {kind, std::move(placeholder),
+            [=](ConvertOptions& options, Words words, const fs::path& base) { field(options) = parse(words, base); },
+            [=](const ConvertOptions& options, const PathSpeller& spell, std::string& key) {
+                show(field(options), spell, key);
+            }};
+}
+
+#define FIELD(member)            \
+    [](auto& options) -> auto& { \
+        return options.member;   \
+    }
+
+std::size_t index_of(const std::string& word, std::span<const std::string_view> words) {
+    const auto found = std::ranges::find(words, word);
+    if (found == words.end()) refuse(fmt::format("{} not in {{{}}}", word, fmt::join(words, ",")));
+    return static_cast<std::size_t>(found - words.begin());
+}
+
+/// The words stand for `values` or, if there are none, for an enumeration's in order.
+template <class T, class Field>
+Setting::Value choice(Field field, const std::vector<std::string_view>& words, const std::vector<T>& values = {}) {
+    const Kind kind = std::is_integral_v<T> ? Kind::number : Kind::text;
+    return value(field, kind, fmt::format("{{{}}}", fmt::join(words, ",")), [=](Words given, const fs::path&) {
+        const std::size_t index = index_of(given[0], words);
+        return values.empty() ? static_cast<T>(index) : values[index];
+    });
+}
+
+double number(std::string_view word) {
+    if (word.starts_with('+')) word.remove_prefix(1);
+    double parsed = 0;
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), parsed);
+    if (error != std::errc() || end != word.data() + word.size() || !(parsed > 0 && std::isfinite(parsed))) {
+        refuse("must be a positive number");
+    }
+    return parsed;
+}
+
+template <class Field>
+Setting::Value positive(Field field, const char* placeholder, double unit = 1) {
+    return value(field, Kind::number, placeholder,
+                 [=](Words given, const fs::path&) { return number(given[0]) * unit; });
+}
+
+template <class Field>
+Setting::Value count(Field field) {
+    return value(field, Kind::number, "N", [](Words given, const fs::path&) {
+        const double parsed = number(given[0]);
+        if (parsed != std::floor(parsed) || parsed > 1 << 24) refuse("must be a whole number up to 16777216");
+        return static_cast<std::size_t>(parsed);
+    });
+}
+
+template <class Field>
+Setting::Value flag(Field field) {
+    return value(field, Kind::flag, "", [](Words given, const fs::path&) {
+        return index_of(given[0], std::array<std::string_view, 2>{"false", "true"}) == 1;
+    });
+}
+
+fs::path path(Words given, const fs::path& base) {
+    if (given[0].empty()) refuse("must not be empty");
+    return base / to_path(given[0]);
+}
+
+std::vector<fs::path> folders(Words given, const fs::path& base) {
+    std::vector<fs::path> paths;
+    for (const std::string& word : given) {
+        if (std::error_code error; !is_directory(paths.emplace_back(path({&word, 1}, base)), error)) {
+            refuse("there is no folder " + to_text(paths.back()));
+        }
+    }
+    return paths;
+}
+
+Encoding encoding(Words given, const fs::path& /*base*/) {
+    return Encoding(given[0]);
+}
+
+std::string stem(Words given, const fs::path& /*base*/) {
+    if (given[0].empty() || given[0].find_first_of("/\\") != std::string::npos)
+        refuse("takes a file name without folders");
+    return given[0];
+}
+
+Setting::Value parts() {
+    return {Kind::list, "{mesh,materials,clips}",
+            [](ConvertOptions& options, Words given, const fs::path&) {
+                const std::array wanted{&options.mesh, &options.materials, &options.clips};
+                for (bool* part : wanted) *part = false;
+                for (const std::string& word : given) {
+                    *wanted.at(index_of(word, std::array<std::string_view, 3>{"mesh", "materials", "clips"})) = true;
+                }
+            },
+            [](const ConvertOptions& options, const PathSpeller&, std::string& key) {
+                for (const bool part : {options.mesh, options.materials, options.clips}) key += part ? '1' : '0';
+            }};
+}
+
+std::vector<Setting> table() {
+    using enum Setting::Group;
+    return {
+        {"format", output, choice<Format>(FIELD(cook.format), {"native", "classic", "classic-parts"}),
+         "The kind of files to write (default: native)"},
+        {"course", output, choice<Course>(FIELD(classic.course), {"a", "b"}),
+         "Classic folders: a for Resources/Models, b for _Models (default: those of the source)"},
+        {"max-bones", output, count(FIELD(classic.max_bones)), "Bones that a classic engine takes (default: 250)"},
+        {"max-frames", output, count(FIELD(classic.max_frames)), "Frames that a classic engine takes (default: 500)"},
+        {"space", space, choice<Space>(FIELD(cook.space), {"d3d", "d3d-z-up", "gltf", "opengl"}),
+         "Coordinate conventions to cook for (default: d3d)"},
+        {"units", space, choice<Units>(FIELD(cook.units), {"m", "cm", "source"}),
+         "Unit of the cooked lengths (default: m; for classic output, source)"},
+        {"scale", space, positive(FIELD(cook.scale), "FACTOR"), "Multiply the model's size"},
+        {"encoding", source, value(FIELD(cook.import.encoding), Kind::text, "NAME", encoding),
+         "Encoding of the sources' text, such as cp949 (default: utf-8)"},
+        {"source-units", source,
+         choice<double>(FIELD(cook.import.source_metres_per_unit), {"m", "cm", "mm", "in", "ft"},
+                        {1, 0.01, 0.001, 0.0254, 0.3048}),
+         "Unit of OBJ and classic sources, which state none (default: m)"},
+        {"source-up", source, choice<UpAxis>(FIELD(cook.import.source_up), {"y", "z"}),
+         "Up axis of OBJ and classic sources (default: y)"},
+        {"texture-dir", source, value(FIELD(cook.texture_folders), Kind::list, "DIR", folders),
+         "Another folder to look for images in; may be repeated"},
+        {"influences", animation, choice<std::size_t>(FIELD(cook.influences), {"4", "8"}, {4, 8}),
+         "Most joints for one vertex (default: 4)"},
+        {"fps", animation, positive(FIELD(cook.import.frame_rate), "RATE"),
+         "Frames a second to sample clips at (default: the file's)"},
+        {"clip-error", animation, positive(FIELD(cook.clip_error), "MM", 0.001),
+         "Millimetres that compression may move any point (default: 0.1, less for a small model)"},
+        {"root-motion", animation, choice<RootMotion>(FIELD(cook.root_motion), {"keep", "in-place", "extract"}),
+         "What becomes of a clip's travel over the ground (default: keep)"},
+        {"skeleton", output, value(FIELD(cook.skeleton), Kind::text, "MODEL", path),
+         "Cook only clips, for this cooked model or source"},
+        {"bone-texture", output, flag(FIELD(bone_texture)),
+         "Also bake the model's clips, and those of the other sources, into a .kbones", false},
+        {"name", output, value(FIELD(name), Kind::text, "STEM", stem), "The outputs' stem (default: the source's)"},
+        {"only", output, parts(), "Write only these, with commas between"},
+        {"strict", output, flag(FIELD(strict)), "Fail a source that has warnings, and write nothing for it", false},
+    };
+}
+
+}  // namespace
+
+std::span<const Setting> settings() {
+    static const std::vector<Setting> all = table();
+    return all;
+}
+
+const Setting& setting_named(std::string_view name, std::span<const std::string_view> other_names) {
+    std::vector<std::string_view> names(other_names.begin(), other_names.end());
+    for (const Setting& setting : settings()) {
+        if (setting.name == name) return setting;
+        names.push_back(setting.name);
+    }
+    refuse(fmt::format("there is no setting \"{}\"", name),
+           fmt::format("did you mean \"{}\"?", nearest_word(name, names).word));
+}
+
+std::string settings_key(const ConvertOptions& options, const PathSpeller& spell) {
+    std::string key;
+    key.reserve(256);
+    for (const Setting& setting : settings()) {
+        if (!setting.shapes_output) continue;
+        (key += setting.name) += '=';
+        setting.value.show(options, spell, key);
+        key += '\n';
+    }
+    return key;
+}
+
+}  // namespace kiln::offline

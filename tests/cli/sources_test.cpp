@@ -161,18 +161,19 @@ TEST_F(Images, CookingBesideOrUnderTheSourceTwiceGivesTheSameResult) {
 
 TEST_F(Images, OurOwnCopyNeverStandsInForALostOne) {
     for (const std::string output : {"art/cooked", "art", "."}) {
-        write("art/brick.tga", tga_image(1));
-        want("brick.tga");
-        const fs::path copy = kiln({"convert", "art/hut.obj", "-o", output, "--json"})
-                                  .json()["assets"][0]["outputs"][0]
-                                  .get<std::string>();
-        remove(root / "art/brick.tga");
-        for (const std::string& path : {std::string("brick.tga"), copy.filename().string()}) {
-            want(path);
+        for (const bool by_cooked_name : {false, true}) {
+            write("art/brick.tga", tga_image(1));
+            want("brick.tga");
+            const fs::path copy = kiln({"convert", "art/hut.obj", "-o", output, "--json"})
+                                      .json()["assets"][0]["outputs"][0]
+                                      .get<std::string>();
+            ASSERT_TRUE(exists(root / copy));
+            remove(root / "art/brick.tga");
+            want(by_cooked_name ? copy.filename().string() : "brick.tga");
             EXPECT_THAT(kiln({"convert", "art/hut.obj", "-o", output}), Exits(0, HasSubstr("texture-missing")))
                 << output;
+            EXPECT_FALSE(exists(root / copy));
         }
-        EXPECT_TRUE(remove(root / copy));
     }
 }
 
@@ -198,7 +199,7 @@ TEST_F(Images, NoNameLeadsOutOfTheOutputFolder) {
     const Files before = read_files(root.path().parent_path());
     EXPECT_THAT(convert(), Exits(0, HasSubstr("pass --texture-dir \"" + (root / "elsewhere").string())));
     EXPECT_THAT(output_names(),
-                ElementsAre("hut.kmesh", "hut.xml", StartsWith("textures/_..-"), StartsWith("textures/up-")));
+                ElementsAre("hut.kmesh", "hut.xml", StartsWith("textures/_._-"), StartsWith("textures/up-")));
     remove_all(root / "out");
     EXPECT_EQ(read_files(root.path().parent_path()), before);
 }

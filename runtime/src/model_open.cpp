@@ -58,7 +58,7 @@ void check_materials(Reader& reader, std::span<const MaterialRecord> materials) 
             reader.check_string(texture.path);
             reader.check_finite(texture, &texture.offset);
             reader.check(
-                texture.blend <= BlendMode::overlay && texture.wrap_u <= Wrap::clamp && texture.wrap_v <= Wrap::clamp,
+                texture.blend <= BlendMode::overlay && texture.wrap_u <= Wrap::mirror && texture.wrap_v <= Wrap::mirror,
                 &texture, "unknown blend or wrap mode", ErrorCode::unsupported);
         }
     }

@@ -18,8 +18,8 @@ float shininess_from_roughness(float roughness) {
 std::string_view name_of(TextureRole role) {
     constexpr std::array names{"diffuse",      "specular", "normal",       "emissive",   "opacity",
                                "transparency", "metallic", "roughness",    "glossiness", "occlusion",
-                               "ambient",      "bump",     "displacement", "reflection"};
-    static_assert(names.size() == static_cast<std::size_t>(TextureRole::reflection) + 1);
+                               "ambient",      "bump",     "displacement", "reflection", "metallic-roughness"};
+    static_assert(names.size() == static_cast<std::size_t>(TextureRole::metallic_roughness) + 1);
     const auto index = static_cast<std::size_t>(role);
     return index < names.size() ? names[index] : "unknown";
 }
@@ -36,7 +36,7 @@ std::string_view name_of(BlendMode mode) {
 }
 
 std::string_view name_of(Wrap wrap) {
-    return wrap == Wrap::clamp ? "clamp" : "repeat";
+    return wrap == Wrap::clamp ? "clamp" : wrap == Wrap::mirror ? "mirror" : "repeat";
 }
 
 }  // namespace kiln::offline

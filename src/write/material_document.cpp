@@ -38,7 +38,7 @@ FieldName::FieldName(std::string_view name) : element(name.substr(0, name.find('
     if (element.size() < name.size()) attribute = name.substr(name.rfind('.') + 1);
     if (element.ends_with("File")) role = named(to_lower(element.substr(0, element.size() - 4)), TextureRole::normal);
     if (const std::size_t dot = name.find('.', 4); element == "Map" && dot != std::string_view::npos) {
-        role = named(name.substr(4, dot - 4), TextureRole::reflection);
+        role = named(name.substr(4, dot - 4), TextureRole::metallic_roughness);
         std::from_chars(name.data() + dot + 1, name.data() + name.size(), layer);
     }
 }

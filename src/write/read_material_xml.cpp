@@ -56,7 +56,7 @@ private:
 
     void read_map(pugi::xml_node node) {
         const std::string role = node.attribute("Role").value();
-        word(node, "Role", role, TextureRole::reflection);
+        word(node, "Role", role, TextureRole::metallic_roughness);
         read_attributes(node, fmt::format("Map.{}.{}", role, layers_[role]++), xml::map_attributes);
     }
 
@@ -97,7 +97,7 @@ private:
         const xml::FieldName name(field);
         value = trimmed(std::move(value));
         if (name.attribute.starts_with("Wrap")) {
-            word(node, name.attribute, value, Wrap::clamp);
+            word(node, name.attribute, value, Wrap::mirror);
         } else if (name.attribute == "Blend") {
             word(node, name.attribute, value, BlendMode::overlay);
         } else if (!is_file_field(field)) {
@@ -129,8 +129,8 @@ void set_texture(Texture& texture, const std::string& attribute, const std::stri
     if (attribute == "ScaleV") texture.scale.y = number;
     if (attribute == "Rotation") texture.rotation = number;
     if (attribute == "Strength") texture.strength = number;
-    if (attribute == "WrapU") texture.wrap_u = xml::named(value, Wrap::clamp).value();
-    if (attribute == "WrapV") texture.wrap_v = xml::named(value, Wrap::clamp).value();
+    if (attribute == "WrapU") texture.wrap_u = xml::named(value, Wrap::mirror).value();
+    if (attribute == "WrapV") texture.wrap_v = xml::named(value, Wrap::mirror).value();
     if (attribute == "Blend") texture.blend = xml::named(value, BlendMode::overlay).value();
 }
 

@@ -97,8 +97,9 @@ private:
         require(std::isfinite(material.ambient.x) && std::isfinite(material.roughness));
         for (const Texture& texture : material.textures) {
             text(texture.path);
-            require(material.texture(texture.role) && texture.wrap_u <= Wrap::clamp && texture.wrap_v <= Wrap::clamp &&
-                    texture.blend <= BlendMode::overlay && std::isfinite(texture.strength));
+            require(material.texture(texture.role) && texture.wrap_u <= Wrap::mirror &&
+                    texture.wrap_v <= Wrap::mirror && texture.blend <= BlendMode::overlay &&
+                    std::isfinite(texture.strength));
         }
     }
 

@@ -25,9 +25,10 @@ enum class TextureRole : std::uint8_t {
     bump,
     displacement,
     reflection,
+    metallic_roughness,  ///< Both in one image, as glTF has them: roughness in green and metalness in blue.
 };
 
-enum class Wrap : std::uint8_t { repeat, clamp };
+enum class Wrap : std::uint8_t { repeat, clamp, mirror };
 
 /// How a layer combines with the layers under it. The names and numbers are FBX's.
 enum class BlendMode : std::uint8_t {

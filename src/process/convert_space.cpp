@@ -1,5 +1,3 @@
-#include <cmath>
-
 #include "base/parallel.hpp"
 #include "process/passes.hpp"
 #include "scene/basis.hpp"
@@ -11,14 +9,6 @@ Basis basis_of(Space space, double scale) {
     if (space == Space::d3d) return {{0, 1, 2}, {1, 1, -1}, scale};
     if (space == Space::d3d_z_up) return {{0, 2, 1}, {1, 1, 1}, scale};
     return {.scale = scale};
-}
-
-/// Makes the transform pick the same texels when V is counted from the top both before and after it.
-void flip_v(Texture& texture) {
-    const double angle = texture.rotation;
-    const double height = texture.scale.y;
-    texture.offset = {texture.offset.x - std::sin(angle) * height, 1 - std::cos(angle) * height - texture.offset.y};
-    texture.rotation = 0 - texture.rotation;  // Unlike negation, this leaves no -0 in the XML.
 }
 
 }  // namespace

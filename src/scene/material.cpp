@@ -5,6 +5,13 @@
 
 namespace kiln::offline {
 
+void flip_v(Texture& texture) {
+    const double angle = texture.rotation;
+    const double height = texture.scale.y;
+    texture.offset = {texture.offset.x - std::sin(angle) * height, 1 - std::cos(angle) * height - texture.offset.y};
+    texture.rotation = 0 - texture.rotation;  // Unlike negation, this leaves no -0 in the XML.
+}
+
 // An exponent n matches a microfacet width of sqrt(2 / (n + 2)), and perceptual roughness is that width's root.
 float roughness_from_shininess(float shininess) {
     return std::sqrt(std::sqrt(2 / (std::max(shininess, 0.0F) + 2)));

@@ -2,20 +2,15 @@
 
 #include <numeric>
 
+#include "common/placement.hpp"
 #include "obj/geometry.hpp"
 #include "obj/materials.hpp"
 #include "obj/parsed_file.hpp"
 #include "obj/structure.hpp"
-#include "scene/basis.hpp"
 
 namespace kiln::offline {
 namespace obj {
 namespace {
-
-Basis basis_of(const ImportOptions& options) {
-    if (options.source_up == UpAxis::y) return {.scale = options.source_metres_per_unit};
-    return {.axis = {0, 2, 1}, .sign = {1, 1, -1}, .scale = options.source_metres_per_unit};
-}
 
 void place_mesh(Mesh mesh, Structure structure, Scene& scene) {
     Instance instance{.node = structure.first_owner, .mesh = 0};
@@ -38,7 +33,7 @@ Scene import_in_pieces(const Source& source, const ImportOptions& options, std::
     Structure structure = apply_settings(file, source.stem, mesh);
     add_materials(structure, source, options.encoding, scene, warnings);
     place_mesh(std::move(mesh), std::move(structure), scene);
-    change_basis(scene, basis_of(options));
+    change_basis(scene, assumed_basis(options));
     return scene;
 }
 

@@ -10,37 +10,39 @@
 namespace kiln::offline {
 
 /// Every kind of fault, under the name that users see. docs/diagnostics.md explains each.
-#define KILN_CODES(X)                             \
-    X(unreadable, "unreadable")                   \
-    X(unwritable, "unwritable")                   \
-    X(unknown_format, "unknown-format")           \
-    X(unsupported_version, "unsupported-version") \
-    X(damaged, "damaged")                         \
-    X(syntax, "syntax")                           \
-    X(encoding, "encoding")                       \
-    X(bad_index, "bad-index")                     \
-    X(bad_number, "bad-number")                   \
-    X(too_large, "too-large")                     \
-    X(nothing_to_cook, "nothing-to-cook")         \
-    X(output_clash, "output-clash")               \
-    X(strict, "strict")                           \
-    X(internal, "internal")                       \
-    X(skipped, "skipped")                         \
-    X(influences_lost, "influences-lost")         \
-    X(skeleton_mismatch, "skeleton-mismatch")     \
-    X(joints_unmatched, "joints-unmatched")       \
-    X(bone_lengths, "bone-lengths")               \
-    X(clip_missing, "clip-missing")               \
-    X(clip_error, "clip-error")                   \
-    X(classic_limit, "classic-limit")             \
-    X(duplicate_name, "duplicate-name")           \
-    X(name_missing, "name-missing")               \
-    X(graphics, "graphics")                       \
-    X(mtl_missing, "mtl-missing")                 \
-    X(material_missing, "material-missing")       \
-    X(material_invisible, "material-invisible")   \
-    X(texture_missing, "texture-missing")         \
-    X(texture_ambiguous, "texture-ambiguous")     \
+#define KILN_CODES(X)                                 \
+    X(unreadable, "unreadable")                       \
+    X(unwritable, "unwritable")                       \
+    X(unknown_format, "unknown-format")               \
+    X(unsupported_version, "unsupported-version")     \
+    X(unsupported_extension, "unsupported-extension") \
+    X(reader_failed, "reader-failed")                 \
+    X(damaged, "damaged")                             \
+    X(syntax, "syntax")                               \
+    X(encoding, "encoding")                           \
+    X(bad_index, "bad-index")                         \
+    X(bad_number, "bad-number")                       \
+    X(too_large, "too-large")                         \
+    X(nothing_to_cook, "nothing-to-cook")             \
+    X(output_clash, "output-clash")                   \
+    X(strict, "strict")                               \
+    X(internal, "internal")                           \
+    X(skipped, "skipped")                             \
+    X(influences_lost, "influences-lost")             \
+    X(skeleton_mismatch, "skeleton-mismatch")         \
+    X(joints_unmatched, "joints-unmatched")           \
+    X(bone_lengths, "bone-lengths")                   \
+    X(clip_missing, "clip-missing")                   \
+    X(clip_error, "clip-error")                       \
+    X(classic_limit, "classic-limit")                 \
+    X(duplicate_name, "duplicate-name")               \
+    X(name_missing, "name-missing")                   \
+    X(graphics, "graphics")                           \
+    X(mtl_missing, "mtl-missing")                     \
+    X(material_missing, "material-missing")           \
+    X(material_invisible, "material-invisible")       \
+    X(texture_missing, "texture-missing")             \
+    X(texture_ambiguous, "texture-ambiguous")         \
     X(texture_invalid, "texture-invalid")
 
 enum class Code : std::uint8_t {

@@ -36,6 +36,7 @@ struct Source {
     std::string stem;  ///< The file's name without its extension.
     /// Finds a file from a path as the source wrote it, whatever its slashes and letter case.
     std::function<std::optional<Companion>(std::string_view path)> find_companion;
+    std::string extension = {};  ///< With its dot, in lower case.
 };
 
 /// Each throws Failure on input that it cannot read rightly, and warns about what it leaves out.

@@ -38,6 +38,9 @@ struct Texture {
     float strength = 1;
 };
 
+/// Makes the transform pick the same texels when V is counted from the other end both before and after it.
+void flip_v(Texture& texture);
+
 /// The defaults are those of the material for faces that have none.
 struct Material {
     std::string name = "DefaultMaterial";

@@ -34,6 +34,7 @@ namespace kiln::offline {
     X(bone_lengths, "bone-lengths")                   \
     X(clip_missing, "clip-missing")                   \
     X(clip_error, "clip-error")                       \
+    X(vertex_format, "vertex-format")                 \
     X(classic_limit, "classic-limit")                 \
     X(duplicate_name, "duplicate-name")               \
     X(name_missing, "name-missing")                   \

@@ -22,6 +22,7 @@ struct ImportOptions {
     UpAxis source_up = UpAxis::y;
     double frame_rate = 0;  ///< To sample clips at; 0 for the file's own.
     bool clips = true;      ///< False spares sampling them. Nodes are the same either way.
+    double assimp_limits = 1;  ///< Multiplies the time and the memory that import_other() allows.
 };
 
 /// A file that a source names, such as an OBJ's material library.
@@ -42,5 +43,8 @@ struct Source {
 /// Each throws Failure on input that it cannot read rightly, and warns about what it leaves out.
 Scene import_fbx(const Source& source, const ImportOptions& options, Warnings& warnings);
 Scene import_obj(const Source& source, const ImportOptions& options, Warnings& warnings);
+Scene import_gltf(const Source& source, const ImportOptions& options, Warnings& warnings);
+/// Whatever Assimp reads, in the process of another program: kiln-assimp, which must be beside this one.
+Scene import_other(const Source& source, const ImportOptions& options, Warnings& warnings);
 
 }  // namespace kiln::offline

@@ -22,6 +22,19 @@ float shininess_from_roughness(float roughness) {
     return 2 / (clamped * clamped * clamped * clamped) - 2;
 }
 
+void use_bump_as(BumpHolds holds, Material& material) {
+    material.bump_is_guessed = false;
+    for (Texture& texture : material.textures) {
+        if (texture.role != TextureRole::bump && !texture.from_bump_slot) continue;
+        texture.from_bump_slot = holds == BumpHolds::normals;
+        texture.role = texture.from_bump_slot ? TextureRole::normal : TextureRole::bump;
+    }
+}
+
+std::string_view name_of(BumpHolds holds) {
+    return holds == BumpHolds::normals ? "normals" : "height";
+}
+
 std::string_view name_of(TextureRole role) {
     constexpr std::array names{"diffuse",      "specular", "normal",       "emissive",   "opacity",
                                "transparency", "metallic", "roughness",    "glossiness", "occlusion",

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <glm/ext/vector_float2.hpp>
 #include <glm/ext/vector_float3.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,10 +37,13 @@ struct Texture {
     Wrap wrap_v = Wrap::repeat;
     BlendMode blend = BlendMode::normal;
     float strength = 1;
+    bool from_bump_slot = false;  ///< A normal map that the source calls a bump map.
 };
 
 /// Makes the transform pick the same texels when V is counted from the other end both before and after it.
 void flip_v(Texture& texture);
+
+enum class BumpHolds : std::uint8_t { height, normals };
 
 /// The defaults are those of the material for faces that have none.
 struct Material {
@@ -53,7 +57,14 @@ struct Material {
     float metallic = 0;
     float roughness = 1;
     std::vector<Texture> textures;  ///< Several with one role are layers, the bottom one first.
+
+    /// For the XML, where the bump map could be taken either way.
+    std::optional<BumpHolds> bump_holds;
+    bool bump_is_guessed = false;
 };
+
+/// Gives the source's bump maps the role that suits what a person says they hold.
+void use_bump_as(BumpHolds holds, Material& material);
 
 /// The perceptual roughness whose highlight is as wide as this Blinn-Phong exponent's, and the reverse.
 float roughness_from_shininess(float shininess);
@@ -63,5 +74,6 @@ float shininess_from_roughness(float roughness);
 std::string_view name_of(TextureRole role);
 std::string_view name_of(BlendMode mode);
 std::string_view name_of(Wrap wrap);
+std::string_view name_of(BumpHolds holds);
 
 }  // namespace kiln::offline

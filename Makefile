@@ -17,18 +17,21 @@ FILES = git ls-files --cached --others --exclude-standard --deduplicate
 kiln:
 	@tools/install_packages.sh build
 	$(CONFIGURE)
-	$(BUILD) --target kiln
+	$(BUILD) --target kiln kiln-view
 
 demo: kiln
+	@tools/install_packages.sh draw
 	$(KILN) convert samples/house/House.obj samples/tank/Tank.fbx samples/robot/Robot.fbx -o build/demo
 	$(KILN) convert samples/robot/Wave.fbx --skeleton build/demo/Robot.kmesh -o build/demo
 	$(KILN) info build/demo/House.kmesh
 	$(KILN) info build/demo/Tank.kmesh
 	$(KILN) info build/demo/Robot.kmesh
 	$(KILN) info build/demo/Robot@Walk.kclip
+	$(KILN) render build/demo/Robot.kmesh --clip build/demo/Robot@Wave.kclip --time 0.8 -o build/demo/Robot.png
+	@echo "Drew build/demo/Robot.png. For a window: $(KILN) view build/demo/Robot.kmesh"
 
 test:
-	@tools/install_packages.sh build test
+	@tools/install_packages.sh build draw test
 	$(CONFIGURE)
 	$(BUILD)
 	ctest --preset $(PRESET) --parallel $(JOBS)
@@ -48,9 +51,9 @@ format:
 	$(FILES) '*.cpp' '*.hpp' | xargs clang-format -i
 
 bench:
-	@tools/install_packages.sh build bench
+	@tools/install_packages.sh build draw bench
 	$(CONFIGURE) -DKILN_BENCH=ON
-	$(BUILD) --target kiln benchmarks
+	$(BUILD) --target kiln kiln-view benchmarks
 	python3 bench/run.py --programs build/$(PRESET)/bin $(BENCH)
 
 clean:

@@ -8,6 +8,7 @@ kiln_layer(pipeline
         bone_textures.cpp edit_materials.cpp make_asset.cpp run_jobs.cpp settings.cpp watcher.cpp
         cache/commit.cpp cache/material_edits.cpp cache/output_folder.cpp cache/record.cpp cache/update.cpp
         project/build.cpp project/depfile.cpp project/glob.cpp project/project_file.cpp
+        preview.cpp
     PUBLIC kiln_import kiln_write
     PRIVATE kiln_process kiln_texture PkgConfig::uv toml_headers)
 target_include_directories(kiln_pipeline PRIVATE .)

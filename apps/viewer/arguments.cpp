@@ -1,0 +1,172 @@
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
+
+#include "kiln/arguments.hpp"
+#include "kiln/viewer.hpp"
+#include "request.hpp"
+#include "stage/crowd.hpp"
+
+namespace kiln::viewer {
+namespace {
+
+/// Finite numbers with a separator between them. None if the text is anything else.
+std::vector<float> numbers_in(const std::string& text, char separator) {
+    std::vector<float> numbers;
+    for (const std::string& word : CLI::detail::split(text, separator)) {
+        float number = 0;
+        const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+        if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(number)) return {};
+        numbers.push_back(number);
+    }
+    return numbers;
+}
+
+CLI::Option* add_text(CLI::App& command, const std::string& flag, const std::string& kind, const std::string& help,
+                      const std::function<void(const std::string&)>& take) {
+    return command.add_option_function<std::string>(flag, take, help)->type_name(kind);
+}
+
+void set_size(Request& request, const std::string& text) {
+    const std::vector<float> sides = numbers_in(text, 'x');
+    const auto valid = [](float side) { return side >= 16 && side <= 8192 && side == std::floor(side); };
+    if (sides.size() != 2 || !valid(sides[0]) || !valid(sides[1]))
+        throw CLI::ValidationError("--size", "takes a width and height from 16 to 8192, such as 800x600");
+    request.size = {sides[0], sides[1]};
+}
+
+void set_camera(Request& request, const std::string& text) {
+    std::vector<float> values = numbers_in(text, ',');
+    if (values.size() == 2) values.push_back(1);
+    if (values.size() != 3 || std::abs(values[1]) > 90 || values[2] <= 0)
+        throw CLI::ValidationError("--camera",
+                                   "takes a yaw, a pitch from -90 to 90 and perhaps a zoom, as in 90,20,1.5");
+    request.camera = {.yaw = std::remainder(values[0], 360.0F), .pitch = values[1]};
+    request.zoom = values[2];
+}
+
+void set_aim(Request& request, const std::string& text) {
+    const std::vector<float> values = numbers_in(text, ',');
+    if (values.size() != 4 || values[3] <= 0)
+        throw CLI::ValidationError("--aim", "takes a point and a positive distance, such as 0,1,0,4");
+    request.aim = {values[0], values[1], values[2], values[3]};
+}
+
+void add_morph(Request& request, const std::string& text) {
+    const std::size_t equals = text.rfind('=');
+    const std::vector<float> weight = numbers_in(text.substr(equals + 1), ',');
+    if (equals == std::string::npos || weight.size() != 1)
+        throw CLI::ValidationError("--morph", "takes a name and a weight, such as Blink=0.5");
+    request.morphs.emplace_back(text.substr(0, equals), weight[0]);
+}
+
+void set_shown(Look& look, const std::vector<std::string>& words) {
+    int views = 0;
+    for (const std::string& word : words) {
+        for (std::size_t i = 0; i < view_names.size(); ++i) {
+            if (word != view_names[i].word) continue;
+            look.view = static_cast<View>(i);
+            if (++views > 1) throw CLI::ValidationError("--show", "takes only one of the words from lit to meshlets");
+        }
+        for (const OverlayName& overlay : overlay_names) look.*overlay.shown |= word == overlay.name.word;
+    }
+}
+
+void add_look_options(CLI::App& command, Request& request) {
+    std::vector<std::string> words;
+    words.reserve(view_names.size() + overlay_names.size());
+    for (const ViewName& view : view_names) words.emplace_back(view.word);
+    for (const OverlayName& overlay : overlay_names) words.emplace_back(overlay.name.word);
+    command
+        .add_option_function<std::vector<std::string>>(
+            "--show", [&request](const std::vector<std::string>& shown) { set_shown(request.look, shown); },
+            "A view and any overlays, with commas between (default: lit)")
+        ->allow_extra_args(false)
+        ->delimiter(',')
+        ->check(CLI::IsMember(words))
+        ->type_name("");
+    command.add_option("--set", request.look.set, "The UV or colour set for those views (default: 0)")
+        ->check(CLI::Range(0, 255).description(""))
+        ->type_name("N");
+    command.add_option("--node", request.node, "The node to select, and to show the weights of")->type_name("NAME");
+    command
+        .add_option("--lod", request.look.lod,
+                    "The level of detail, 0 being the full mesh (default: the coarsest that is right to a pixel)")
+        ->check(CLI::Range(0, 255).description(""))
+        ->type_name("N");
+    command.add_flag("--green-down", request.look.green_down, "Normal maps are of the DirectX kind");
+    command.add_flag_callback(
+        "--no-ground", [&request] { request.look.ground = false; }, "Only the model, on one flat colour");
+}
+
+CLI::App& add_command(CLI::App& app, const cli::ViewerCommand& name, Request& request) {
+    CLI::App& command = *app.add_subcommand(name.name, name.help);
+    add_text(command, "FILE", "", "A cooked or classic model, or a source to cook in memory",
+             [&request](const std::string& path) { request.file = offline::to_path(path); });
+    command
+        .add_option("--clip", request.load.clips,
+                    "A clip's file, or the name of a clip or take; more only add to the list")
+        ->allow_extra_args(false)
+        ->type_name("CLIP");
+    command.add_option("--time", request.time, "The moment in that clip, or of a crowd")->type_name("SECONDS");
+    command.add_option("--morph", "Hold a blend shape at a weight; may be repeated")
+        ->take_all()
+        ->each([&request](const std::string& text) { add_morph(request, text); })
+        ->type_name("NAME=WEIGHT");
+    command.add_option("--crowd", request.crowd, "Draw this many copies, from the bone texture")
+        ->check(CLI::Range(1U, largest_crowd).description(""))
+        ->type_name("N");
+    add_text(command, "--size", "WIDTHxHEIGHT", "In pixels",
+             [&request](const std::string& text) { set_size(request, text); });
+    add_text(command, "--camera", "YAW,PITCH[,ZOOM]", "Degrees from the front and above the ground (default: 32,18,1)",
+             [&request](const std::string& text) { set_camera(request, text); });
+    add_text(command, "--aim", "X,Y,Z,DISTANCE", "What the camera circles, in metres with Y up (default: frame it all)",
+             [&request](const std::string& text) { set_aim(request, text); });
+    add_look_options(command, request);
+    return command;
+}
+
+void add_render_options(CLI::App& command, Request& request) {
+    command.get_option("FILE")->required();
+    add_text(command, "-o,--output", "FILE.png", "The file to write", [&request](const std::string& path) {
+        request.output = offline::to_path(path);
+        if (!offline::to_lower(path).ends_with(".png")) throw CLI::ValidationError("--output", "must end in .png");
+    })->required();
+    command.add_option("--sheet", request.sheet, "A contact sheet of this many moments of the clip")
+        ->check(CLI::Range(2, 256).description(""))
+        ->needs("--clip")
+        ->excludes("--time", "--crowd", "--aim")
+        ->type_name("N");
+    command.add_flag("--timings", request.timings, "Draw several frames, and print the renderer and their time")
+        ->excludes("--sheet");
+}
+
+void check_request(const Request& request) {
+    if (request.time && std::isnan(*request.time)) throw CLI::ValidationError("--time", "must be a number");
+    if (request.time && request.load.clips.empty() && request.crowd == 0)
+        throw CLI::ValidationError("--time", "requires --clip or --crowd");
+    if (request.look.view == View::weights && request.node.empty() && !request.output.empty())
+        throw CLI::ValidationError("--show weights", "requires --node");
+}
+
+}  // namespace
+
+std::variant<Request, int> parse_request(int argc, const char* const* argv) {
+    Request request;
+    CLI::App app("Draws models for `kiln view` and `kiln render`.", "kiln");
+    app.require_subcommand(1);
+    cli::add_cook_options(add_command(app, cli::view_command, request), request.load.cook);
+    CLI::App& render = add_command(app, cli::render_command, request);
+    add_render_options(render, request);
+    cli::add_cook_options(render, request.load.cook);
+    try {
+        app.parse(argc, argv);
+        check_request(request);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? cli::exit_done : cli::exit_usage;
+    }
+    request.load.clips_beside = request.output.empty() || request.crowd != 0;
+    return request;
+}
+
+}  // namespace kiln::viewer

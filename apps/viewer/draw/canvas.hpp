@@ -1,0 +1,41 @@
+#pragma once
+
+#include "draw/gl.hpp"
+#include "texture/pixels.hpp"
+
+namespace kiln::viewer {
+
+/// A framebuffer with eight bits a channel and no depth, whose values are taken as they are.
+class Page {
+public:
+    explicit Page(glm::ivec2 size, GLenum format = GL_RGBA8);
+
+    GLuint framebuffer() const { return framebuffer_; }
+    offline::Pixels read() const;
+
+private:
+    glm::ivec2 size_;
+    GlFramebuffer framebuffer_;
+    GlRenderbuffer color_;
+};
+
+/// Where a scene is drawn: multisampled, and in sRGB, so that blending and resolving work on linear light.
+class Canvas {
+public:
+    explicit Canvas(glm::ivec2 size);
+
+    glm::ivec2 size() const { return size_; }
+    void bind() const;
+    /// Averages the samples, once all is drawn.
+    void resolve() const;
+    /// `corner` is where its lower left goes. Leaves that framebuffer bound.
+    void copy_to(GLuint framebuffer, glm::ivec2 corner) const;
+
+private:
+    glm::ivec2 size_;
+    Page resolved_;
+    GlFramebuffer framebuffer_;
+    GlRenderbuffer color_, depth_;
+};
+
+}  // namespace kiln::viewer

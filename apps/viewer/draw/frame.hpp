@@ -1,0 +1,38 @@
+#pragma once
+
+#include "stage/actor.hpp"
+#include "stage/camera.hpp"
+#include "stage/crowd.hpp"
+
+namespace kiln::viewer {
+
+/// All that decides one picture of a model.
+struct Shot {
+    const Actor& actor;
+    const Crowd* crowd;  ///< Null for the actor alone.
+    const Camera& camera;
+    const Look& look;
+
+    glm::mat4 to_world() const { return crowd ? crowd->to_world : actor.to_world(); }
+};
+
+/// The uniform block of glsl/frame.glsl.
+struct FrameBlock {
+    glm::mat4 model_to_world{1};
+    glm::mat4 world_to_clip{1};
+    glm::mat4 world_to_shadow{1};
+    glm::vec4 eye{0};
+    glm::vec4 target{0};
+    glm::vec4 key{0};
+    glm::vec4 fill{0};
+};
+
+/// Red, green and blue for a model's X, Y and Z, as a screen shows them.
+inline constexpr std::array<glm::vec3, 3> axis_colors{
+    {{0.93F, 0.36F, 0.36F}, {0.47F, 0.8F, 0.36F}, {0.33F, 0.58F, 0.98F}}};
+
+inline glm::vec3 to_linear(const glm::vec3& color) {
+    return glm::pow((color + 0.055F) / 1.055F, glm::vec3(2.4F));
+}
+
+}  // namespace kiln::viewer

@@ -1,0 +1,62 @@
+#include "draw/gpu_model.hpp"
+
+namespace kiln::viewer {
+
+GpuModel::GpuModel(const Asset& asset, offline::Warnings& warnings) : asset_(asset), materials_(asset, warnings) {
+    for (const Mesh& mesh : asset.preview.model().meshes()) meshes_.emplace_back(mesh, members_);
+    check_gl("take the model");
+}
+
+void GpuModel::upload_bones(const BoneTexture& bones) {
+    GlTexture texture;
+    bind_texture(unit_bones, GL_TEXTURE_2D_ARRAY, texture);
+    glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_RGBA32F, static_cast<GLsizei>(bones.width()),
+                 static_cast<GLsizei>(bones.height()), static_cast<GLsizei>(bones.layers()), 0, GL_RGBA, GL_FLOAT,
+                 bones.texels().data());
+    check_gl("take the bone texture");
+    bones_ = std::move(texture);
+}
+
+void GpuModel::place(const Pose& pose, std::span<const BoneState> crowd, std::optional<std::uint32_t> node) {
+    const offline::Preview& preview = asset_.preview;
+    baked_ = !crowd.empty() && preview.cooked.bones;
+    if (baked_) {
+        if (!bones_) upload_bones(preview.cooked.bones->view);
+        bind_texture(unit_bones, GL_TEXTURE_2D_ARRAY, *bones_);
+    } else {
+        palette_.fill(unit_palette, GL_RGBA32F, std::as_bytes(pose.palette()));
+    }
+
+    const BoneState alone;
+    if (crowd.empty()) crowd = {&alone, 1};
+    copies_ = static_cast<GLsizei>(crowd.size());
+    fill_buffer(GL_ARRAY_BUFFER, members_, std::as_bytes(crowd), GL_STREAM_DRAW);
+
+    std::vector<float> chosen;  // A node has a joint for each bind pose that skins give it.
+    for (const Joint& joint : preview.model().joints()) chosen.push_back(joint.node == node ? 1 : 0);
+    chosen_.fill(unit_chosen_joints, GL_R32F, std::as_bytes(std::span(chosen)));
+
+    for (GpuMesh& mesh : meshes_) mesh.morph(pose.morph_weights());
+    set_default_vertex();
+}
+
+void GpuModel::draw(Program& program, const Instance& instance, const Section& section, const VertexSets& sets) {
+    GpuMesh& mesh = meshes_[instance.mesh];
+    const std::size_t index_size = mesh.mesh().index_size;
+    mesh.bind(program, sets);
+    program.set("rigid_joint", instance.joint);
+    glDrawElementsInstanced(GL_TRIANGLES, static_cast<GLsizei>(section.index_count),
+                            index_size == 2 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT,
+                            buffer_offset(section.first_index * index_size), copies_);
+}
+
+void GpuModel::draw_points(Program& program, const Instance& instance) {
+    GpuMesh& mesh = meshes_[instance.mesh];
+    mesh.bind(program, {});
+    program.set("rigid_joint", instance.joint);
+    glDrawArraysInstanced(GL_POINTS, 0, static_cast<GLsizei>(mesh.mesh().vertex_count), copies_);
+}
+
+}  // namespace kiln::viewer

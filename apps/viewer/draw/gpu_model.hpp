@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "draw/gpu_material.hpp"
+#include "draw/gpu_mesh.hpp"
+#include "kiln/pose.hpp"
+
+namespace kiln::viewer {
+
+/// An asset's buffers and textures. The asset must outlive it.
+class GpuModel {
+public:
+    GpuModel(const Asset& asset, offline::Warnings& warnings);
+
+    const Asset& asset() const { return asset_; }
+    const GpuMaterial& material(std::size_t index) const { return materials_[index]; }
+    const GpuMesh& mesh(const Instance& instance) const { return meshes_[instance.mesh]; }
+    Skinning skinning(const Instance& instance) const {
+        return instance.skinned ? mesh(instance).skinning() : Skinning{};
+    }
+    /// Whether the matrices come from the bone texture.
+    bool baked() const { return baked_; }
+
+    /// Uploads and binds all that places vertices. A crowd takes only its blend shapes from the pose, if the asset has
+    /// a bone texture. `node` is the one whose weights are wanted.
+    void place(const Pose& pose, std::span<const BoneState> crowd, std::optional<std::uint32_t> node);
+
+    /// One draw call, for all of the crowd. The program must be in use.
+    void draw(Program& program, const Instance& instance, const Section& section, const VertexSets& sets);
+    void draw_points(Program& program, const Instance& instance);
+
+private:
+    void upload_bones(const BoneTexture& bones);
+
+    const Asset& asset_;
+    GpuMaterials materials_;
+    GlBuffer members_;
+    BufferTexture palette_, chosen_;
+    std::optional<GlTexture> bones_;
+    std::vector<GpuMesh> meshes_;
+    GLsizei copies_ = 1;
+    bool baked_ = false;
+};
+
+}  // namespace kiln::viewer

@@ -1,0 +1,121 @@
+#include "draw/guides.hpp"
+
+#include <cmath>
+
+namespace kiln::viewer {
+namespace {
+
+glm::vec4 guide_color(const glm::vec3& color) {
+    return {to_linear(color), 1};
+}
+
+void add_box(std::vector<GuideVertex>& lines, const glm::mat4& matrix, const Box& box, const glm::vec3& color) {
+    const std::array<glm::vec3, 8> corners = box.corners();
+    for (std::size_t corner = 0; corner < corners.size(); ++corner) {
+        for (const std::size_t axis : {1U, 2U, 4U}) {
+            if (corner & axis) continue;
+            lines.push_back({apply(matrix, corners[corner]), guide_color(color)});
+            lines.push_back({apply(matrix, corners[corner | axis]), guide_color(color)});
+        }
+    }
+}
+
+/// Two pyramids base to base, with the base at `waist`.
+void add_spindle(Guides& guides, const Camera& camera, const glm::vec3& from, const glm::vec3& to, float waist,
+                 float radius, const glm::vec3& color) {
+    if (from == to) return;
+    const glm::vec3 along = glm::normalize(to - from);
+    const glm::vec3 side =
+        glm::normalize(glm::cross(along, std::abs(along.y) < 0.9F ? glm::vec3(0, 1, 0) : glm::vec3(1, 0, 0)));
+    const std::array<glm::vec3, 4> around{side, glm::cross(along, side), -side, -glm::cross(along, side)};
+    const glm::vec3 middle = glm::mix(from, to, waist);
+    for (const glm::vec3& tip : {from, to}) {
+        for (std::size_t i = 0; i < around.size(); ++i) {
+            const glm::vec3 &first = around[i], &second = around[(i + 1) % around.size()];
+            const glm::vec3 normal = glm::normalize(first + second + (tip == to ? 0.3F * along : -along));
+            const float light = 0.72F + 0.28F * glm::dot(normal, camera.axes() * glm::vec3(-0.5F, 0.6F, 0.6F));
+            for (const glm::vec3& corner : {tip, middle + first * radius, middle + second * radius})
+                guides.solids.push_back({corner, guide_color(color * light)});
+        }
+    }
+}
+
+/// The joints of skins and the nodes between them or, if there is no skin, every node.
+std::vector<bool> skeleton_nodes(const Model& model) {
+    std::vector<bool> rigid(model.joints().size());
+    bool any_skin = false;
+    for (const Instance& instance : model.instances()) {
+        any_skin |= instance.skinned;
+        if (!instance.skinned) rigid[instance.joint] = true;
+    }
+    std::vector<bool> joint(model.nodes().size(), !any_skin);
+    for (std::size_t i = 0; i < rigid.size(); ++i) {
+        if (!rigid[i]) joint[model.joints()[i].node] = true;
+    }
+    for (std::size_t i = 0; i < joint.size(); ++i) {
+        const std::int32_t parent = model.nodes()[i].parent;
+        if (parent >= 0 && joint[static_cast<std::size_t>(parent)]) joint[i] = true;
+    }
+    return joint;
+}
+
+void add_skeleton(Guides& guides, const Shot& shot) {
+    const Model& model = shot.actor.model();
+    const glm::mat4 to_world = shot.to_world();
+    const auto origin = [&](std::size_t node) {
+        return apply(to_world, glm::vec3(to_glm(shot.actor.pose().matrices()[node])[3]));
+    };
+    const auto color = [&](std::size_t node) {
+        return node == shot.look.node ? selection_color : glm::vec3(0.55F, 0.9F, 1.0F);
+    };
+    const float dot = shot.camera.distance * Camera::span() / 220;
+    const std::vector<bool> shown = skeleton_nodes(model);
+    for (std::size_t node = 0; node < shown.size(); ++node) {
+        if (!shown[node]) continue;
+        const glm::vec3 at = origin(node), up(0, dot, 0);
+        add_spindle(guides, shot.camera, at - up, at + up, 0.5F, dot, color(node));
+        const auto parent = static_cast<std::size_t>(model.nodes()[node].parent);
+        if (parent >= shown.size() || !shown[parent]) continue;
+        const float radius = std::min(glm::distance(origin(parent), at) / 10, 3 * dot);
+        add_spindle(guides, shot.camera, origin(parent), at, 0.15F, radius, color(parent));
+    }
+}
+
+void add_bounds(Guides& guides, const Shot& shot) {
+    const Model& model = shot.actor.model();
+    const glm::mat4 to_world = shot.to_world();
+    for (const Instance& instance : model.instances()) {
+        if (instance.skinned || !shot.look.shows(model, instance)) continue;
+        add_box(guides.lines, to_world * to_glm(shot.actor.pose().palette()[instance.joint]),
+                to_box(model.meshes()[instance.mesh].bounds), {0.4F, 0.75F, 1.0F});
+    }
+    add_box(guides.lines, to_world, shot.actor.stored_bounds(), {1.0F, 0.85F, 0.3F});
+}
+
+void add_node_axes(Guides& guides, const Shot& shot, std::uint32_t node) {
+    const glm::mat4 matrix = shot.to_world() * to_glm(shot.actor.pose().matrices()[node]);
+    const float length = shot.camera.distance * Camera::span() / 14;
+    for (int axis = 0; axis < 3; ++axis) {
+        const glm::vec3 direction = matrix[axis], origin = matrix[3];
+        if (direction == glm::vec3(0)) continue;
+        const glm::vec4 color = guide_color(axis_colors[static_cast<std::size_t>(axis)]);
+        guides.lines_on_top.push_back({origin, color});
+        guides.lines_on_top.push_back({origin + glm::normalize(direction) * length, color});
+    }
+}
+
+}  // namespace
+
+Guides guides_for(const Shot& shot) {
+    Guides guides;
+    if (shot.crowd) {
+        if (shot.look.bounds) add_box(guides.lines, glm::mat4(1), shot.crowd->bounds, {1.0F, 0.85F, 0.3F});
+        return guides;
+    }
+    if (shot.look.skeleton) add_skeleton(guides, shot);
+    if (shot.look.bounds) add_bounds(guides, shot);
+    if (shot.look.node) add_node_axes(guides, shot, *shot.look.node);
+    return guides;
+}
+
+}  // namespace kiln::viewer

@@ -1,0 +1,149 @@
+#include "draw/renderer.hpp"
+
+#include <glm/ext/matrix_clip_space.hpp>
+
+namespace kiln::viewer {
+namespace {
+
+constexpr int shadow_side = 1024;
+
+/// The lights turn with the camera, so that no side of a model is left in the dark.
+glm::mat3 light_axes(const Camera& camera, float yaw, float pitch) {
+    return Camera{.yaw = camera.yaw + yaw, .pitch = pitch}.axes();
+}
+
+FrameBlock frame_for(const Camera& camera, glm::vec2 size, const Box& scene, bool shadows) {
+    const glm::mat3 key = light_axes(camera, -42, 48);
+    FrameBlock frame{.world_to_clip = camera.world_to_clip(size.x / size.y, scene),
+                     .eye = {camera.eye(), Camera::span() / size.y},
+                     .target = {camera.target, camera.distance},
+                     .key = {key[2], 0},
+                     .fill = {light_axes(camera, 70, 10)[2], 0}};
+    if (!shadows) return frame;
+    const glm::mat4 to_light(glm::transpose(key));
+    const Box seen = apply(to_light, scene);
+    const glm::vec3 centre = seen.centre();
+    const float half = 0.53F * std::max(seen.size().x, seen.size().y), deep = glm::length(seen.size());
+    if (!(half > 0)) return frame;
+    frame.world_to_shadow = glm::ortho(centre.x - half, centre.x + half, centre.y - half, centre.y + half,
+                                       -centre.z - deep, -centre.z + deep) *
+                            to_light;
+    frame.key.w = 2 * half / shadow_side;
+    return frame;
+}
+
+}  // namespace
+
+Renderer::Renderer() {
+    bind_texture(unit_shadow, GL_TEXTURE_2D, shadow_map_);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT24, shadow_side, shadow_side, 0, GL_DEPTH_COMPONENT, GL_FLOAT,
+                 nullptr);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_BORDER);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_BORDER);
+    const glm::vec4 unshadowed(1);
+    glTexParameterfv(GL_TEXTURE_2D, GL_TEXTURE_BORDER_COLOR, &unshadowed.x);
+    glBindFramebuffer(GL_FRAMEBUFFER, shadow_framebuffer_);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, shadow_map_, 0);
+    glDrawBuffer(GL_NONE);
+    glReadBuffer(GL_NONE);
+
+    glBindVertexArray(guide_array_);
+    glBindBuffer(GL_ARRAY_BUFFER, guide_vertices_);
+    glEnableVertexAttribArray(0);
+    glEnableVertexAttribArray(1);
+    glVertexAttribPointer(0, 3, GL_FLOAT, GL_FALSE, sizeof(GuideVertex), nullptr);
+    glVertexAttribPointer(1, 4, GL_FLOAT, GL_FALSE, sizeof(GuideVertex), buffer_offset(offsetof(GuideVertex, color)));
+}
+
+void Renderer::begin(const FrameBlock& frame) {
+    fill_buffer(GL_UNIFORM_BUFFER, frame_, std::as_bytes(std::span(&frame, 1)), GL_STREAM_DRAW);
+    glBindBufferBase(GL_UNIFORM_BUFFER, 0, frame_);
+    glDisable(GL_BLEND);
+    glDepthMask(GL_TRUE);
+    glDepthFunc(GL_LEQUAL);
+    glEnable(GL_POLYGON_OFFSET_FILL);
+}
+
+void Renderer::draw_shadows(MeshPasses& passes) {
+    glBindFramebuffer(GL_FRAMEBUFFER, shadow_framebuffer_);
+    glViewport(0, 0, shadow_side, shadow_side);
+    glClear(GL_DEPTH_BUFFER_BIT);
+    glEnable(GL_DEPTH_TEST);
+    glPolygonOffset(2, 16);
+    passes.shadows();
+}
+
+void Renderer::draw_backdrop(const Canvas& canvas, bool graded) {
+    canvas.bind();
+    glClear(GL_DEPTH_BUFFER_BIT);
+    glDisable(GL_DEPTH_TEST);
+    programs_.backdrop.use();
+    programs_.backdrop.set("graded", graded);
+    glBindVertexArray(no_vertices_);
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+    glEnable(GL_DEPTH_TEST);
+}
+
+void Renderer::draw_ground(const Camera& camera, Space space) {
+    Program& program = programs_.ground;
+    program.use();
+    program.set("reach", camera.ground_reach());
+    program.set("spacing", camera.grid_spacing());
+    program.set("second_axis_color", to_linear(axis_colors[space == Space::d3d_z_up ? 1 : 2]));
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    glPolygonOffset(3, 64);  // Under a floor that the model has at the same height.
+    glBindVertexArray(no_vertices_);
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+}
+
+void Renderer::draw_guides(GLenum primitive, std::span<const GuideVertex> vertices) {
+    if (vertices.empty()) return;
+    programs_.lines.use();
+    glBindVertexArray(guide_array_);
+    fill_buffer(GL_ARRAY_BUFFER, guide_vertices_, std::as_bytes(vertices), GL_STREAM_DRAW);
+    glDrawArrays(primitive, 0, static_cast<GLsizei>(vertices.size()));
+}
+
+DrawCounts Renderer::draw(const Canvas& canvas, GpuModel& model, const Shot& shot) {
+    const Box scene = shot.crowd ? shot.crowd->bounds : apply(shot.to_world(), shot.actor.reach());
+    // A crowd is there to be timed, and a shadow would draw it twice.
+    FrameBlock frame = frame_for(shot.camera, canvas.size(), scene, !shot.crowd && shot.look.lit());
+    frame.model_to_world = shot.to_world();
+    begin(frame);
+    model.place(shot.actor.pose(), shot.crowd ? shot.crowd->members : std::span<const BoneState>(), shot.look.node);
+    MeshPasses passes(model, programs_, shot, canvas.size().y);
+    if (frame.key.w != 0) draw_shadows(passes);
+
+    draw_backdrop(canvas, shot.look.ground);
+    glPolygonOffset(1, 2);  // Lines on a surface win against it.
+    passes.solid();
+    glDepthMask(GL_FALSE);
+    if (shot.look.ground) draw_ground(shot.camera, shot.actor.model().space());
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
+    glPolygonOffset(1, 2);
+    passes.see_through();
+    passes.overlays();
+
+    const Guides guides = guides_for(shot);
+    draw_guides(GL_LINES, guides.lines);
+    glDepthMask(GL_TRUE);
+    if (!guides.solids.empty()) glClear(GL_DEPTH_BUFFER_BIT);
+    draw_guides(GL_TRIANGLES, guides.solids);
+    glDisable(GL_DEPTH_TEST);
+    draw_guides(GL_LINES, guides.lines_on_top);
+    canvas.resolve();
+    return passes.counts();
+}
+
+void Renderer::draw_empty(const Canvas& canvas, const Camera& camera) {
+    begin(frame_for(camera, canvas.size(), {}, false));
+    draw_backdrop(canvas, true);
+    draw_ground(camera, Space::gltf);
+    canvas.resolve();
+}
+
+}  // namespace kiln::viewer

@@ -1,0 +1,5 @@
+void main() {
+#if SEE_THROUGH
+    if (material_alpha() < 0.5) discard;
+#endif
+}

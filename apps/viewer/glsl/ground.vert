@@ -1,0 +1,7 @@
+uniform float reach;
+out vec2 offset;  // From the point under the camera's target.
+
+void main() {
+    offset = (vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0) * reach;
+    gl_Position = world_to_clip * vec4(target.x + offset.x, 0.0, target.z + offset.y, 1.0);
+}

@@ -1,0 +1,141 @@
+// `kiln render`.
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "base/output.hpp"
+#include "draw/renderer.hpp"
+#include "request.hpp"
+#include "system/headless.hpp"
+#include "ui/gui.hpp"
+#include "ui/hud.hpp"
+
+namespace kiln::viewer {
+namespace {
+
+/// The columns and rows that give pictures of this shape the most room.
+glm::ivec2 sheet_grid(int count, glm::vec2 size, float aspect) {
+    glm::ivec2 best{1, count};
+    const auto room = [&](glm::vec2 grid) { return std::min(size.x / grid.x / aspect, size.y / grid.y); };
+    for (int columns = 2; columns <= count; ++columns) {
+        const int rows = (count + columns - 1) / columns;
+        const glm::ivec2 grid((count + rows - 1) / rows, rows);
+        if (room(grid) > room(best)) best = grid;
+    }
+    return best;
+}
+
+class Studio {
+public:
+    Studio(const Request& request, const Asset& asset, offline::Warnings& warnings)
+        : request_(request),
+          preview_(asset.preview),
+          size_(request.size.x != 0 ? request.size : glm::ivec2(1024, 768)),
+          actor_(preview_),
+          look_(stage_request(request, preview_, actor_)),
+          model_(asset, warnings),
+          page_(size_) {}
+
+    offline::Pixels take() {
+        if (actor_.clip()) gui_.need_glyphs(actor_.clip()->name());
+        gui_.begin_without_window(size_);
+        request_.sheet != 0 ? draw_sheet() : draw_single();
+        gui_.finish(page_.framebuffer());
+        return page_.read();
+    }
+
+private:
+    void draw_single() {
+        const Canvas canvas(size_);
+        const double time = request_.time.value_or(0);
+        const Crowd crowd = crowd_at(preview_, request_.crowd, time);
+        const Camera camera =
+            requested_camera(request_, request_.crowd != 0 ? crowd.bounds : actor_.measure(look_), size_);
+        renderer_.draw(canvas, model_, {actor_, request_.crowd != 0 ? &crowd : nullptr, camera, look_});
+        canvas.copy_to(page_.framebuffer(), {0, 0});
+        if (look_.ground) draw_hud({{0, 0}, size_}, camera, preview_.model().space());
+        if (request_.timings) time_frames(canvas, camera, time);
+    }
+
+    /// The picture has been drawn once, which compiled its shaders.
+    void time_frames(const Canvas& canvas, const Camera& camera, double time) {
+        using Clock = std::chrono::steady_clock;
+        using Milliseconds = std::chrono::duration<double, std::milli>;
+        glFinish();
+        const Clock::time_point start = Clock::now();
+        Milliseconds animating{0}, total{0};
+        DrawCounts counts;
+        int frames = 0;
+        for (; frames < 200 && total.count() < 2000; ++frames) {
+            const Clock::time_point before = Clock::now();
+            const Crowd crowd = crowd_at(preview_, request_.crowd, time + frames / 60.0);
+            if (request_.crowd == 0) actor_.advance(1.0F / 60);
+            animating += Clock::now() - before;
+            counts = renderer_.draw(canvas, model_, {actor_, request_.crowd != 0 ? &crowd : nullptr, camera, look_});
+            glFinish();
+            total = Clock::now() - start;
+        }
+        fmt::print("renderer: {}\ndraw calls: {}\ntriangles: {}\nanimation ms: {:.3f}\nframe ms: {:.3f}\n",
+                   renderer_name(), counts.calls, counts.triangles, animating.count() / frames, total.count() / frames);
+    }
+
+    /// The camera follows the model over the ground, and keeps one height and distance.
+    void draw_sheet() {
+        const auto time_of = [&](int i) {
+            return actor_.clip()->duration() * static_cast<float>(i) / static_cast<float>(request_.sheet - 1);
+        };
+        std::vector<glm::vec3> places;
+        Box around;
+        for (int i = 0; i < request_.sheet; ++i) {
+            actor_.seek(time_of(i));
+            const Box box = actor_.measure(look_);
+            places.push_back(box.centre() * glm::vec3(1, 0, 1));
+            around.add(Box{box.lower - places.back(), box.upper - places.back()});
+        }
+        const glm::vec3 seen = apply(glm::mat4(glm::transpose(request_.camera.axes())), around).size();
+        const glm::ivec2 grid = sheet_grid(request_.sheet, size_, seen.y > 0 ? seen.x / seen.y : 1);
+        const glm::ivec2 pitch = (size_ + 2) / grid;
+        const Canvas canvas(glm::max(pitch - 2, 1));
+        for (int i = 0; i < request_.sheet; ++i) {
+            actor_.seek(time_of(i));
+            Camera camera = requested_camera(request_, around, canvas.size());
+            camera.target += places[static_cast<std::size_t>(i)];
+            renderer_.draw(canvas, model_, {actor_, nullptr, camera, look_});
+            const glm::ivec2 corner = glm::ivec2(i % grid.x, i / grid.x) * pitch;
+            canvas.copy_to(page_.framebuffer(), {corner.x, size_.y - corner.y - canvas.size().y});
+            draw_caption({corner, canvas.size()},
+                         fmt::format("{:.2f} s   {}", time_of(i), i == 0 ? actor_.clip()->name() : ""));
+        }
+    }
+
+    const Request& request_;
+    const offline::Preview& preview_;
+    glm::ivec2 size_;
+    Actor actor_;
+    Look look_;
+    GpuModel model_;
+    Renderer renderer_;
+    Page page_;
+    Gui gui_{1};
+};
+
+}  // namespace
+
+void render_to_file(const Request& request, offline::Report& report) {
+    Loaded loaded = load_asset(request.file, request.load);
+    report = std::move(loaded.report);
+    if (!loaded.asset) return;
+    for (const offline::Fact& fact : loaded.facts) {
+        if (std::error_code error; !std::filesystem::equivalent(offline::to_path(fact.path), request.output, error))
+            continue;
+        throw offline::Failure({offline::Code::output_clash, "the picture would replace a file that the model uses",
+                                "choose another name with -o"});
+    }
+    if (request.crowd != 0) add_bone_texture(loaded.asset->preview, report.diagnostics);
+    const std::shared_ptr<void> context = make_headless_context();
+    offline::Outputs outputs;
+    outputs.stage(request.output, encode_png(Studio(request, *loaded.asset, report.diagnostics).take()));
+    outputs.commit();
+}
+
+}  // namespace kiln::viewer

@@ -1,0 +1,48 @@
+#include "request.hpp"
+
+#include <fmt/format.h>
+
+namespace kiln::viewer {
+namespace {
+
+template <class Named>
+offline::Failure unknown_name(std::string_view kind, const std::string& name, const List<Named>& list) {
+    constexpr std::size_t most_listed = 30;
+    std::vector<std::string_view> names;
+    for (std::size_t i = 0; i < std::min(list.size(), most_listed); ++i) names.push_back(list[i].name);
+    if (list.size() > most_listed) names.emplace_back("...");
+    return offline::Failure({offline::Code::name_missing, fmt::format("the model has no {} called \"{}\"", kind, name),
+                             names.empty() ? "it has none" : fmt::format("it has: {}", fmt::join(names, ", "))});
+}
+
+}  // namespace
+
+Camera requested_camera(const Request& request, const Box& box, glm::vec2 size) {
+    Camera camera = request.camera;
+    camera.frame(box, size.x / size.y);
+    if (request.aim) camera = {*request.aim, request.aim->w, camera.yaw, camera.pitch};
+    camera.zoom(request.zoom);
+    return camera;
+}
+
+Look stage_request(const Request& request, const offline::Preview& preview, Actor& actor) {
+    const Model& model = preview.model();
+    if (!preview.asked.empty()) actor.play(preview.asked[0]);
+    actor.seek(request.time.value_or(0));
+    for (const auto& [name, weight] : request.morphs) {
+        bool found = false;
+        for (std::size_t i = 0; i < model.morphs().size(); ++i) {
+            if (model.morphs()[i].name != name) continue;
+            actor.hold_weight(i, weight);
+            found = true;
+        }
+        if (!found) throw unknown_name("blend shape", name, model.morphs());
+    }
+    Look look = request.look;
+    if (request.node.empty()) return look;
+    look.node = model.find_node(request.node);
+    if (!look.node) throw unknown_name("node", request.node, model.nodes());
+    return look;
+}
+
+}  // namespace kiln::viewer

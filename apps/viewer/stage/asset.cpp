@@ -1,0 +1,53 @@
+#include "stage/asset.hpp"
+
+#include <fmt/core.h>
+
+#include "base/parallel.hpp"
+
+namespace kiln::viewer {
+namespace {
+
+void decode_images(Asset& asset, offline::Warnings& warnings) {
+    std::vector<std::pair<std::string, std::span<const char>>> files(asset.preview.images.begin(),
+                                                                     asset.preview.images.end());
+    std::vector<std::optional<offline::Pixels>> decoded(files.size());
+    offline::parallel_tasks(files.size(), [&](std::size_t i) { decoded[i] = offline::decode_image(files[i].second); });
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        const auto& [path, content] = files[i];
+        if (std::optional<offline::Pixels>& pixels = decoded[i]) {
+            asset.pictures.emplace(path, Picture{std::move(*pixels), offline::parse_dds(content)});
+        } else {
+            warnings.add({offline::Code::texture_invalid, fmt::format("the viewer cannot decode {}", path),
+                          "it shows whole PNG, JPEG, TGA, BMP, PSD, GIF, HDR and PNM files, and DDS up to BC5"});
+        }
+    }
+}
+
+}  // namespace
+
+std::size_t Picture::gpu_bytes() const {
+    if (!dds) return pixels.rgba.size() * sizeof(offline::Texel) * 4 / 3;
+    std::size_t sum = 0;
+    for (const offline::Dds::Level& level : dds->levels) sum += level.bytes.size();
+    return sum;
+}
+
+offline::Pixels shrunk(const offline::Pixels& pixels, std::uint32_t side) {
+    const std::uint32_t longest = std::max({pixels.width, pixels.height, side});
+    const auto scaled = [&](std::uint32_t length) { return std::max(1U, length * side / longest); };
+    return resized(pixels, scaled(pixels.width), scaled(pixels.height), offline::Averaging::numbers);
+}
+
+Loaded load_asset(const std::filesystem::path& file, const offline::PreviewOptions& options) {
+    offline::PreviewResult result = offline::load_preview(file, options);
+    Loaded loaded{nullptr, std::move(result.report), std::move(result.facts), result.only_clips};
+    if (!result.preview) return loaded;
+    offline::continue_attempt(loaded.report, [&](offline::Report& report) {
+        auto asset = std::make_unique<Asset>(Asset{std::move(*result.preview), {}});
+        decode_images(*asset, report.diagnostics);
+        loaded.asset = std::move(asset);
+    });
+    return loaded;
+}
+
+}  // namespace kiln::viewer

@@ -1,0 +1,71 @@
+#include "stage/camera.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <glm/ext/matrix_clip_space.hpp>
+#include <glm/ext/matrix_transform.hpp>
+
+namespace kiln::viewer {
+namespace {
+
+const float field_of_view = glm::radians(32.0F);
+
+}  // namespace
+
+glm::mat3 Camera::axes() const {
+    const float around = glm::radians(yaw), up = glm::radians(pitch);
+    const glm::vec3 back(std::sin(around) * std::cos(up), std::sin(up), std::cos(around) * std::cos(up));
+    const glm::vec3 right(std::cos(around), 0, -std::sin(around));
+    return {right, glm::cross(back, right), back};
+}
+
+glm::vec3 Camera::eye() const {
+    return target + axes()[2] * distance;
+}
+
+float Camera::span() {
+    return 2 * std::tan(field_of_view / 2);
+}
+
+glm::mat4 Camera::world_to_clip(float aspect, const Box& scene) const {
+    float farthest = distance + 2 * ground_reach();
+    if (!scene.empty()) farthest = std::max(farthest, glm::distance(eye(), scene.centre()) + glm::length(scene.size()));
+    return glm::perspective(field_of_view, aspect, distance / 40, farthest) *
+           glm::translate(glm::mat4(glm::transpose(axes())), -eye());
+}
+
+void Camera::frame(const Box& box, float aspect) {
+    if (box.empty()) return;
+    constexpr float filled = 0.9F;
+    const glm::vec2 slope = glm::vec2(aspect, 1) * span() / 2.0F * filled;
+    target = box.centre();
+    distance = 0;
+    for (const glm::vec3& corner : box.corners()) {
+        const glm::vec3 seen = (corner - target) * axes();
+        distance = std::max(distance, seen.z + std::max(std::abs(seen.x) / slope.x, std::abs(seen.y) / slope.y));
+    }
+    if (!(distance > 0)) distance = 1;
+}
+
+void Camera::orbit(glm::vec2 degrees) {
+    yaw = std::remainder(yaw + degrees.x, 360.0F);
+    pitch = std::clamp(pitch + degrees.y, -90.0F, 90.0F);
+}
+
+void Camera::pan(glm::vec2 share) {
+    target += axes() * glm::vec3(-share.x, share.y, 0) * span() * distance;
+}
+
+void Camera::zoom(float factor) {
+    distance = std::clamp(distance / factor, 1e-9F, 1e12F);
+}
+
+float Camera::grid_spacing() const {
+    return std::pow(10.0F, std::floor(std::log10(distance / 7)));
+}
+
+float Camera::ground_reach() const {
+    return 1.5F * distance;
+}
+
+}  // namespace kiln::viewer

@@ -1,0 +1,49 @@
+// The viewer's world is right-handed, with Y up, in metres, whatever a model was cooked for.
+#pragma once
+
+#include <array>
+#include <glm/common.hpp>
+#include <glm/geometric.hpp>
+#include <glm/mat4x4.hpp>
+#include <limits>
+
+#include "kiln/model.hpp"
+
+namespace kiln::viewer {
+
+inline glm::vec3 to_glm(const Float3& v) {
+    return {v.x, v.y, v.z};
+}
+
+glm::mat4 to_glm(const Matrix& matrix);
+
+inline glm::vec3 apply(const glm::mat4& matrix, const glm::vec3& point) {
+    return matrix * glm::vec4(point, 1);
+}
+
+/// Its columns are the space's axes, as the world sees them. It is its own inverse.
+glm::mat3 axes_of(Space space);
+
+glm::mat4 model_to_world(const Model& model);
+
+struct Box {
+    glm::vec3 lower{std::numeric_limits<float>::max()};
+    glm::vec3 upper{std::numeric_limits<float>::lowest()};
+
+    bool empty() const { return !(lower.x <= upper.x); }
+    glm::vec3 centre() const { return (lower + upper) / 2.0F; }
+    glm::vec3 size() const { return upper - lower; }
+    /// Bits 0, 1 and 2 of a corner's index are set where it is the upper in X, Y and Z.
+    std::array<glm::vec3, 8> corners() const;
+
+    void add(const glm::vec3& point);
+    void add(const Box& box);
+};
+
+inline Box to_box(const Bounds& bounds) {
+    return {to_glm(bounds.lower), to_glm(bounds.upper)};
+}
+
+Box apply(const glm::mat4& matrix, const Box& box);
+
+}  // namespace kiln::viewer

@@ -1,0 +1,247 @@
+#include <fmt/core.h>
+#include <imgui_stdlib.h>
+
+#include <glm/gtc/color_space.hpp>
+
+#include "kiln/names.hpp"
+#include "scene/material.hpp"
+#include "ui/panels.hpp"
+
+namespace kiln::viewer {
+namespace {
+
+void wrapped(ImU32 color, const std::string& text) {
+    ImGui::PushStyleColor(ImGuiCol_Text, color);
+    ImGui::TextWrapped("%s", text.c_str());
+    ImGui::PopStyleColor();
+}
+
+std::string bytes_text(std::size_t bytes) {
+    const auto count = static_cast<double>(bytes);
+    return count < 1e6 ? fmt::format("{:.1f} kB", count / 1e3) : fmt::format("{:.1f} MB", count / 1e6);
+}
+
+void draw_swatch(ImVec2 at, float side, ImTextureID image, const glm::vec3& linear) {
+    const glm::vec3 tint = glm::convertLinearToSRGB(linear);
+    const ImU32 color = ImGui::ColorConvertFloat4ToU32({tint.r, tint.g, tint.b, 1});
+    const ImVec2 end(at.x + side, at.y + side);
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    image ? list.AddImageRounded(image, at, end, {0, 0}, {1, 1}, color, px(4))
+          : list.AddRectFilled(at, end, color, px(4));
+}
+
+void draw_material_list(Shown& shown) {
+    const std::vector<offline::PreviewMaterial>& materials = shown.preview().materials;
+    const float height = px(32), pitch = height + ImGui::GetStyle().ItemSpacing.y;
+    ImGui::BeginChild("materials", {0, std::min(static_cast<float>(materials.size()), 5.5F) * pitch + px(2)});
+    ImGui::SetCursorPosY(px(3));
+    ImGuiListClipper clipper;
+    clipper.Begin(static_cast<int>(materials.size()), pitch);
+    while (clipper.Step()) {
+        for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
+            const auto index = static_cast<std::size_t>(row);
+            const auto& [values, textures] = materials[index];
+            const auto map = std::ranges::find(textures, TextureRole::diffuse, &Texture::role);
+            const ImVec2 at = ImGui::GetCursorScreenPos();
+            ImGui::PushID(row);
+            if (ImGui::Selectable("##material", index == shown.material, 0, {0, height})) shown.material = index;
+            ImGui::PopID();
+            draw_swatch({at.x + px(3), at.y}, height, map != textures.end() ? shown.thumbnail(map->path) : nullptr,
+                        to_glm(values.diffuse));
+            ImGui::GetWindowDrawList()->AddText({at.x + height + px(12), at.y + px(7)}, theme::text,
+                                                values.name.data());
+        }
+    }
+    ImGui::EndChild();
+}
+
+std::string file_field_of(TextureRole role, int layer) {
+    if (layer == 0 && role == TextureRole::diffuse) return "DiffuseFile";
+    if (layer == 0 && role == TextureRole::specular) return "SpecularFile";
+    if (layer == 0 && role == TextureRole::normal) return "NormalFile";
+    return fmt::format("Map.{}.{}.File", offline::name_of(role), layer);
+}
+
+/// A change shows at once, and is saved when its control is let go.
+class MaterialEditor {
+public:
+    MaterialEditor(Session& session, Shown& shown)
+        : session_(session), shown_(shown), material_(shown.preview().materials[shown.material]) {}
+
+    void draw() {
+        Material& values = material_.values;
+        color("Diffuse", values.diffuse);
+        color("Specular", values.specular);
+        color("Emissive", values.emissive);
+        color("Ambient", values.ambient);
+        number("Opacity", "Opacity", values.opacity, 1);
+        number("Metallic", "Metallic", values.metallic, 1);
+        number("Roughness", "Roughness", values.roughness, 1);
+        number("Shininess", "Specular.A", values.shininess, 1000);
+        heading("Maps");
+        std::map<TextureRole, int> layers;
+        for (const Texture& texture : material_.textures) map(texture.role, layers[texture.role]++, texture.path);
+        for (const TextureRole role : {TextureRole::diffuse, TextureRole::specular, TextureRole::normal}) {
+            if (!layers.contains(role)) map(role, 0, "");
+        }
+        ImGui::Spacing();
+        wrapped(theme::faint, "Edits are saved to " + offline::to_text(shown_.preview().material_file.filename()));
+    }
+
+private:
+    void color(const std::string& name, Float3& value) {
+        row_label(name);
+        std::array rgb{value.x, value.y, value.z};
+        if (ImGui::ColorEdit3(("##" + name).c_str(), rgb.data(), ImGuiColorEditFlags_Float | ImGuiColorEditFlags_HDR)) {
+            value = {rgb[0], rgb[1], rgb[2]};
+            for (std::size_t i = 0; i < rgb.size(); ++i) edit(name + "." + "RGB"[i], rgb[i]);
+        }
+    }
+
+    void number(const char* label, const char* field, float& value, float most) {
+        row_label(label);
+        ImGui::PushID(field);
+        const ImGuiSliderFlags flags = most > 1 ? ImGuiSliderFlags_Logarithmic : ImGuiSliderFlags_AlwaysClamp;
+        if (ImGui::SliderFloat("##number", &value, 0, most, most > 1 ? "%.1f" : "%.2f", flags)) edit(field, value);
+        ImGui::PopID();
+    }
+
+    void edit(const std::string& field, float value) { session_.edit_material(field, fmt::format("{}", value)); }
+
+    void map(TextureRole role, int layer, std::string_view path) {
+        const std::string field = file_field_of(role, layer);
+        const ImVec2 at = ImGui::GetCursorScreenPos();
+        const float side = ImGui::GetFrameHeight();
+        const ImTextureID image = shown_.thumbnail(path);
+        draw_swatch(at, side, image, glm::vec3(image ? 1 : 0.03F));
+        if (image && ImGui::IsMouseHoveringRect(at, {at.x + side, at.y + side})) {
+            const Picture& picture = shown_.asset->pictures.find(path)->second;
+            const glm::vec2 size(picture.pixels.width, picture.pixels.height);
+            ImGui::BeginTooltip();
+            ImGui::Image(image, to_imgui(size * px(256) / std::max(size.x, size.y)));
+            ImGui::TextUnformatted(
+                fmt::format("{}\n{} × {}, {} on the GPU", path, size.x, size.y, bytes_text(picture.gpu_bytes()))
+                    .c_str());
+            ImGui::EndTooltip();
+        }
+        ImGui::SetCursorScreenPos({at.x + side + px(8), at.y});
+        row_label(offline::name_of(role));
+        std::string text(path);
+        if (ImGui::InputTextWithHint(("##" + field).c_str(), "File name, then Enter", &text,
+                                     ImGuiInputTextFlags_EnterReturnsTrue))
+            session_.edit_material(field, text);
+    }
+
+    Session& session_;
+    Shown& shown_;
+    offline::PreviewMaterial& material_;
+};
+
+void figure(const char* label, const std::string& value) {
+    ImGui::TextUnformatted(label);
+    ImGui::SameLine(px(124));
+    ImGui::TextWrapped("%s", value.c_str());
+}
+
+std::string three(float x, float y, float z, const char* between = ", ") {
+    return fmt::format("{0:.4g}{3}{1:.4g}{3}{2:.4g}", x + 0.0F, y + 0.0F, z + 0.0F, between);
+}
+
+void draw_node_figures(const Shown& shown, std::uint32_t node) {
+    const Model& model = shown.model();
+    const auto& [rotation, translation, scale] = shown.actor.pose().transforms()[node];
+    heading(model.nodes()[node].name.data());
+    figure("Translation", three(translation.x, translation.y, translation.z));
+    figure("Rotation", fmt::format("{:.3f}, {:.3f}, {:.3f}, {:.3f}", rotation.x, rotation.y, rotation.z, rotation.w));
+    figure("Scale", three(scale.x, scale.y, scale.z));
+    for (const Instance& instance : model.instances()) {
+        if (instance.node != node) continue;
+        const Mesh mesh = model.meshes()[instance.mesh];
+        figure("Mesh", fmt::format("{}{}{}", mesh.name, instance.skinned ? ", skinned" : "",
+                                   instance.mirrored ? ", mirrored" : ""));
+        figure("Triangles", grouped(mesh.index_count / 3));
+        figure("Vertices", fmt::format("{} of {} bytes", grouped(mesh.vertex_count), mesh.vertex_stride));
+        if (!mesh.meshlets.empty()) figure("Meshlets", grouped(mesh.meshlets.size()));
+        for (const std::uint32_t material : instance.materials)
+            figure("Material", std::string(model.materials()[material].name));
+    }
+}
+
+void draw_figures(const Session& session, const Shown& shown) {
+    const Model& model = shown.model();
+    const offline::Cooked& cooked = shown.asset->preview.cooked;
+    std::size_t triangles = 0, vertices = 0, sections = 0, clip_bytes = 0, image_bytes = 0, texel_bytes = 0;
+    for (const Mesh& mesh : model.meshes()) {
+        triangles += mesh.index_count / 3;
+        vertices += mesh.vertex_count;
+        sections += mesh.sections.size();
+    }
+    for (const auto& clip : cooked.clips) clip_bytes += clip.bytes.size();
+    for (const auto& [path, bytes] : shown.asset->preview.images) image_bytes += bytes.size();
+    for (const auto& [path, picture] : shown.asset->pictures) texel_bytes += picture.gpu_bytes();
+    const glm::vec3 size = to_box(model.bounds()).size() * model.metres_per_unit();
+
+    if (session.look.node) draw_node_figures(shown, *session.look.node);
+    heading("Model");
+    figure("Size", three(size.x, size.y, size.z, " × ") + " m");
+    figure("Space", std::string(cli::space_names[static_cast<std::size_t>(model.space())]));
+    figure("Unit", fmt::format("{:.4g} m", model.metres_per_unit()));
+    figure("Triangles", grouped(triangles));
+    figure("Vertices", grouped(vertices));
+    figure("Meshes", grouped(model.meshes().size()));
+    figure("Sections", grouped(sections));
+    figure("Instances", grouped(model.instances().size()));
+    figure("Nodes", grouped(model.nodes().size()));
+    figure("Palette joints", grouped(model.joints().size()));
+    figure("Blend shapes", grouped(model.morphs().size()));
+    heading("Files");
+    figure("Model", bytes_text(cooked.model->bytes.size()));
+    figure("Clips", fmt::format("{} in {}", bytes_text(clip_bytes), cooked.clips.size()));
+    figure("Images", fmt::format("{} in {}; {} on the GPU", bytes_text(image_bytes), shown.asset->preview.images.size(),
+                                 bytes_text(texel_bytes)));
+    if (cooked.bones) figure("Bone texture", bytes_text(cooked.bones->bytes.size()));
+    heading("Renderer");
+    wrapped(theme::text, renderer_name());
+}
+
+void draw_warnings(const std::vector<offline::Diagnostic>& warnings) {
+    if (warnings.empty()) heading("There are none.");
+    for (const offline::Diagnostic& warning : warnings) {
+        ImGui::Spacing();
+        wrapped(theme::warning, fmt::format("{}{}", name_of(warning.code),
+                                            warning.count > 1 ? fmt::format(" × {}", warning.count) : ""));
+        if (!warning.file.empty()) wrapped(theme::faint, offline::printable(warning.file));
+        wrapped(theme::text, offline::printable(warning.message));
+        if (!warning.hint.empty()) wrapped(theme::faint, offline::printable(warning.hint));
+    }
+}
+
+template <class Content>
+void tab(const std::string& label, const Content& content) {
+    if (!ImGui::BeginTabItem(label.c_str())) return;
+    ImGui::BeginChild("content");
+    content();
+    ImGui::EndChild();
+    ImGui::EndTabItem();
+}
+
+}  // namespace
+
+void draw_inspector(Session& session, Shown& shown) {
+    if (!ImGui::BeginTabBar("tabs")) return;
+    tab("Materials", [&] {
+        if (shown.preview().materials.empty()) return;
+        draw_material_list(shown);
+        ImGui::Separator();
+        ImGui::PushID(static_cast<int>(shown.material));
+        MaterialEditor(session, shown).draw();
+        ImGui::PopID();
+    });
+    tab("Figures", [&] { draw_figures(session, shown); });
+    const std::vector<offline::Diagnostic>& warnings = shown.report.diagnostics.list();
+    tab(warnings.empty() ? "Warnings###warnings" : fmt::format("Warnings ({})###warnings", warnings.size()),
+        [&] { draw_warnings(warnings); });
+    ImGui::EndTabBar();
+}
+
+}  // namespace kiln::viewer

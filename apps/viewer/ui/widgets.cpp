@@ -1,0 +1,49 @@
+#include "ui/panels.hpp"
+
+namespace kiln::viewer {
+namespace {
+
+/// Unlike a label, it may hold "##" or "%".
+void clipped_text(ImVec2 at, float right, std::string_view text) {
+    const ImVec4 clip(at.x, at.y, right, at.y + ImGui::GetFrameHeight());
+    ImGui::GetWindowDrawList()->AddText(nullptr, 0, at, ImGui::GetColorU32(ImGuiCol_Text), text.data(),
+                                        text.data() + text.size(), 0, &clip);
+}
+
+}  // namespace
+
+void heading(const char* text) {
+    ImGui::Spacing();
+    ImGui::TextDisabled("%s", text);
+}
+
+void tooltip(const char* text) {
+    if (ImGui::IsItemHovered() && !ImGui::IsAnyItemActive()) ImGui::SetTooltip("%s", text);
+}
+
+void row_label(std::string_view text) {
+    const ImVec2 at = ImGui::GetCursorScreenPos();
+    clipped_text({at.x, at.y + ImGui::GetStyle().FramePadding.y}, at.x + px(88), text);
+    ImGui::SetCursorScreenPos({at.x + px(92), at.y});
+    ImGui::SetNextItemWidth(-1);
+}
+
+bool list_row(std::string_view text, bool chosen, const std::string& note) {
+    const ImVec2 at = ImGui::GetCursorScreenPos();
+    const float note_width = ImGui::CalcTextSize(note.c_str()).x;
+    const float width = ImGui::GetContentRegionAvail().x;
+    ImGui::PushID(text.data(), text.data() + text.size());
+    const bool clicked = ImGui::Selectable("##row", chosen);
+    ImGui::PopID();
+    clipped_text({at.x + px(4), at.y}, at.x + width - note_width - px(8), text);
+    ImGui::GetWindowDrawList()->AddText({at.x + width - note_width - px(4), at.y}, theme::faint, note.c_str());
+    return clicked;
+}
+
+std::string grouped(std::size_t number) {
+    std::string text = std::to_string(number);
+    for (std::size_t at = text.size(); at > 3; at -= 3) text.insert(at - 3, ",");
+    return text;
+}
+
+}  // namespace kiln::viewer

@@ -1,0 +1,144 @@
+// `kiln view`.
+#include <epoxy/gl.h>
+// After epoxy, whose OpenGL header it then leaves alone.
+#include <GLFW/glfw3.h>
+#include <backends/imgui_impl_glfw.h>
+#include <fmt/core.h>
+
+#include "ui/panels.hpp"
+
+namespace kiln::viewer {
+namespace {
+
+offline::Failure no_window(const char* cause) {
+    const char* detail = nullptr;
+    glfwGetError(&detail);
+    return offline::Failure({offline::Code::graphics,
+                             fmt::format("{} ({})", cause, detail ? detail : "no reason given"),
+                             "`kiln render FILE -o picture.png` draws the same picture with no display or GPU"});
+}
+
+using Window = std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)>;
+
+Window open_window(glm::ivec2 size) {
+    if (!glfwInit()) throw no_window("there is no display to open a window on");
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_SCALE_TO_MONITOR, size.x == 0);
+    glfwWindowHint(GLFW_DEPTH_BITS, 0);
+    if (size.x == 0) size = {1280, 800};
+    Window window(glfwCreateWindow(size.x, size.y, "kiln", nullptr, nullptr), [](GLFWwindow*) { glfwTerminate(); });
+    if (!window) throw no_window("the display has no driver for OpenGL 3.3");
+    glfwMakeContextCurrent(window.get());
+    glfwSwapInterval(1);
+    return window;
+}
+
+float content_scale(GLFWwindow* window) {
+    float scale = 1;
+    glfwGetWindowContentScale(window, &scale, nullptr);
+    return std::max(scale, 1.0F);
+}
+
+class EventLoop {
+public:
+    EventLoop(GLFWwindow* window, const Request& request)
+        : window_(window), gui_(content_scale(window)), session_(request, gui_) {
+        glfwSetWindowUserPointer(window, this);
+        // ImGui's own callbacks, which come next, pass events on to these.
+        glfwSetKeyCallback(window, [](GLFWwindow* w, int key, int, int action, int modifiers) {
+            EventLoop& loop = woken(w);
+            if (action != GLFW_RELEASE && !ImGui::GetIO().WantTextInput &&
+                !(modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER))) {
+                loop.keys_.push_back(key);
+            }
+            if (action == GLFW_PRESS) loop.pressed_.push_back(key);
+        });
+        glfwSetCharCallback(window, [](GLFWwindow* w, unsigned character) { woken(w).gui_.need_glyph(character); });
+        glfwSetDropCallback(window, [](GLFWwindow* w, int count, const char** paths) {
+            woken(w).dropped_.assign(paths, paths + count);
+        });
+        glfwSetMouseButtonCallback(window, [](GLFWwindow* w, int, int, int) { woken(w); });
+        glfwSetCursorPosCallback(window, [](GLFWwindow* w, double, double) { woken(w); });
+        glfwSetCursorEnterCallback(window, [](GLFWwindow* w, int) { woken(w); });
+        glfwSetScrollCallback(window, [](GLFWwindow* w, double, double) { woken(w); });
+        glfwSetFramebufferSizeCallback(window, [](GLFWwindow* w, int, int) { woken(w); });
+        glfwSetWindowRefreshCallback(window, [](GLFWwindow* w) { woken(w); });
+        ImGui_ImplGlfw_InitForOpenGL(window, true);
+    }
+    EventLoop(const EventLoop&) = delete;
+    EventLoop& operator=(const EventLoop&) = delete;
+    ~EventLoop() { ImGui_ImplGlfw_Shutdown(); }
+
+    /// Draws only while something changes, so a window that is left open costs nothing.
+    void run() {
+        for (double before = glfwGetTime(); !glfwWindowShouldClose(window_);) {
+            const bool visible = !glfwGetWindowAttrib(window_, GLFW_ICONIFIED);
+            const bool animating = session_.animating() && visible;
+            (frames_due_ > 0 && visible) || animating ? glfwPollEvents() : glfwWaitEventsTimeout(0.05);
+            for (const std::string& path : std::exchange(dropped_, {})) session_.open(offline::to_path(path));
+            if (session_.poll()) frames_due_ = settling_frames;
+            for (const int key : std::exchange(keys_, {})) press(key);
+            const double now = glfwGetTime();
+            if (animating) session_.advance(static_cast<float>(now - before));
+            before = now;
+            if (visible && (frames_due_ > 0 || animating)) draw();
+        }
+    }
+
+private:
+    static constexpr int settling_frames = 3;  // ImGui lays out from what it measured in the frame before.
+
+    static EventLoop& woken(GLFWwindow* window) {
+        EventLoop& loop = *static_cast<EventLoop*>(glfwGetWindowUserPointer(window));
+        loop.frames_due_ = settling_frames;
+        return loop;
+    }
+
+    void press(int key) {
+        if (key >= GLFW_KEY_1 && key <= GLFW_KEY_9) session_.look.view = static_cast<View>(key - GLFW_KEY_1);
+        if (key == GLFW_KEY_0) session_.look.view = View::meshlets;
+        if (key == GLFW_KEY_SPACE) session_.toggle_play();
+        if (key == GLFW_KEY_LEFT || key == GLFW_KEY_RIGHT) session_.step(key == GLFW_KEY_LEFT ? -1 : 1);
+        if (key == GLFW_KEY_F) session_.frame();
+        if (key == GLFW_KEY_R) session_.reload();
+        if (key == GLFW_KEY_C) session_.set_crowd(!session_.crowd_on);
+        if (key == GLFW_KEY_W) session_.look.wireframe ^= true;
+        if (key == GLFW_KEY_ESCAPE) session_.look.node.reset();
+    }
+
+    void draw() {
+        frames_due_ = std::max(frames_due_ - 1, 0);
+        // ImGui looks at keys once a frame, and would miss one that went down and up in a slow one.
+        ImGuiIO& io = ImGui::GetIO();
+        std::erase(pressed_, GLFW_KEY_UNKNOWN);
+        for (const int key : pressed_) io.KeysDown[key] = true;
+        ImGui_ImplGlfw_NewFrame();
+        gui_.begin();
+        draw_window(session_);
+        if (!ImGui::IsAnyItemActive()) session_.save_edits();
+        gui_.finish(0);
+        for (const int key : std::exchange(pressed_, {})) io.KeysDown[key] = glfwGetKey(window_, key) == GLFW_PRESS;
+        glfwSwapBuffers(window_);
+        if (const std::string title = session_.title(); title != title_)
+            glfwSetWindowTitle(window_, (title_ = title).c_str());
+    }
+
+    GLFWwindow* window_;
+    Gui gui_;
+    Session session_;
+    int frames_due_ = settling_frames;
+    std::vector<int> keys_, pressed_;
+    std::vector<std::string> dropped_;
+    std::string title_;
+};
+
+}  // namespace
+
+void run_window(const Request& request) {
+    const Window window = open_window(request.size);
+    EventLoop(window.get(), request).run();
+}
+
+}  // namespace kiln::viewer

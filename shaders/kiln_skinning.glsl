@@ -1,0 +1,113 @@
+// Skinning for kiln's models, in GLSL 3.30 and later. Paste it after your #version line. MIT licence.
+//
+// A kiln::Matrix is three rows of four floats. Here those are the three columns of a mat3x4.
+//
+//     mat3x4 skin = kiln_skin(palette, joints, weights);     // or (bones, state, joints, weights)
+//     vec3 position = kiln_point(skin, in_position);
+//     vec3 normal = kiln_normal(skin, in_normal);
+//     vec4 tangent = kiln_tangent(skin, in_tangent, normal);
+//
+// With eight influences, add the kiln_skin() of both sets. A rigid mesh takes kiln_joint() of its Instance::joint.
+
+// ---- One character: Pose::palette() in a GL_RGBA32F buffer texture, which has room for any number of joints.
+
+mat3x4 kiln_joint(samplerBuffer palette, uint joint) {
+    int x = 3 * int(joint);
+    return mat3x4(texelFetch(palette, x), texelFetch(palette, x + 1), texelFetch(palette, x + 2));
+}
+
+mat3x4 kiln_skin(samplerBuffer palette, uvec4 joints, vec4 weights) {
+    mat3x4 sum = mat3x4(0.0);
+    for (int i = 0; i < 4; ++i) {
+        if (weights[i] != 0.0) sum += kiln_joint(palette, joints[i]) * weights[i];
+    }
+    return sum;
+}
+
+// ---- A crowd: BoneTexture::texels() in a GL_RGBA32F 2D array texture with GL_NEAREST filters.
+
+// The 48 bytes of a kiln::BoneState. Each uvec4 is a clip, a row, the next row and the bits of a float ratio.
+struct KilnBoneState {
+    uvec4 current;
+    uvec4 next;
+    float fade;
+};
+
+mat3x4 kiln_baked_row(sampler2DArray bones, uint row, uint joint) {
+    uint height = uint(textureSize(bones, 0).y);
+    ivec3 at = ivec3(3u * joint, row % height, row / height);
+    return mat3x4(texelFetch(bones, at, 0), texelFetch(bones, at + ivec3(1, 0, 0), 0),
+                  texelFetch(bones, at + ivec3(2, 0, 0), 0));
+}
+
+mat3x4 kiln_baked_frames(sampler2DArray bones, uvec4 frames, uint joint) {
+    mat3x4 first = kiln_baked_row(bones, frames.y, joint);
+    return first + (kiln_baked_row(bones, frames.z, joint) - first) * uintBitsToFloat(frames.w);
+}
+
+// As BoneTexture::mix().
+mat3x4 kiln_joint(sampler2DArray bones, KilnBoneState state, uint joint) {
+    mat3x4 matrix = kiln_baked_frames(bones, state.current, joint);
+    if (state.fade != 0.0) matrix += (kiln_baked_frames(bones, state.next, joint) - matrix) * state.fade;
+    return matrix;
+}
+
+mat3x4 kiln_skin(sampler2DArray bones, KilnBoneState state, uvec4 joints, vec4 weights) {
+    mat3x4 sum = mat3x4(0.0);
+    for (int i = 0; i < 4; ++i) {
+        if (weights[i] != 0.0) sum += kiln_joint(bones, state, joints[i]) * weights[i];
+    }
+    return sum;
+}
+
+// ---- Applying a matrix, as Pose::deform() does.
+
+vec3 kiln_point(mat3x4 matrix, vec3 point) {
+    return vec4(point, 1.0) * matrix;
+}
+
+// Of unit length, or zero. Dividing first keeps the squares of a tiny vector from underflowing.
+vec3 kiln_direction(vec3 v) {
+    float largest = max(abs(v.x), max(abs(v.y), abs(v.z)));
+    return largest > 0.0 ? normalize(v / largest) : vec3(0.0);
+}
+
+// -1 if the matrix mirrors, or else 1.
+float kiln_handedness(mat3x4 matrix) {
+    return dot(cross(matrix[1].xyz, matrix[2].xyz), matrix[0].xyz) < 0.0 ? -1.0 : 1.0;
+}
+
+// Stays perpendicular to the surface under any scale: cofactors are the inverse transpose times the determinant.
+vec3 kiln_normal(mat3x4 matrix, vec3 normal) {
+    vec3 x = matrix[0].xyz, y = matrix[1].xyz, z = matrix[2].xyz;
+    return kiln_direction(normal * mat3(cross(y, z), cross(z, x), cross(x, y))) * kiln_handedness(matrix);
+}
+
+// `normal` is the result of kiln_normal(). The bitangent is w * cross(normal, xyz).
+vec4 kiln_tangent(mat3x4 matrix, vec4 tangent, vec3 normal) {
+    vec3 moved = vec4(tangent.xyz, 0.0) * matrix;
+    return vec4(kiln_direction(moved - normal * dot(moved, normal)), tangent.w * kiln_handedness(matrix));
+}
+
+// ---- Packed data.
+
+// A position or UV, with its VertexAttribute's scale and bias. This comes before blend shapes and skinning, and changes
+// nothing in a float format. Packed normals and tangents need only kiln_normal() and kiln_tangent().
+vec3 kiln_unpack(vec3 stored, vec3 scale, vec3 bias) {
+    return stored * scale + bias;
+}
+
+vec2 kiln_unpack(vec2 stored, vec2 scale, vec2 bias) {
+    return stored * scale + bias;
+}
+
+// For a layout that stores a bitangent in place of the tangent's w.
+vec4 kiln_signed_tangent(vec3 normal, vec3 tangent, vec3 bitangent) {
+    return vec4(tangent, dot(cross(normal, tangent), bitangent) < 0.0 ? -1.0 : 1.0);
+}
+
+// The tangent-space normal of a BC5 map, which --textures dds stores without its z.
+vec3 kiln_map_normal(vec2 red_and_green) {
+    vec2 xy = red_and_green * 2.0 - 1.0;
+    return vec3(xy, sqrt(max(1.0 - dot(xy, xy), 0.0)));
+}

@@ -5,7 +5,7 @@ if(NOT TARGET kiln::runtime)
     find_package(meshkiln REQUIRED)
 endif()
 
-add_executable(example_d3d11 crowd.cpp images.cpp main.cpp renderer.cpp)
+add_executable(example_d3d11 crowd.cpp images.cpp main.cpp renderer.cpp textures.cpp)
 target_link_libraries(example_d3d11 PRIVATE kiln::runtime d3d11 d3dcompiler dxgi ole32 uuid windowscodecs)
 target_compile_definitions(example_d3d11 PRIVATE NOMINMAX UNICODE)
 target_link_options(example_d3d11 PRIVATE $<$<BOOL:${MINGW}>:-municode>)

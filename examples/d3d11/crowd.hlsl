@@ -6,6 +6,10 @@ cbuffer Constants : register(b0) {
     float3 lens;  // The scales of x and y, and the nearest distance.
     uint rigid_joint;
     float4 diffuse;
+    float4 position_scale;
+    float4 position_bias;
+    float4 uv_scale;
+    float4 uv_bias;
 };
 Texture2DArray<float4> bones : register(t0);
 Texture2D<float4> diffuse_map : register(t1);
@@ -48,13 +52,14 @@ Pixel vertex_main(Vertex input) {
 #if SKIN_SETS > 1
     skin += kiln_skin(bones, state, input.more_joints, input.more_weights);
 #endif
-    float3 seen = kiln_point(view, kiln_point(skin, input.position) + input.place);
+    float3 position = input.position * position_scale.xyz + position_bias.xyz;
+    float3 seen = kiln_point(view, kiln_point(skin, position) + input.place);
 
     Pixel output;
     output.position = float4(seen.xy * lens.xy, lens.z, seen.z);  // Depth is reversed, and has no far limit.
     output.normal = kiln_normal(skin, input.normal);
 #if HAS_UV
-    output.uv = input.uv;
+    output.uv = input.uv * uv_scale.xy + uv_bias.xy;
 #else
     output.uv = float2(0.0, 0.0);
 #endif

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstring>
 #include <kiln/mapped_file.hpp>
+#include <utility>
 
 #include "images.hpp"
 #include "renderer.hpp"

@@ -5,16 +5,27 @@
 #include <cstddef>
 #include <kiln/dxgi.hpp>
 
-#include "images.hpp"
+#include "textures.hpp"
 
 namespace {
+
+/// Compact vertices keep positions and UVs as fractions of their range. For others this changes nothing.
+struct Unpacking {
+    explicit Unpacking(const std::optional<kiln::VertexAttribute>& attribute) {
+        if (!attribute) return;
+        scale = {attribute->scale.x, attribute->scale.y, attribute->scale.z, 0};
+        bias = {attribute->bias.x, attribute->bias.y, attribute->bias.z, 0};
+    }
+    kiln::Float4 scale, bias;
+};
 
 /// As in crowd.hlsl.
 struct Constants {
     kiln::Matrix view;
     kiln::Float3 lens;
-    std::uint32_t rigid_joint = 0;
+    std::uint32_t rigid_joint;
     kiln::Float4 diffuse;
+    Unpacking position, uv;
 };
 
 constexpr float focal_length = 3.4874F;  // A field of view of 32 degrees.
@@ -41,43 +52,6 @@ ComPtr<ID3D11Buffer> make_buffer(ID3D11Device* device, UINT use, std::size_t siz
     return buffer;
 }
 
-/// `texels` holds the layers one after another.
-ComPtr<ID3D11Texture2D> make_texture(ID3D11Device* device, DXGI_FORMAT format, UINT width, UINT height, UINT layers,
-                                     std::span<const std::byte> texels) {
-    const std::size_t layer_size = texels.size() / layers;
-    std::vector<D3D11_SUBRESOURCE_DATA> data;
-    for (UINT i = 0; i < layers; ++i) data.push_back({&texels[i * layer_size], UINT(layer_size / height)});
-    const D3D11_TEXTURE2D_DESC description{
-        width, height, 1, layers, format, {1, 0}, D3D11_USAGE_IMMUTABLE, D3D11_BIND_SHADER_RESOURCE};
-    ComPtr<ID3D11Texture2D> texture;
-    check(device->CreateTexture2D(&description, data.data(), &texture), "making a texture");
-    return texture;
-}
-
-ComPtr<ID3D11ShaderResourceView> upload_bones(ID3D11Device* device, const kiln::BoneTexture& bones) {
-    // Left to itself, Direct3D would not view a texture of one layer as an array.
-    D3D11_SHADER_RESOURCE_VIEW_DESC array{DXGI_FORMAT_R32G32B32A32_FLOAT, D3D11_SRV_DIMENSION_TEXTURE2DARRAY};
-    array.Texture2DArray = {0, 1, 0, bones.layers()};
-    const auto texture =
-        make_texture(device, array.Format, bones.width(), bones.height(), bones.layers(), bones.texels());
-    ComPtr<ID3D11ShaderResourceView> view;
-    check(device->CreateShaderResourceView(texture.Get(), &array, &view), "viewing the bone texture");
-    return view;
-}
-
-ComPtr<ID3D11ShaderResourceView> upload_diffuse_map(ID3D11Device* device, const kiln::Material& material,
-                                                    const std::filesystem::path& folder) {
-    Image image{1, 1, {255, 255, 255, 255}};
-    if (const std::optional<kiln::Texture> map = material.texture(kiln::TextureRole::diffuse)) {
-        image = load_image((folder / std::u8string(map->path.begin(), map->path.end())).make_preferred());
-    }
-    const auto texture = make_texture(device, DXGI_FORMAT_B8G8R8A8_UNORM_SRGB, image.width, image.height, 1,
-                                      std::as_bytes(std::span(image.bytes)));
-    ComPtr<ID3D11ShaderResourceView> view;
-    check(device->CreateShaderResourceView(texture.Get(), nullptr, &view), "viewing a texture");
-    return view;
-}
-
 /// The mesh's own attributes in slot 0, and a Member in slot 1.
 std::vector<D3D11_INPUT_ELEMENT_DESC> input_elements(const kiln::Mesh& mesh) {
     constexpr D3D11_INPUT_CLASSIFICATION each = D3D11_INPUT_PER_INSTANCE_DATA;
@@ -94,14 +68,14 @@ std::vector<D3D11_INPUT_ELEMENT_DESC> input_elements(const kiln::Mesh& mesh) {
 
 }  // namespace
 
-Renderer::GpuMesh Renderer::upload(ID3D11Device* device, const kiln::Mesh& mesh) {
+Renderer::GpuMesh Renderer::upload(ID3D11Device* device, const kiln::Mesh& mesh, bool skinned) {
+    const auto joints = mesh.attribute(kiln::Semantic::joints);
+    if (joints && joints->format == kiln::VertexFormat::float4) throw std::runtime_error("joints must be integers");
     GpuMesh gpu;
     gpu.vertices = make_buffer(device, D3D11_BIND_VERTEX_BUFFER, mesh.vertex_bytes.size(), mesh.vertex_bytes.data());
     gpu.indices = make_buffer(device, D3D11_BIND_INDEX_BUFFER, mesh.index_bytes.size(), mesh.index_bytes.data());
 
-    const char* skin_sets = mesh.attribute(kiln::Semantic::joints, 1) ? "2"
-                            : mesh.attribute(kiln::Semantic::joints)  ? "1"
-                                                                      : "0";
+    const char* skin_sets = !skinned ? "0" : mesh.attribute(kiln::Semantic::joints, 1) ? "2" : "1";
     const ComPtr<ID3DBlob> code =
         compile("vertex_main", "vs_5_0", skin_sets, mesh.attribute(kiln::Semantic::uv) ? "1" : "0");
     check(device->CreateVertexShader(code->GetBufferPointer(), code->GetBufferSize(), nullptr, &gpu.shader),
@@ -119,7 +93,11 @@ Renderer::Renderer(ID3D11Device* device, const kiln::Model& model, const kiln::B
       bones_(upload_bones(device, bones)),
       members_(make_buffer(device, D3D11_BIND_VERTEX_BUFFER, crowd_size * sizeof(Member))),
       constants_(make_buffer(device, D3D11_BIND_CONSTANT_BUFFER, sizeof(Constants))) {
-    for (const kiln::Mesh& mesh : model.meshes()) meshes_.push_back(upload(device, mesh));
+    meshes_.resize(model.meshes().size());
+    for (const kiln::Instance& instance : model.instances()) {
+        GpuMesh& gpu = meshes_[instance.mesh];
+        if (!gpu.shader) gpu = upload(device, model.meshes()[instance.mesh], instance.skinned);
+    }
     for (const kiln::Material& material : model.materials()) {
         diffuse_maps_.push_back(upload_diffuse_map(device, material, folder));
     }
@@ -128,7 +106,8 @@ Renderer::Renderer(ID3D11Device* device, const kiln::Model& model, const kiln::B
           "making the pixel shader");
 
     constexpr D3D11_TEXTURE_ADDRESS_MODE wrap = D3D11_TEXTURE_ADDRESS_WRAP;
-    const D3D11_SAMPLER_DESC sampler{D3D11_FILTER_MIN_MAG_MIP_LINEAR, wrap, wrap, wrap, 0, 1, D3D11_COMPARISON_NEVER};
+    D3D11_SAMPLER_DESC sampler{D3D11_FILTER_MIN_MAG_MIP_LINEAR, wrap, wrap, wrap, 0, 1, D3D11_COMPARISON_NEVER};
+    sampler.MaxLOD = D3D11_FLOAT32_MAX;
     check(device->CreateSamplerState(&sampler, &sampler_), "making the sampler");
     const D3D11_DEPTH_STENCIL_DESC depth{TRUE, D3D11_DEPTH_WRITE_MASK_ALL, D3D11_COMPARISON_GREATER};
     check(device->CreateDepthStencilState(&depth, &nearer_is_greater_), "making the depth test");
@@ -163,8 +142,12 @@ void Renderer::draw(ID3D11DeviceContext* context, const Crowd& crowd, float aspe
         for (std::size_t i = 0; i < mesh.sections.size(); ++i) {
             const std::uint32_t material = instance.materials[i];
             const auto [red, green, blue] = model_.materials()[material].diffuse;
-            const Constants constants{
-                crowd.view(), {focal_length / aspect, focal_length, 0.01F}, instance.joint, {red, green, blue, 1}};
+            const Constants constants{crowd.view(),
+                                      {focal_length / aspect, focal_length, 0.01F},
+                                      instance.joint,
+                                      {red, green, blue, 1},
+                                      Unpacking(mesh.attribute(kiln::Semantic::position)),
+                                      Unpacking(mesh.attribute(kiln::Semantic::uv))};
             context->UpdateSubresource(constants_.Get(), 0, nullptr, &constants, 0, 0);
             context->PSSetShaderResources(1, 1, diffuse_maps_[material].GetAddressOf());
             context->DrawIndexedInstanced(mesh.sections[i].index_count, UINT(crowd.members().size()),

@@ -24,7 +24,7 @@ private:
         ComPtr<ID3D11VertexShader> shader;
         ComPtr<ID3D11InputLayout> layout;
     };
-    static GpuMesh upload(ID3D11Device* device, const kiln::Mesh& mesh);
+    static GpuMesh upload(ID3D11Device* device, const kiln::Mesh& mesh, bool skinned);
 
     kiln::Model model_;
     std::vector<GpuMesh> meshes_;

@@ -25,8 +25,8 @@ std::vector<std::string> path_parts(std::string_view written) {
     std::vector<std::string> parts{""};
     written = written.substr(0, written.find('\0'));
     while (!written.empty()) {
-        const auto* separator = std::find_if(separators.begin(), separators.end(),
-                                             [&](std::string_view text) { return written.starts_with(text); });
+        const auto separator = std::find_if(separators.begin(), separators.end(),
+                                            [&](std::string_view text) { return written.starts_with(text); });
         if (separator == separators.end()) {
             parts.back() += written.front();
             written.remove_prefix(1);

@@ -34,7 +34,7 @@ xml_node element_for(xml_node material, const xml::FieldName& name) {
         return find_map(material, role, name.layer);
     }
     if (const xml_node element = xml::child_of(material, name.element)) return element;
-    for (const auto* later = std::ranges::find(xml::elements, name.element); later != xml::elements.end(); ++later) {
+    for (auto later = std::ranges::find(xml::elements, name.element); later != xml::elements.end(); ++later) {
         if (const xml_node next = xml::child_of(material, *later)) {
             return material.insert_child_before(name.element.c_str(), next);
         }

@@ -63,7 +63,7 @@ std::vector<Child> children_of(pugi::xml_node material) {
     std::vector<Child> children;
     for (const pugi::xml_node node : material) {
         if (node.type() != pugi::node_element) continue;
-        const auto* known = std::ranges::find(elements, node.name());
+        const auto known = std::ranges::find(elements, node.name());
         children.push_back({node, known == elements.end() ? "" : *known});
     }
     // One intake of one course has no Emissive.

@@ -11,7 +11,7 @@ CONFIGURE = cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_FLAGS)
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 FILES = git ls-files --cached --others --exclude-standard --deduplicate
 
-.PHONY: kiln demo test lint format bench clean
+.PHONY: kiln demo test package test-package windows test-windows lint format bench clean
 .NOTPARALLEL:
 
 kiln:
@@ -36,6 +36,28 @@ test:
 	$(BUILD)
 	ctest --preset $(PRESET) --parallel $(JOBS)
 	@tools/corpus_checks.sh $(KILN) $(CHECKS)
+
+package:
+	@tools/install_packages.sh build package
+	$(CONFIGURE)
+	$(BUILD) --target distributed
+	cpack --config build/$(PRESET)/CPackConfig.cmake
+
+test-package: package
+	@tools/install_packages.sh chroot
+	tests/package/deb.sh build/$(PRESET)
+
+windows:
+	@tools/install_packages.sh build windows
+	JOBS=$(JOBS) tools/mingw_dependencies.sh build/mingw
+	cmake --preset windows --log-level=WARNING $(CMAKE_FLAGS)
+	cmake --build --preset windows --parallel $(JOBS) --target distributed
+	cpack --config build/windows/CPackConfig.cmake
+
+test-windows: windows kiln
+	@tools/install_packages.sh wine chroot
+	cmake --build --preset windows --parallel $(JOBS)
+	KILN=$(KILN) CHECKS=$(CHECKS) xvfb-run -a /usr/bin/python3 -B -m unittest discover -v -s tests/windows
 
 lint:
 	@tools/install_packages.sh build lint

@@ -5,6 +5,7 @@ find_package(glm REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(Threads REQUIRED)  # A static TBB names it without finding it.
 find_package(TBB REQUIRED)
 
 find_package(PkgConfig REQUIRED)

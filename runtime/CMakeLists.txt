@@ -2,12 +2,13 @@
 add_library(kiln_format INTERFACE)
 target_include_directories(kiln_format INTERFACE format)
 
-add_library(kiln_runtime
+add_library(kiln_runtime STATIC
     src/animation.cpp src/animation_bind.cpp src/bone_texture.cpp src/clip.cpp src/deform.cpp src/mapped_file.cpp
     src/math.cpp src/model.cpp src/model_open.cpp src/names.cpp src/player.cpp src/pose.cpp src/reader.cpp
     src/check_meshes.cpp src/detail.cpp src/xxh64.cpp)
 add_library(kiln::runtime ALIAS kiln_runtime)
-target_include_directories(kiln_runtime PUBLIC include PRIVATE format)
+set_target_properties(kiln_runtime PROPERTIES EXPORT_NAME runtime)
+target_include_directories(kiln_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE format)
 target_compile_features(kiln_runtime PUBLIC cxx_std_20)
 if(PROJECT_IS_TOP_LEVEL)
     target_compile_options(kiln_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-exceptions -fno-rtti>)
@@ -18,7 +19,7 @@ if(NOT TARGET meshoptimizer AND NOT TARGET meshoptimizer::meshoptimizer)
     find_package(meshoptimizer QUIET)
 endif()
 if(TARGET meshoptimizer OR TARGET meshoptimizer::meshoptimizer)
-    add_library(kiln_decompress src/decompress.cpp)
+    add_library(kiln_decompress STATIC src/decompress.cpp)
     add_library(kiln::decompress ALIAS kiln_decompress)
     target_include_directories(kiln_decompress PRIVATE format)
     target_link_libraries(kiln_decompress PUBLIC kiln_runtime)

@@ -3,7 +3,7 @@
 # Libraries that are only headers are copied from the installed packages.
 # What is there already is kept. The result is FOLDER/prefix, with each library's licence in share/licences.
 #
-#     tools/mingw_dependencies.sh FOLDER NAME...
+#     tools/mingw_dependencies.sh FOLDER
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 mkdir -p "$1"
@@ -63,6 +63,7 @@ by_hand() {
     # shellcheck disable=SC2086  # One word for each flag.
     printf '%s\n' "$@" |
         xargs -P "$jobs" -I{} "$host-$compiler-posix" -O2 -DNDEBUG -Wa,-muse-unaligned-vector-move $flags -c {} -o {}.o
+    rm -f "$prefix/lib/lib$library.a"
     printf '%s.o\n' "$@" | xargs "$host-ar" rcs "$prefix/lib/lib$library.a"
 }
 
@@ -78,9 +79,9 @@ make_headers() {
     headers glm libglm-dev include/glm share/cmake/glm
     headers highway libhwy-dev include/hwy
     headers nlohmann-json nlohmann-json3-dev include/nlohmann share/cmake/nlohmann_json
-    headers stb libstb-dev include/stb
+    headers tinygltf libtinygltf-dev include/tiny_gltf.h
+    headers tomlplusplus libtomlplusplus-dev include/toml++
     headers xxhash libxxhash-dev include/xxhash.h
-    describe stb "-I$prefix/include/stb" ""
 }
 
 make_deflate() {
@@ -111,16 +112,6 @@ make_tbb() {
         -DTBB_DISABLE_HWLOC_AUTOMATIC_SEARCH=ON
 }
 
-make_toml() {
-    headers tomlplusplus libtomlplusplus-dev include/toml++
-    # Debian's package file names a shared library, but the headers work alone.
-    mkdir -p "$prefix/share/cmake/tomlplusplus"
-    cat >"$prefix/share/cmake/tomlplusplus/tomlplusplusConfig.cmake" <<END
-add_library(tomlplusplus::tomlplusplus INTERFACE IMPORTED)
-target_include_directories(tomlplusplus::tomlplusplus INTERFACE "$prefix/include")
-END
-}
-
 make_utf8proc() {
     enter utf8proc
     by_hand utf8proc gcc -DUTF8PROC_STATIC utf8proc.c
@@ -133,6 +124,16 @@ make_uv() {
     by_hand uv gcc "-Iinclude -Isrc -DWIN32_LEAN_AND_MEAN -D_WIN32_WINNT=0x0602" src/*.c src/win/*.c
     cp -R include "$prefix"
     describe libuv-static "" "-luv -lpsapi -liphlpapi -luserenv -lws2_32"
+}
+
+make_stb() {
+    headers stb libstb-dev include/stb
+    cd "$work/source"
+    for part in image image_resize image_write rect_pack; do
+        printf '#define STB_%s_IMPLEMENTATION\n#include <stb/stb_%s.h>\n' "$(echo $part | tr '[:lower:]' '[:upper:]')" $part >$part.c
+    done
+    by_hand stb gcc "-I$prefix/include" ./*.c
+    describe stb "-I$prefix/include/stb" -lstb
 }
 
 make_glfw() {
@@ -155,12 +156,29 @@ make_epoxy() {
 
 make_imgui() {
     enter imgui
-    by_hand imgui g++ "-O1 -I. -I$prefix/include -DIMGUI_DISABLE_DEMO_WINDOWS" \
+    by_hand imgui g++ "-O1 -I. -I$prefix/include -I$prefix/include/stb -DIMGUI_DISABLE_DEMO_WINDOWS" \
         imgui*.cpp misc/cpp/*.cpp backends/imgui_impl_glfw.cpp backends/imgui_impl_opengl3.cpp
     mkdir -p "$prefix/include/imgui/backends"
     cp ./*.h misc/cpp/*.h "$prefix/include/imgui"
     cp backends/*.h "$prefix/include/imgui/backends"
-    describe imgui "-I$prefix/include/imgui" "-limgui -lglfw3 -limm32 -lgdi32"
+    describe imgui "-I$prefix/include/imgui -I$prefix/include/stb" "-limgui -lstb -lglfw3 -limm32 -lgdi32"
+}
+
+make_zlib() {
+    enter zlib
+    by_hand z gcc "-I. -DHAVE_UNISTD_H" ./*.c contrib/minizip/ioapi.c contrib/minizip/unzip.c
+    cp zlib.h zconf.h contrib/minizip/ioapi.h contrib/minizip/unzip.h "$prefix/include"
+    describe minizip "" ""  # It is in libz.
+}
+
+make_assimp() {
+    headers utfcpp libutfcpp-dev include/utf8.h include/utf8
+    enter assimp
+    patch -p1 --reverse <debian/patches/use-system-libdraco.patch  # Only its glTF reader needs Draco.
+    # Without the formats that kiln reads itself. More optimisation would double the longest step here.
+    with_cmake -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG -w -I$prefix/include/stb" -DASSIMP_NO_EXPORT=ON \
+        -DASSIMP_BUILD_FBX_IMPORTER=OFF -DASSIMP_BUILD_GLTF_IMPORTER=OFF -DASSIMP_BUILD_OBJ_IMPORTER=OFF \
+        -DASSIMP_BUILD_ZLIB=OFF -DASSIMP_BUILD_TESTS=OFF -DASSIMP_WARNINGS_AS_ERRORS=OFF
 }
 
 make_gtest() {
@@ -177,8 +195,7 @@ make_runtimes() {
     for text in Apache-2.0 GPL-3; do cp "/usr/share/common-licenses/$text" "$prefix/share/licences/$text.txt"; done
 }
 
-shift
-for name in "$@"; do
+for name in headers runtimes deflate fmt meshoptimizer pugixml tbb utf8proc uv stb glfw epoxy imgui gtest zlib assimp; do
     [ ! -e "$work/done/$name" ] || continue
     echo "Building $name for Windows; see $work/$name.log"
     rm -rf "$work/source"

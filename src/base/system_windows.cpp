@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t largest_transfer = std::size_t{1} << 30;  // Counts have 32 bits.
 constexpr DWORD pause_milliseconds = 20;
 constexpr int most_pauses = 100;
+constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 
 /// Where there is a portable code it is that, whose message is the same in every language and on Linux.
 std::error_code error_if(bool failed) {
@@ -30,12 +31,23 @@ HANDLE as_handle(std::intptr_t handle) {
     return reinterpret_cast<HANDLE>(handle);
 }
 
+/// A file that a game has mapped cannot be replaced, but it can be renamed, and goes when the game lets go of it.
+bool replace_by_moving_aside(const std::filesystem::path& from, const std::filesystem::path& to) {
+    const std::filesystem::path aside = std::filesystem::path(from).replace_extension(".old.tmp");
+    if (!MoveFileExW(to.c_str(), aside.c_str(), 0)) return false;
+    if (!MoveFileExW(from.c_str(), to.c_str(), 0)) {
+        MoveFileExW(aside.c_str(), to.c_str(), 0);
+        return false;
+    }
+    CloseHandle(as_handle(open_with(to_text(aside), DELETE, share_all, OPEN_EXISTING, FILE_FLAG_DELETE_ON_CLOSE)));
+    return true;
+}
+
 }  // namespace
 
 OpenFile OpenFile::to_read(const std::string& path, std::error_code& error) {
     // Backup semantics let a folder open too, so that the caller can say what it is.
-    OpenFile file(open_with(path, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, OPEN_EXISTING,
-                            FILE_FLAG_BACKUP_SEMANTICS));
+    OpenFile file(open_with(path, GENERIC_READ, share_all, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS));
     error = error_if(!file);
     return file;
 }
@@ -93,6 +105,8 @@ std::error_code rename_over(const std::filesystem::path& from, const std::filesy
     for (int pauses = 0; !MoveFileExW(from.c_str(), to.c_str(), flags); ++pauses) {
         const bool in_use = GetLastError() == ERROR_ACCESS_DENIED || GetLastError() == ERROR_SHARING_VIOLATION;
         if (!in_use) return error_if(true);
+        // That leaves a moment with no file, which only one that can be cooked again may risk.
+        if (durable == Durable::no && replace_by_moving_aside(from, to)) break;
         if (pauses == most_pauses) return std::make_error_code(std::errc::device_or_resource_busy);
         Sleep(pause_milliseconds);
     }

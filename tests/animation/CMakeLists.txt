@@ -1,4 +1,8 @@
 kiln_test(animation
-    SOURCES binding_test.cpp characters.cpp clips_test.cpp commands_test.cpp deform_test.cpp playback_test.cpp
+    SOURCES binding_test.cpp characters.cpp clips_test.cpp deform_test.cpp playback_test.cpp
         version1_test.cpp ../runtime/count_allocations.cpp
-    LINK test_command test_models kiln_process kiln_write kiln_format)
+    LINK test_models kiln_process kiln_write kiln_format)
+if(NOT WIN32)
+    target_sources(test_animation PRIVATE commands_test.cpp)
+    target_link_libraries(test_animation PRIVATE test_command)
+endif()

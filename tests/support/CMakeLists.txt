@@ -5,7 +5,7 @@ target_compile_definitions(test_support PUBLIC KILN_SOURCE_DIR="${PROJECT_SOURCE
 # Compiled once, for every test program.
 target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <filesystem>)
 
-add_library(test_command STATIC command.cpp)
+add_library(test_command STATIC EXCLUDE_FROM_ALL command.cpp)
 target_link_libraries(test_command PUBLIC test_support nlohmann_json::nlohmann_json)
 target_compile_definitions(test_command PRIVATE KILN_PROGRAM="$<TARGET_FILE:kiln>")
 add_dependencies(test_command kiln)

@@ -1,9 +1,8 @@
 #include "support/files.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
 #include <fstream>
+#include <random>
 
 namespace kiln::test {
 
@@ -49,8 +48,10 @@ std::string tga_image(unsigned char red, unsigned char green, unsigned char blue
 }
 
 TempFolder::TempFolder() {
-    std::string parent = (fs::temp_directory_path() / "kiln-test-XXXXXX").string();
-    if (mkdtemp(parent.data()) == nullptr) throw std::system_error(errno, std::generic_category(), parent);
+    fs::path parent;
+    do {
+        parent = fs::temp_directory_path() / ("kiln-test-" + std::to_string(std::random_device()()));
+    } while (!fs::create_directory(parent));
     path_ = fs::canonical(parent) / "work";
     fs::create_directory(path_);
 }

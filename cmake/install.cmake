@@ -1,0 +1,61 @@
+# `cmake --install`: a tree that works wherever it is moved, and that find_package(meshkiln) finds.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(data ${CMAKE_INSTALL_DATADIR}/meshkiln)
+set(archives ${CMAKE_INSTALL_LIBDIR}/meshkiln)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/meshkiln)
+
+add_custom_target(distributed)  # All that is installed, and no test or example.
+add_dependencies(distributed single_header)
+
+# Installs those of the targets that this build has.
+function(distribute)
+    cmake_parse_arguments(PARSE_ARGV 0 arg "" "" "TARGETS;WITH")
+    foreach(target IN LISTS arg_TARGETS)
+        if(TARGET ${target})
+            install(TARGETS ${target} ${arg_WITH})
+            add_dependencies(distributed ${target})
+        endif()
+    endforeach()
+endfunction()
+
+# Exports kiln::NAME as the archives of these targets, then LINK. Exporting the targets themselves would make every
+# game find all that they were compiled with, and publish the layers' names.
+function(export_archives name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "TARGETS;LINK")
+    distribute(TARGETS ${arg_TARGETS} WITH DESTINATION ${archives})
+    list(TRANSFORM arg_TARGETS REPLACE ".+"
+        "$<INSTALL_PREFIX>/${archives}/${CMAKE_STATIC_LIBRARY_PREFIX}\\0${CMAKE_STATIC_LIBRARY_SUFFIX}")
+    add_library(installed_${name} INTERFACE)
+    set_target_properties(installed_${name} PROPERTIES EXPORT_NAME ${name}
+        INTERFACE_LINK_LIBRARIES "$<INSTALL_INTERFACE:${arg_TARGETS};kiln::runtime;${arg_LINK}>")
+    install(TARGETS installed_${name} EXPORT meshkiln)
+endfunction()
+
+distribute(TARGETS kiln WITH EXPORT meshkiln)
+distribute(TARGETS kiln-view kiln-assimp)  # kiln starts these from its own folder.
+
+if(MINGW AND CMAKE_CROSSCOMPILING)
+    # Visual Studio cannot link what MinGW compiled, so the zip's package builds the runtime in the user's project.
+    install(DIRECTORY runtime DESTINATION ${data})
+    install(DIRECTORY ${CMAKE_FIND_ROOT_PATH}/share/licences TYPE DOC)
+else()
+    distribute(TARGETS kiln_runtime WITH EXPORT meshkiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(DIRECTORY runtime/include/kiln TYPE INCLUDE)
+    if(TARGET kiln_decompress)
+        export_archives(decompress TARGETS kiln_decompress
+            LINK $<IF:$<TARGET_EXISTS:meshoptimizer::meshoptimizer>,meshoptimizer::meshoptimizer,meshoptimizer>)
+    endif()
+endif()
+
+install(FILES ${KILN_SINGLE_HEADER} TYPE INCLUDE)
+install(DIRECTORY examples samples shaders DESTINATION ${data} REGEX "/(generator|__pycache__)$|\\.py$" EXCLUDE)
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+configure_package_config_file(cmake/meshkilnConfig.cmake.in package/meshkilnConfig.cmake
+    INSTALL_DESTINATION ${package} PATH_VARS data)
+write_basic_package_version_file(package/meshkilnConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package})
+install(EXPORT meshkiln NAMESPACE kiln:: FILE targets.cmake DESTINATION ${package})

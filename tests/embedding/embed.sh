@@ -1,0 +1,55 @@
+#!/bin/sh
+# Builds the console example as an outside project would, and has it play the sample's walk.
+#
+#     embed.sh installed|git|single-header REPOSITORY BUILD_FOLDER COMPILER
+set -eu
+way=$1 repository=$2 build=$3 compiler=$4
+kiln=$build/bin/kiln
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# configure SOURCE ROOT: no library, header or package can be found outside ROOT, nor a C compiler.
+configure() {
+    CC=/nowhere cmake -G Ninja -S "$1" -B build -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_FIND_ROOT_PATH="$2" \
+        -DCMAKE_FIND_ROOT_PATH_MODE_PACKAGE=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY \
+        -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$work"
+}
+
+if [ "$way" = installed ]; then
+    cmake --install "$build" --prefix "$work/first" >/dev/null
+    mv first "moved here"
+    if grep -rF -e "$repository" -e "$work" --include='*.cmake' "moved here"; then exit 1; fi
+    configure "moved here/share/meshkiln/examples/console" "$work/moved here"
+    cmake --build build
+    mv example_console game
+    kiln="$work/moved here/bin/kiln"
+elif [ "$way" = git ]; then
+    # A repository of the files as they are now, committed or not.
+    git init --quiet --initial-branch=main meshkiln
+    (cd "$repository" && cp -R CMakeLists.txt LICENSE apps cmake examples runtime shaders src "$work/meshkiln")
+    git -C meshkiln add --all
+    git -C meshkiln -c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit --quiet -m test
+    cat >CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.25)
+project(game CXX)
+set(CMAKE_UNITY_BUILD ON)  # Only to save time.
+include(FetchContent)
+FetchContent_Declare(meshkiln GIT_REPOSITORY "file://$work/meshkiln" GIT_TAG main)
+FetchContent_MakeAvailable(meshkiln)
+add_executable(game "$repository/examples/console/main.cpp")
+target_link_libraries(game PRIVATE kiln::runtime)
+END
+    configure . /nowhere
+    cmake --build build
+else
+    cp "$build/single-header/meshkiln.hpp" .
+    sed 's/#include <kiln\/.*/#include "meshkiln.hpp"/' "$repository/examples/console/main.cpp" >main.cpp
+    printf '#define KILN_IMPLEMENTATION\n#include "meshkiln.hpp"\n' >implementation.cpp
+    "$compiler" -std=c++20 -Wall -Werror -fno-exceptions -fno-rtti main.cpp implementation.cpp -o game
+fi
+
+"$kiln" convert "$repository/samples/robot/Robot.fbx" -o out --space gltf
+./game out/Robot.kmesh out/Robot@Walk.kclip Hips | tee path.txt
+# The take carries the hips 1.2 m along +Z in one second.
+awk 'NR == 1 { start = $5 } END { far = $5 - start; exit !($1 == 1 && far > 1.198 && far < 1.202) }' path.txt

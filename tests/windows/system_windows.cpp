@@ -1,0 +1,46 @@
+// What differs on Windows, where an open file stands in the way of replacing it.
+#include <gmock/gmock.h>
+#include <windows.h>
+
+#include "base/diagnostics.hpp"
+#include "base/output.hpp"
+#include "kiln/mapped_file.hpp"
+#include "support/files.hpp"
+
+namespace kiln::offline {
+namespace {
+
+using namespace std::string_view_literals;
+using namespace test;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+using testing::ThrowsMessage;
+
+TEST(Windows, AFileThatAGameHasMappedIsReplacedAndTheGameKeepsTheOldBytes) {
+    const TempFolder folder;
+    write_file(folder / "집.kmesh", "old");
+    {
+        const Result<MappedFile> mapped = MappedFile::open(folder / "집.kmesh");
+        ASSERT_TRUE(mapped);
+        replace_file(folder / "집.kmesh", "newer"sv, Durable::no);
+        EXPECT_EQ(read_file(folder / "집.kmesh"), "newer");
+        EXPECT_EQ(std::string_view(reinterpret_cast<const char*>(mapped->bytes().data()), mapped->bytes().size()),
+                  "old");
+    }
+    EXPECT_THAT(read_files(folder.path()), ElementsAre(Pair("집.kmesh", "newer")));
+}
+
+TEST(Windows, AFileThatAProgramHoldsStaysAsItWasAndIsNamed) {
+    const TempFolder folder;
+    write_file(folder / "a.xml", "old");
+    const HANDLE held =
+        CreateFileW((folder / "a.xml").c_str(), GENERIC_READ, FILE_SHARE_READ, nullptr, OPEN_EXISTING, 0, nullptr);
+    EXPECT_THAT([&] { replace_file(folder / "a.xml", "new"sv, Durable::no); },
+                ThrowsMessage<Failure>(HasSubstr("a.xml")));
+    CloseHandle(held);
+    EXPECT_THAT(read_files(folder.path()), ElementsAre(Pair("a.xml", "old")));
+}
+
+}  // namespace
+}  // namespace kiln::offline

@@ -91,4 +91,27 @@ float4 kiln_tangent(float3x4 skin, float4 tangent, float3 normal) {
     return float4(kiln_direction(moved - normal * dot(moved, normal)), tangent.w * kiln_handedness(skin));
 }
 
+// ---- Packed data.
+
+// A position or UV, with its VertexAttribute's scale and bias. This comes before blend shapes and skinning, and changes
+// nothing in a float format. Packed normals and tangents need only kiln_normal() and kiln_tangent().
+float3 kiln_unpack(float3 stored, float3 scale, float3 bias) {
+    return stored * scale + bias;
+}
+
+float2 kiln_unpack(float2 stored, float2 scale, float2 bias) {
+    return stored * scale + bias;
+}
+
+// For a layout that stores a bitangent in place of the tangent's w.
+float4 kiln_signed_tangent(float3 normal, float3 tangent, float3 bitangent) {
+    return float4(tangent, dot(cross(normal, tangent), bitangent) < 0.0 ? -1.0 : 1.0);
+}
+
+// The tangent-space normal of a BC5 map, which --textures dds stores without its z.
+float3 kiln_map_normal(float2 red_and_green) {
+    float2 xy = red_and_green * 2.0 - 1.0;
+    return float3(xy, sqrt(max(1.0 - dot(xy, xy), 0.0)));
+}
+
 #endif

@@ -165,9 +165,11 @@ make_imgui() {
 }
 
 make_zlib() {
-    enter zlib
-    by_hand z gcc "-I. -DHAVE_UNISTD_H" ./*.c contrib/minizip/ioapi.c contrib/minizip/unzip.c
-    cp zlib.h zconf.h contrib/minizip/ioapi.h contrib/minizip/unzip.h "$prefix/include"
+    enter libz-mingw-w64
+    zlib=$PWD
+    enter minizip
+    by_hand z gcc "-I$zlib -DHAVE_UNISTD_H" "$zlib"/*.c ioapi.c unzip.c
+    cp "$zlib/zlib.h" "$zlib/zconf.h" ioapi.h unzip.h "$prefix/include"
     describe minizip "" ""  # It is in libz.
 }
 

@@ -28,7 +28,11 @@ add_library(kiln_viewer STATIC
 target_include_directories(kiln_viewer PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(kiln_viewer PUBLIC
     kiln_cli kiln_texture kiln_write PkgConfig::imgui PkgConfig::epoxy glfw Threads::Threads ${CMAKE_DL_LIBS})
-if(NOT WIN32)
+if(WIN32)
+    set(own system/fonts_windows.cpp system/headless_windows.cpp)
+    target_sources(kiln_viewer PRIVATE ${own})
+    set_source_files_properties(${own} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+else()
     find_package(Fontconfig REQUIRED)
     target_sources(kiln_viewer PRIVATE system/fonts_fontconfig.cpp system/headless_egl.cpp)
     target_link_libraries(kiln_viewer PRIVATE Fontconfig::Fontconfig)

@@ -52,14 +52,14 @@ Pixel vertex_main(Vertex input) {
 #if SKIN_SETS > 1
     skin += kiln_skin(bones, state, input.more_joints, input.more_weights);
 #endif
-    float3 position = input.position * position_scale.xyz + position_bias.xyz;
+    float3 position = kiln_unpack(input.position, position_scale.xyz, position_bias.xyz);
     float3 seen = kiln_point(view, kiln_point(skin, position) + input.place);
 
     Pixel output;
     output.position = float4(seen.xy * lens.xy, lens.z, seen.z);  // Depth is reversed, and has no far limit.
     output.normal = kiln_normal(skin, input.normal);
 #if HAS_UV
-    output.uv = input.uv * uv_scale.xy + uv_bias.xy;
+    output.uv = kiln_unpack(input.uv, uv_scale.xy, uv_bias.xy);
 #else
     output.uv = float2(0.0, 0.0);
 #endif

@@ -6,6 +6,8 @@
 
 #include <cmath>
 #include <map>
+#include <regex>
+#include <set>
 
 #include "kiln/player.hpp"
 #include "support/command.hpp"
@@ -34,11 +36,12 @@ void start_opengl() {
     ASSERT_TRUE(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context));
 }
 
-void use_translated_shader(const TempFolder& folder) {
+void use_translated_shader(const char* file) {
+    const TempFolder folder;
     const auto quoted = [](const std::filesystem::path& path) { return "'" + path.string() + "'"; };
     const std::string command =
         "cd " + quoted(folder.path()) + " && glslangValidator -D -V -S comp -e main -o skin.spv -I" +
-        quoted(in_repository("shaders")) + " " + quoted(in_repository("tests/shaders/skin.hlsl")) +
+        quoted(in_repository("shaders")) + " " + quoted(in_repository("tests/shaders") / file) +
         " && spirv-cross skin.spv --version 450 --combined-samplers-inherit-bindings --output skin.glsl";
     ASSERT_EQ(std::system(command.c_str()), 0);
     const std::string source = read_file(folder / "skin.glsl");
@@ -117,7 +120,7 @@ class Hlsl : public testing::Test {
 protected:
     void SetUp() override {
         ASSERT_NO_FATAL_FAILURE(start_opengl());
-        ASSERT_NO_FATAL_FAILURE(use_translated_shader(folder_));
+        ASSERT_NO_FATAL_FAILURE(use_translated_shader("skin.hlsl"));
         const Outcome cooked =
             run_kiln(folder_.path(), {"convert", in_repository("samples/robot/Robot.fbx"),
                                       in_repository("samples/house/House.obj"), "-o", ".", "--bone-texture"});
@@ -199,6 +202,30 @@ TEST_F(Hlsl, MixesTheBoneTextureAsTheCpuDoesBetweenFramesAndMidFade) {
             EXPECT_EQ(wrong, 0U) << model.nodes()[instance.node].name << ", fade " << fade;
         }
     }
+}
+
+TEST(HlslPacking, UnpacksValuesTangentsAndNormalMaps) {
+    ASSERT_NO_FATAL_FAILURE(start_opengl());
+    ASSERT_NO_FATAL_FAILURE(use_translated_shader("unpack.hlsl"));
+    const Float4 a{0.8F, 0.5F, 0, 0}, up{0, 1, 0, 0}, scale{10, 4, 2, 0}, bias{1, -5, 3, 0};
+    const std::vector<Float4> results =
+        run_shader({a, up, {0, 0, 1, 0}, scale, bias, a, up, {0, 0, -1, 0}, scale, bias}, {});
+    EXPECT_TRUE(is_close(results[0], Float3{9, -3, 3}));
+    EXPECT_EQ(results[0].w, -3);
+    EXPECT_TRUE(is_close(results[1], up));
+    EXPECT_EQ(results[1].w, 1);
+    EXPECT_EQ(results[4].w, -1);
+    EXPECT_TRUE(is_close(results[2], Float3{0.6F, 0, 0.8F}));
+}
+
+TEST(ShaderIncludes, DefineTheSameFunctions) {
+    const auto functions = [](const char* file) {
+        const std::string text = read_file(in_repository("shaders") / file);
+        const std::regex definition(R"(\n\w+ (kiln_\w+)\()");
+        return std::multiset<std::string>(std::sregex_token_iterator(text.begin(), text.end(), definition, 1), {});
+    };
+    EXPECT_THAT(functions("kiln_skinning.hlsli"), testing::Contains("kiln_skin").Times(2));
+    EXPECT_EQ(functions("kiln_skinning.hlsli"), functions("kiln_skinning.glsl"));
 }
 
 }  // namespace

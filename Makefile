@@ -44,7 +44,7 @@ package:
 	cpack --config build/$(PRESET)/CPackConfig.cmake
 
 test-package: package
-	@tools/install_packages.sh chroot
+	@tools/install_packages.sh draw chroot
 	tests/package/deb.sh build/$(PRESET)
 
 windows:
@@ -55,7 +55,7 @@ windows:
 	cpack --config build/windows/CPackConfig.cmake
 
 test-windows: windows kiln
-	@tools/install_packages.sh wine chroot
+	@tools/install_packages.sh draw wine chroot
 	cmake --build --preset windows --parallel $(JOBS)
 	KILN=$(KILN) CHECKS=$(CHECKS) xvfb-run -a /usr/bin/python3 -B -m unittest discover -v -s tests/windows
 

@@ -165,12 +165,13 @@ make_imgui() {
 }
 
 make_zlib() {
-    enter libz-mingw-w64
-    zlib=$PWD
+    # Debian has built this one for MinGW already.
+    cp /usr/share/doc/libz-mingw-w64/copyright "$prefix/share/licences/zlib.txt"
+    (cd "/usr/$host" && cp --parents include/zconf.h include/zlib.h lib/libz.a "$prefix")
     enter minizip
-    by_hand z gcc "-I$zlib -DHAVE_UNISTD_H" "$zlib"/*.c ioapi.c unzip.c
-    cp "$zlib/zlib.h" "$zlib/zconf.h" ioapi.h unzip.h "$prefix/include"
-    describe minizip "" ""  # It is in libz.
+    by_hand minizip gcc "" ioapi.c unzip.c
+    cp ioapi.h unzip.h "$prefix/include"
+    describe minizip "" "$prefix/lib/libminizip.a $prefix/lib/libz.a"
 }
 
 make_assimp() {

@@ -16,6 +16,7 @@ namespace {
 using offline::Build;
 using offline::Report;
 using Clock = std::chrono::steady_clock;
+using FileClock = std::filesystem::file_time_type::clock;
 using Paths = std::vector<std::filesystem::path>;
 
 /// On a terminal only. The last call wipes it.
@@ -33,6 +34,12 @@ offline::Progress progress_bar() {
 
 bool succeeded(const Build& build) {
     return !build.project.failed && std::ranges::none_of(build.reports, &Report::failed);
+}
+
+Paths outputs_of(const Build& build) {
+    Paths paths;
+    for (const Report& report : build.reports) paths.insert(paths.end(), report.outputs.begin(), report.outputs.end());
+    return paths;
 }
 
 Paths inputs_of(const Build& build, bool with_outputs) {
@@ -88,6 +95,7 @@ std::string faults_of(const Build& build) {
 bool run_convert(const Arguments& arguments) {
     offline::ConvertOptions options = arguments.options;
     options.list_inputs = !arguments.depfile.empty();
+    const FileClock::time_point started = FileClock::now();
     const Build build{offline::convert(arguments.files, options, progress_bar())};
     for (const Report& report : build.reports) print_messages(report, arguments);
     arguments.json ? print_results_json(build, arguments.timings, arguments.explain)
@@ -100,20 +108,22 @@ bool run_convert(const Arguments& arguments) {
                                        [](const auto& path) { return path.extension() != ".kbones"; });
         if (last != report.outputs.rend()) targets.push_back(*last);
     }
-    offline::write_depfile(arguments.depfile, targets.empty() ? Paths{arguments.depfile} : targets,
-                           inputs_of(build, false));
+    offline::write_depfile(arguments.depfile, {targets.empty() ? Paths{arguments.depfile} : targets,
+                                               inputs_of(build, false), outputs_of(build), started});
     return true;
 }
 
 bool run_build(const Arguments& arguments) {
     const Clock::time_point start = Clock::now();
+    const FileClock::time_point started = FileClock::now();
     const Build build = offline::build(build_options(arguments), progress_bar());
     print_diagnostics(build.project);
     for (const Report& report : build.reports) print_messages(report, arguments);
     arguments.json ? print_results_json(build, arguments.timings, arguments.explain)
                    : print_summary(build, arguments, start);
     if (succeeded(build) && !arguments.depfile.empty()) {
-        offline::write_depfile(arguments.depfile, {&arguments.depfile, 1}, inputs_of(build, true));
+        offline::write_depfile(arguments.depfile,
+                               {{arguments.depfile}, inputs_of(build, true), outputs_of(build), started});
     }
     return succeeded(build);
 }

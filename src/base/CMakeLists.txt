@@ -4,9 +4,9 @@ kiln_layer(base
     PUBLIC fmt::fmt
     PRIVATE kiln_format xxhash_headers TBB::tbb PkgConfig::utf8proc)
 if(WIN32)
-    target_sources(kiln_base PRIVATE file_status_windows.cpp system_windows.cpp text_windows.cpp)
+    target_sources(kiln_base PRIVATE file_status_windows.cpp system_windows.cpp text_windows.cpp writers_windows.cpp)
 else()
     find_package(Iconv REQUIRED)
-    target_sources(kiln_base PRIVATE file_status_posix.cpp system_posix.cpp text_posix.cpp)
+    target_sources(kiln_base PRIVATE file_status_posix.cpp system_posix.cpp text_posix.cpp writers_posix.cpp)
     target_link_libraries(kiln_base PRIVATE Iconv::Iconv)
 endif()

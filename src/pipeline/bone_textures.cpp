@@ -88,7 +88,7 @@ std::string update(const Member& owner, std::span<const Member> separate, Output
 
 }  // namespace
 
-std::unordered_set<std::string> update_bone_textures(std::span<const Job* const> jobs, std::span<Task> tasks,
+std::unordered_set<std::string> update_bone_textures(std::span<const Job> jobs, std::span<Task> tasks,
                                                      OutputFolder& folder) {
     std::unordered_set<std::string> ids;
     const bool in_project = !tasks.empty() && !tasks[0].target.project.empty();
@@ -97,15 +97,15 @@ std::unordered_set<std::string> update_bone_textures(std::span<const Job* const>
     };
     std::map<std::string, std::vector<Member>> models, clips;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
-        const ConvertOptions& options = jobs[i]->options;
+        const ConvertOptions& options = jobs[i].options;
         if (tasks[i].report.failed) {
-            ids.insert(id_of(*jobs[i], false, folder));
+            ids.insert(id_of(jobs[i], false, folder));
         } else if (!tasks[i].record->has_model) {
-            clips[group_of(options.cook.skeleton)].push_back({*jobs[i], tasks[i]});
+            clips[group_of(options.cook.skeleton)].push_back({jobs[i], tasks[i]});
         } else if (options.bone_texture) {
-            models[group_of(jobs[i]->source)].push_back({*jobs[i], tasks[i]});
+            models[group_of(jobs[i].source)].push_back({jobs[i], tasks[i]});
         } else if (!in_project && options.mesh && options.clips) {
-            folder.retire(id_of(*jobs[i], false, folder));
+            folder.retire(id_of(jobs[i], false, folder));
         }
     }
     for (const auto& [group, members] : models) {

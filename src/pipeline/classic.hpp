@@ -40,15 +40,11 @@ struct Job {
     std::optional<Diagnostic> fault = {};  ///< Why it cannot be cooked.
 };
 
-/// place_job() for each source, or for classic output each one in a course's folder; then relate_jobs().
+/// place_job() for each source, or for classic output each one in a course's folder.
 std::vector<Job> plan_jobs(std::span<const std::filesystem::path> sources, const ConvertOptions& options);
 
 /// For classic output, sets the course and the folders that the outputs go to.
 Job place_job(const std::filesystem::path& source, const ConvertOptions& options);
-
-/// Gives files that hold only clips their model as a skeleton, and finds the image names that clash. It imports the
-/// sources of classic output to do so, and does nothing for native output but for .clip sources.
-void relate_jobs(std::span<Job> jobs);
 
 /// load_skeleton() for classic output.
 Skeleton load_classic_skeleton(const CookOptions& options, Inputs& inputs);

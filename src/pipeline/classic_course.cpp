@@ -192,7 +192,6 @@ std::vector<Job> plan_jobs(std::span<const fs::path> sources, const ConvertOptio
             jobs.push_back(place_job(source, options));
         }
     }
-    relate_jobs(jobs);
     return jobs;
 }
 

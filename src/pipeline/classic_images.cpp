@@ -116,18 +116,20 @@ struct Existing {
         }
     }
 
-    /// An older image of the name may be replaced if some material file names it, and only those in `renewing` do.
-    bool is_taken(const ImageWish& wish, const std::set<fs::path>& renewing) const {
+    /// An older image of the name may be replaced if it is ours or a material file in `wishing` names it, and no
+    /// other that will stay does.
+    bool is_taken(const ImageWish& wish, const std::set<fs::path>& wishing, const IsRenewed& is_renewed) const {
         for (auto [file, last] = files.equal_range(wish.name); file != last; ++file) {
-            bool same = false;
-            attempt(file->second, [&](Report& r) { same = hash_bytes(Input::open(r.source).read_all()) == wish.hash; });
-            if (same) continue;
-            std::size_t ours = 0, others = 0;
+            bool ours = is_renewed(file->second), others = false;
             for (auto [user, end] = users.equal_range(wish.name); user != end; ++user) {
                 if (user->second.parent_path() != file->second.parent_path()) continue;
-                ++(renewing.contains(user->second) ? ours : others);
+                ours = ours || wishing.contains(user->second);
+                others = others || (!wishing.contains(user->second) && !is_renewed(user->second));
             }
-            if (ours == 0 || others != 0) return true;
+            if (ours && !others) continue;
+            bool same = false;
+            attempt(file->second, [&](Report& r) { same = hash_bytes(Input::open(r.source).read_all()) == wish.hash; });
+            if (!same) return true;
         }
         return false;
     }
@@ -164,7 +166,8 @@ std::vector<ImageWish> wished_images(Scene& scene, const ConvertOptions& options
     return wishes;
 }
 
-void find_taken_names(std::span<Job> jobs, std::span<const std::vector<ImageWish>> wishes) {
+void find_taken_names(std::span<Job> jobs, std::span<const std::vector<ImageWish>> wishes,
+                      const IsRenewed& is_renewed) {
     struct Claim {
         std::set<std::uint64_t> hashes;
         std::set<fs::path> material_files;
@@ -186,7 +189,7 @@ void find_taken_names(std::span<Job> jobs, std::span<const std::vector<ImageWish
             const fs::path scope = scope_of(options);
             const Claim& claim = claims.at({scope, wish.name});
             const Existing& existing = scopes.try_emplace(scope, scope, options.course == Course::a).first->second;
-            if (claim.hashes.size() > 1 || existing.is_taken(wish, claim.material_files)) {
+            if (claim.hashes.size() > 1 || existing.is_taken(wish, claim.material_files, is_renewed)) {
                 options.hashed_images.push_back(wish.name);
             }
         }

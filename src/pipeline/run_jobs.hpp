@@ -11,9 +11,13 @@ struct ProjectRun {
     std::filesystem::path output;  ///< Holds the records of native output.
     bool whole = false;            ///< These are all its jobs, so the outputs of any others are deleted.
     Progress progress = {};
+    std::vector<std::filesystem::path> earlier_roots = {};  ///< Where else it may have outputs to delete.
 };
 
+/// The folder that holds a course's models and textures, and so their records.
+std::filesystem::path course_root(const ConvertOptions& options);
+
 /// Cooks what is stale, and deletes what is no longer made.
-Build run_jobs(std::span<const Job> jobs, const ProjectRun& project);
+Build run_jobs(std::vector<Job> jobs, const ProjectRun& project);
 
 }  // namespace kiln::offline

@@ -11,26 +11,34 @@
 #include "base/diagnostics.hpp"
 #include "base/file_status.hpp"
 #include "base/text.hpp"
+#include "base/writers.hpp"
 
 namespace kiln::offline {
 namespace {
 
 constexpr std::uint64_t quiet_milliseconds = 150;
+/// How long to wait for a program that has gone quiet but still has a file open, as it may never close it.
+constexpr std::uint64_t patience_milliseconds = 10'000;
 
-/// The entries that matter in one folder. The empty name stands for all.
+/// The entries that matter in one folder. The empty name stands for any that comes or goes.
 using Names = std::set<std::string, std::less<>>;
 
 /// Folders are watched rather than files, because a watch stays with a file that a rename has replaced.
 std::map<std::string, Names> by_folder(std::span<const std::filesystem::path> paths) {
     std::map<std::string, Names> folders;
-    for (const std::filesystem::path& given : paths) {
-        std::filesystem::path folder = absolute(given);
+    const auto add = [&](std::filesystem::path folder) {
         std::string name;
         while (!folders.contains(to_text(folder)) && status_of(to_text(folder)).kind != FileKind::folder) {
             name = to_text(folder.filename());
             folder = folder.parent_path();
         }
         folders[to_text(folder)].insert(name);
+    };
+    for (const std::filesystem::path& path : paths) {
+        add(absolute(path));
+        if (!is_link(to_text(path))) continue;
+        std::error_code error;
+        if (const std::filesystem::path target = canonical(path, error); !error) add(target);
     }
     return folders;
 }
@@ -40,33 +48,43 @@ std::map<std::string, Names> by_folder(std::span<const std::filesystem::path> pa
 struct Watcher::Loop {
     struct Folder {
         uv_fs_event_t handle{};
+        std::string path;
         std::uint64_t inode = 0;
         Names names;
     };
 
     void restart_timer() {
         uv_update_time(&loop);
-        const auto fire = [](uv_timer_t* handle) {
-            static_cast<Loop*>(handle->loop->data)->changed = true;
-            uv_stop(handle->loop);
-        };
-        uv_timer_start(&timer, fire, quiet_milliseconds, 0);
+        last_change = uv_now(&loop);
+        uv_timer_start(&timer, on_quiet, quiet_milliseconds, quiet_milliseconds);
     }
 
-    static void on_event(uv_fs_event_t* handle, const char* entry, int /*events*/, int /*status*/) {
+    static void on_quiet(uv_timer_t* handle) {
+        Loop& self = *static_cast<Loop*>(handle->loop->data);
+        std::erase_if(self.touched, [](const std::string& path) { return !is_open_for_writing(path); });
+        if (!self.touched.empty() && uv_now(&self.loop) - self.last_change < patience_milliseconds) return;
+        self.touched.clear();
+        self.changed = true;
+        uv_timer_stop(handle);
+        uv_stop(handle->loop);
+    }
+
+    static void on_event(uv_fs_event_t* handle, const char* entry, int events, int /*status*/) {
+        Loop& self = *static_cast<Loop*>(handle->loop->data);
         Folder& folder = *static_cast<Folder*>(handle->data);
         const std::string_view name = entry != nullptr ? entry : "";
         if (name.starts_with(".kiln")) return;
         // A folder that is itself moved or removed comes under its own name, and its inode may be used again.
-        const bool itself = to_text(to_path(handle->path).filename()) == name;
+        const bool itself = to_text(to_path(folder.path).filename()) == name;
         if (itself) folder.inode = 0;
-        if (itself || name.empty() || folder.names.contains("") || folder.names.contains(name)) {
-            static_cast<Loop*>(handle->loop->data)->restart_timer();
-        }
+        const bool listed = folder.names.contains("") && (events & UV_RENAME) != 0;
+        if (!itself && !listed && !name.empty() && !folder.names.contains(name)) return;
+        self.touched.insert(folder.path + "/" + std::string(name));
+        self.restart_timer();
     }
 
     Folder* open(const std::string& path) {
-        auto* folder = new Folder{.inode = status_of(path).stamp.inode};
+        auto* folder = new Folder{.path = path, .inode = status_of(path).stamp.inode};
         uv_fs_event_init(&loop, &folder->handle);
         folder->handle.data = folder;
         folders[path] = folder;
@@ -87,6 +105,8 @@ struct Watcher::Loop {
     uv_loop_t loop{};
     uv_timer_t timer{};
     std::map<std::string, Folder*> folders;  // libuv uses each until it has closed it.
+    std::set<std::string> touched;
+    std::uint64_t last_change = 0;
     bool changed = false;
 };
 

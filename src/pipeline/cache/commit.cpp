@@ -18,6 +18,23 @@ bool is_material_file(Part part) {
     return part == Part::materials || part == Part::edited_materials;
 }
 
+/// Files that must stay. After a rename that changed only letter case, Windows has one file under both names.
+class UsedFiles {
+public:
+    void insert(const std::string& path) { paths_[folded_name(path)].insert(path); }
+
+    bool contains(const std::string& path) const {
+        const auto alike = paths_.find(folded_name(path));
+        return alike != paths_.end() && std::ranges::any_of(alike->second, [&](const std::string& other) {
+                   std::error_code error;
+                   return other == path || equivalent(to_path(other), to_path(path), error);
+               });
+    }
+
+private:
+    std::unordered_map<std::string, std::set<std::string>> paths_;
+};
+
 }  // namespace
 
 void OutputFolder::claim(const std::string& id, const Record& record, const std::filesystem::path& source) {
@@ -79,7 +96,8 @@ std::optional<Record> OutputFolder::commit(const Target& target, const Product& 
                   .key = target.key,
                   .has_model = product.has_model,
                   .facts = inputs.facts(),
-                  .warnings = report.diagnostics.list()};
+                  .warnings = report.diagnostics.list(),
+                  .outline = product.outline};
     // Warnings spell out paths.
     if (!inputs.portable() || !record.warnings.empty()) record.location = disk_.output();
     if (!record.warnings.empty()) record.working_folder = disk_.working_folder();
@@ -132,19 +150,36 @@ void OutputFolder::retire(const std::string& id) {
     retired_.insert(id);
 }
 
-void OutputFolder::retire_others(const std::string& project, const std::unordered_set<std::string>& wanted) {
-    for (const std::string& id : ids()) {
-        if (wanted.contains(id)) continue;
+std::vector<std::string> OutputFolder::others_of(const std::string& project,
+                                                 const std::unordered_set<std::string>& wanted) const {
+    std::vector<std::string> others = ids();
+    std::erase_if(others, [&](const std::string& id) {
+        if (wanted.contains(id)) return true;
         // Several projects may share the folder. One that is not there any more is this one, before it was moved.
         const std::string owner = load(id).value_or(Record()).project;
-        if (owner.empty()) continue;
-        if (owner == project || status_of(resolved_from(disk_.output(), owner)).kind == FileKind::absent) retire(id);
+        if (owner.empty()) return true;
+        return owner != project && status_of(resolved_from(disk_.output(), owner)).kind != FileKind::absent;
+    });
+    return others;
+}
+
+std::unordered_set<std::string> OutputFolder::unedited_outputs(std::span<const std::string> ids) {
+    std::unordered_set<std::string> paths;
+    for (const std::string& id : ids) {
+        const Record record = load(id).value_or(Record());
+        for (const auto* list : {&record.outputs, &record.former}) {
+            for (const auto& [file, part] : *list) {
+                const bool unedited = part != Part::edited_materials && disk_.content(file).answer == file.answer;
+                if (unedited) paths.insert(disk_.real_path(file.path));
+            }
+        }
     }
+    return paths;
 }
 
 std::vector<std::filesystem::path> OutputFolder::sweep() {
     if (to_sweep_.empty()) return {};
-    std::unordered_set<std::string> used;
+    UsedFiles used;
     for (const std::string& id : ids()) {
         const Record record = retired_.contains(id) ? Record() : load(id).value_or(Record());
         for (const Written& output : record.outputs) used.insert(output.file.path);

@@ -21,9 +21,10 @@ struct Product {
     std::vector<Part> unasked;  ///< Earlier outputs of these kinds stay.
     bool has_model = false;
     std::optional<MaterialBase> base;  ///< For the material file among the files.
+    Outline outline;
 };
 
-/// Something with a record of its own: an asset, or a bone texture.
+/// Something with a record of its own: an asset, its outline, or a bone texture.
 struct Target {
     std::string id;
     std::string key;
@@ -59,8 +60,10 @@ public:
 
     /// Has sweep() remove a target that is no longer wanted.
     void retire(const std::string& id);
-    /// The same for all of a project's but these.
-    void retire_others(const std::string& project, const std::unordered_set<std::string>& ids);
+    /// A project's targets, but for these.
+    std::vector<std::string> others_of(const std::string& project, const std::unordered_set<std::string>& ids) const;
+    /// The real paths of the files that these targets wrote and nobody has edited.
+    std::unordered_set<std::string> unedited_outputs(std::span<const std::string> ids);
 
     /// Deletes former outputs that nobody has edited and no record uses. Returns them.
     std::vector<std::filesystem::path> sweep();

@@ -28,11 +28,15 @@ struct Layout : Stream {
     }
     void put(Written& w) { all(w.file, w.part); }
     void put(Diagnostic& d) { all(d.code, d.message, d.hint, d.place.unit, d.place.value, d.file, d.count); }
-    void put(std::pair<std::string, std::string>& pair) { all(pair.first, pair.second); }
+    template <class T>
+    void put(std::pair<std::string, T>& pair) {
+        all(pair.first, pair.second);
+    }
     void put(MaterialBase& b) { all(b.written, b.edits, b.plain); }
     void put(Record& r) {
         all(r.project, r.outputs, r.unasked, r.former);
         all(r.version, r.key, r.location, r.working_folder, r.has_model, r.facts, r.warnings);
+        all(r.outline.nodes, r.outline.images);
     }
     template <class T>
     void put(std::vector<T>& values) {

@@ -17,6 +17,12 @@ struct Written {
     Part part = Part::mesh;
 };
 
+/// What the other sources of a classic build need to know of one. Finding it out takes an import, so it is recorded.
+struct Outline {
+    std::vector<std::pair<std::string, bool>> nodes;            ///< The name, and whether it is a helper.
+    std::vector<std::pair<std::string, std::uint64_t>> images;  ///< The name in lower case, and the content's hash.
+};
+
 /// What one cook read and wrote.
 struct Record {
     std::string project;  ///< The folder whose `kiln build` made it; empty for `kiln convert`.
@@ -31,6 +37,7 @@ struct Record {
     bool has_model = false;
     std::vector<Fact> facts;
     std::vector<Diagnostic> warnings;
+    Outline outline;
 };
 
 /// How a material file was left, from which its later hand edits can be told.

@@ -1,11 +1,15 @@
 #include "cache/update.hpp"
 
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 
 namespace kiln::offline {
 namespace {
 
 constexpr int most_attempts = 3;
+
+/// Cooking takes a few times a source's size in memory. A source above this can keep all threads busy by itself.
+constexpr std::uint64_t large_source = std::uint64_t{32} << 20;
 
 void hold_to_strict(const Task& task) {
     if (task.options->strict && !task.report.diagnostics.list().empty()) {
@@ -60,6 +64,16 @@ void cook_task(Task& task, OutputFolder& folder, const std::function<Product(Inp
         task.tried = inputs.facts();
         if (attempts == most_attempts || inputs.changed_file().empty()) return;
     }
+}
+
+void for_each_within_memory(std::span<Task* const> tasks, const std::function<void(Task&)>& visit) {
+    using Sized = std::pair<std::uint64_t, Task*>;
+    std::vector<Sized> sized;
+    for (Task* task : tasks) sized.emplace_back(status_of(to_text(task->report.source)).stamp.size, task);
+    std::ranges::stable_sort(sized, std::greater(), &Sized::first);
+    std::span<const Sized> rest = sized;
+    for (; !rest.empty() && rest[0].first > large_source; rest = rest.subspan(1)) visit(*rest[0].second);
+    parallel_tasks(rest.size(), [&](std::size_t i) { visit(*rest[i].second); });
 }
 
 void list_inputs(Task& task, Disk& disk, std::set<std::string>& expanded) {

@@ -20,6 +20,9 @@ void check_task(Task& task, OutputFolder& folder);
 /// Commits what `make` returns, starting again if an input changes meanwhile.
 void cook_task(Task& task, OutputFolder& folder, const std::function<Product(Inputs&, Report&)>& make);
 
+/// Visits these tasks in parallel, but those with a large source one at a time, so that memory stays bounded.
+void for_each_within_memory(std::span<Task* const> tasks, const std::function<void(Task&)>& visit);
+
 /// Fills in Report::inputs. The folders under one in `expanded` are left out, as an earlier report has them.
 void list_inputs(Task& task, Disk& disk, std::set<std::string>& expanded);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/disk.hpp"
+#include "open_cooked.hpp"
 #include "pipeline/project.hpp"
 #include "project/project_file.hpp"
 #include "read_source.hpp"
@@ -15,6 +16,14 @@ namespace fs = std::filesystem;
 
 bool matches_any(std::span<const std::string> globs, std::string_view path) {
     return std::ranges::any_of(globs, [&](const std::string& glob) { return glob_matches(glob, path); });
+}
+
+/// Windows compilers call their output .obj too. It starts with the code of x64, x86 or ARM64, or of a "big" object.
+bool is_object_code(const fs::path& path) {
+    std::string head;
+    attempt(path, [&](Report&) { head = Input::open(path).head(4); });
+    return head.starts_with("\x64\x86") || head.starts_with("\x4C\x01") || head.starts_with("\x64\xAA") ||
+           head == std::string("\0\0\xFF\xFF", 4);
 }
 
 class Project {
@@ -86,9 +95,18 @@ public:
     }
 
     ProjectRun run(bool whole, const Progress& progress) const {
-        return {to_path(real_folder_), output_, whole, progress};
+        ProjectRun run{to_path(real_folder_), output_, whole, progress};
+        if (!whole) return run;
+        run.earlier_roots.push_back(output_);
+        if (defaults_.cook.format == Format::native) return run;
+        for (const Course course : {Course::a, Course::b}) {
+            ConvertOptions options = defaults_;
+            options.classic.course = course;
+            options.output = given_output_.value_or(options_.folder / ".");
+            run.earlier_roots.push_back(course_root(place_job("", options).options));
+        }
+        return run;
     }
-    const fs::path& output() const { return output_; }
 
 private:
     std::string real(const fs::path& path) { return disk_.real_path(disk_.absolute(path)); }
@@ -156,9 +174,10 @@ Build build(const BuildOptions& options, const Progress& progress) {
         std::vector<Job> jobs;
         jobs.reserve(sources.size());
         for (const std::string& source : sources) jobs.push_back(project.job_for(source));
-        relate_jobs(jobs);
         report.diagnostics = project.unused_rules();
-        built = run_jobs(jobs, project.run(true, progress));
+        built = run_jobs(std::move(jobs), project.run(true, progress));
+        std::erase_if(built.reports, [](const Report& one) { return one.failed && is_object_code(one.source); });
+        if (built.project.failed) throw Failure(built.project.diagnostics.list().back());
     });
     built.project = std::move(own);
     return built;
@@ -167,6 +186,7 @@ Build build(const BuildOptions& options, const Progress& progress) {
 Report build_one(const fs::path& source, BuildOptions options) {
     return attempt(source, [&](Report& report) {
         const fs::path own_folder = weakly_canonical(absolute(source).parent_path());
+        Input::open(source);  // Before a mistyped path is taken for a project.
         options.folder = own_folder;
         while (options.folder.has_relative_path() && !exists(options.folder / "kiln.toml")) {
             options.folder = options.folder.parent_path();
@@ -181,10 +201,22 @@ Report build_one(const fs::path& source, BuildOptions options) {
         // A bone texture needs the other sources too, so it is left to `kiln build`.
         std::vector<Job> jobs{project.job_for(inside, options.choices)};
         jobs[0].options.bone_texture = false;
-        relate_jobs(jobs);
-        report = std::move(run_jobs(jobs, project.run(false, {})).reports[0]);
+        report = std::move(run_jobs(std::move(jobs), project.run(false, {})).reports[0]);
         report.inputs.push_back(options.folder / "kiln.toml");
     });
+}
+
+Cooked open_outputs(const Report& report) {
+    Disk disk;
+    Inputs inputs(disk);
+    Cooked cooked;
+    for (const fs::path& output : report.outputs) {
+        if (output.extension() == ".kclip") cooked.clips.push_back(open_clip(output, inputs));
+        if (output.extension() == ".kmesh") {
+            cooked.model = about_file(output, [&] { return open_file(output, inputs); }).model;
+        }
+    }
+    return cooked;
 }
 
 }  // namespace kiln::offline

@@ -22,8 +22,18 @@ Build build(const BuildOptions& options, const Progress& progress = {});
 /// Here the choices replace all that the project says.
 Report build_one(const std::filesystem::path& source, BuildOptions options);
 
-/// Writes a rule for Make or Ninja. A file that was looked for in vain is stood for by the folder it would appear in.
-void write_depfile(const std::filesystem::path& file, std::span<const std::filesystem::path> targets,
-                   std::span<const std::filesystem::path> inputs);
+/// The native model and clips among a report's outputs. Throws if one cannot be opened.
+Cooked open_outputs(const Report& report);
+
+struct BuildRule {
+    std::vector<std::filesystem::path> targets;
+    std::vector<std::filesystem::path> inputs;
+    std::vector<std::filesystem::path> outputs;  ///< Those of the inputs that the run itself may have written.
+    std::filesystem::file_time_type started;
+};
+
+/// Writes a rule for Make or Ninja, and dates its targets to match. A file that was looked for in vain is stood for by
+/// the folder that it would appear in.
+void write_depfile(const std::filesystem::path& file, const BuildRule& rule);
 
 }  // namespace kiln::offline

@@ -7,13 +7,13 @@
 namespace kiln::offline {
 
 /// Says when it is worth converting again; only converting tells whether anything is stale. A change counts once
-/// all has been quiet for a moment, as exporters write in many steps.
+/// all has been quiet for a moment and the file is closed, as exporters write in many steps.
 class Watcher {
 public:
     Watcher();
     ~Watcher();
 
-    /// Replaces what is watched, typically with Report::inputs. A folder stands for its entries. A file need not
+    /// Replaces what is watched, typically with Report::inputs. A folder stands for the names in it. A file need not
     /// exist, and may be replaced by a rename. A path that is new counts as a change, since it may have had one
     /// unseen. Throws if the system will watch no more.
     void watch(std::span<const std::filesystem::path> paths);

@@ -11,5 +11,6 @@ endfunction()
 
 kiln_bench(assimp_recipe assimp::assimp)
 kiln_bench(cache_misses kiln::runtime meshoptimizer::meshoptimizer)
+kiln_bench(decompress kiln::decompress benchmark::benchmark)
 kiln_bench(open_model kiln::runtime benchmark::benchmark)
 kiln_bench(sample_clip kiln::runtime benchmark::benchmark)

@@ -1,5 +1,5 @@
 # A library, because kiln-view takes the same cooking flags and prints diagnostics alike.
-add_library(kiln_cli STATIC arguments.cpp cooking.cpp print_cooked.cpp print_report.cpp)
+add_library(kiln_cli STATIC arguments.cpp cooking.cpp print_cooked.cpp print_meshes.cpp print_report.cpp)
 target_include_directories(kiln_cli INTERFACE ..)
 target_link_libraries(kiln_cli PUBLIC kiln_pipeline CLI11::CLI11 PRIVATE nlohmann_json::nlohmann_json)
 target_compile_definitions(kiln_cli PRIVATE KILN_VERSION="${PROJECT_VERSION}")

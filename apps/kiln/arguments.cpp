@@ -27,8 +27,9 @@ void add_setting(CLI::App& command, const offline::Setting& setting, const Take&
         }
     };
     if (setting.value.kind == offline::Setting::Kind::flag) {
-        command.add_flag_callback(
-            flag, [set] { set({"true"}); }, help);
+        // --flag=false, which counts as -1, undoes a preset or kiln.toml.
+        command.add_flag_function(
+            flag, [set](std::int64_t count) { set({count > 0 ? "true" : "false"}); }, help);
     } else if (setting.value.kind == offline::Setting::Kind::list) {
         // One value each time, so that it never swallows a source. Paths may hold commas, and words cannot.
         command.add_option_function<std::vector<std::string>>(flag, set, help)
@@ -171,7 +172,7 @@ void add_export(CLI::App& app, Arguments& arguments) {
 }  // namespace
 
 void add_cook_options(CLI::App& command, offline::CookOptions& options) {
-    add_settings(command, options, {Group::space, Group::source, Group::animation});
+    add_settings(command, options, {Group::space, Group::source, Group::animation, Group::shipping});
 }
 
 std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) {

@@ -4,6 +4,7 @@
 #include "json.hpp"
 #include "names.hpp"
 #include "print.hpp"
+#include "print_meshes.hpp"
 #include "scene/material.hpp"
 
 namespace kiln::cli {
@@ -33,13 +34,6 @@ std::string_view name_of(Space space) {
     return space_names.at(static_cast<std::size_t>(space));
 }
 
-std::string name_of(const VertexAttribute& attribute) {
-    constexpr std::array names{"position", "normal", "tangent", "uv", "color", "joints", "weights"};
-    const auto index = static_cast<std::size_t>(attribute.semantic);
-    const std::string name = index < names.size() ? names[index] : "unknown";
-    return attribute.set == 0 ? name : name + std::to_string(attribute.set);
-}
-
 Json material_json(const Material& material) {
     Json textures = Json::object();
     for (const Texture& texture : material.textures) textures.emplace(name_of(texture.role), texture.path);
@@ -55,26 +49,13 @@ Json material_json(const Material& material) {
             {"roughness", number(material.roughness)}};
 }
 
-Json mesh_json(const Mesh& mesh) {
-    Json attributes = Json::array();
-    for (const VertexAttribute& attribute : mesh.layout) attributes.push_back(name_of(attribute));
-    return {{"name", mesh.name},
-            {"triangles", mesh.index_count / 3},
-            {"vertices", mesh.vertex_count},
-            {"sections", mesh.sections.size()},
-            {"index_size", mesh.index_size},
-            {"vertex_stride", mesh.vertex_stride},
-            {"attributes", attributes}};
+std::size_t file_size(const offline::Cooked& cooked) {
+    return cooked.compressed_model.empty() ? cooked.model->bytes.size() : cooked.compressed_model.size();
 }
 
-void print_meshes(const Model& model) {
-    fmt::print("\nmeshes\n");
-    for (const Mesh& mesh : model.meshes()) {
-        fmt::print("  {}: {} triangles, {} vertices, {} sections, {}-bit indices;", printable(mesh.name),
-                   mesh.index_count / 3, mesh.vertex_count, mesh.sections.size(), 8 * mesh.index_size);
-        for (const VertexAttribute& attribute : mesh.layout) fmt::print(" {}", name_of(attribute));
-        fmt::print("\n");
-    }
+void print_size(const offline::Cooked& cooked) {
+    fmt::print("size       {} bytes{}\n", file_size(cooked),
+               cooked.compressed_model.empty() ? "" : fmt::format(", compressed from {}", cooked.model->bytes.size()));
 }
 
 void print_materials(const Model& model) {
@@ -198,7 +179,10 @@ Json bones_json(const BoneTexture& bones) {
 void print_cooked(const offline::Cooked& cooked) {
     if (cooked.bones) return print_bones(cooked.bones->view);
     if (!cooked.classic_layout.empty()) fmt::print("layout     {}\n", cooked.classic_layout);
-    if (cooked.model) print_model(cooked.model->view);
+    if (cooked.model) {
+        print_size(cooked);
+        print_model(cooked.model->view);
+    }
     if (cooked.model && cooked.model->view.clips().empty()) return;
     fmt::print("{}clips\n", cooked.model ? "\n" : "");
     for (const offline::Opened<Clip>& clip : cooked.clips) print_clip(clip);
@@ -209,7 +193,11 @@ void print_cooked(const offline::Cooked& cooked) {
 
 void print_cooked_json(const offline::Cooked& cooked) {
     Json json{{"kind", "clips"}};
-    if (cooked.model) json = model_json(cooked.model->view);
+    if (cooked.model) {
+        json = model_json(cooked.model->view);
+        json["file_size"] = file_size(cooked);
+        json["compressed"] = !cooked.compressed_model.empty();
+    }
     if (cooked.bones) json = bones_json(cooked.bones->view);
     for (std::size_t i = 0; i < cooked.clips.size(); ++i) {
         (cooked.from_source ? json["clips"][i] : json).update(clip_json(cooked.clips[i].view));

@@ -4,13 +4,13 @@ kiln_layer(pipeline
         classic_cooked.cpp
         bake.cpp cook.cpp export_obj.cpp find_images.cpp inspect.cpp open_cooked.cpp read_source.cpp
         report.cpp skeleton.cpp
-        find_clip.cpp
+        find_clip.cpp shipping.cpp
         bone_textures.cpp edit_materials.cpp make_asset.cpp run_jobs.cpp settings.cpp watcher.cpp
         cache/commit.cpp cache/material_edits.cpp cache/output_folder.cpp cache/record.cpp cache/update.cpp
         project/build.cpp project/depfile.cpp project/glob.cpp project/project_file.cpp
         preview.cpp
     PUBLIC kiln_import kiln_write
-    PRIVATE kiln_process kiln_texture PkgConfig::uv toml_headers)
+    PRIVATE kiln::decompress kiln_process kiln_texture PkgConfig::uv toml_headers)
 target_include_directories(kiln_pipeline PRIVATE .)
 # Nothing in these is hot, and they take three times as long to compile at full optimisation.
 set_source_files_properties(project/project_file.cpp settings.cpp PROPERTIES

@@ -20,6 +20,9 @@ Opened<View> open_input(const Input& input) {
     };
     if (const Result<void> verified = verify(std::as_bytes(std::span(bytes))); !verified)
         throw refusal(verified.error());
+    if constexpr (std::is_same_v<View, Model>) {
+        if (std::optional<Opened<Model>> model = open_compressed(bytes)) return std::move(*model);
+    }
     const Result<View> view = View::open(std::as_bytes(std::span(bytes)));
     if (!view) throw refusal(view.error());
     return {std::move(bytes), *view};
@@ -41,18 +44,21 @@ void add_weights(const kiln::Mesh& from, Mesh& mesh) {
     }
 }
 
-Mesh mesh_of(const kiln::Mesh& from, Space space) {
+Mesh mesh_of(const kiln::Mesh& from, Space space, bool skinned) {
     Mesh mesh{.name = std::string(from.name)};
     for (const VertexAttribute& attribute : from.layout) {
-        if (attribute.semantic == Semantic::uv) mesh.uv_sets.emplace_back();
-        if (attribute.semantic == Semantic::color) mesh.color_sets.emplace_back();
+        // An exact layout may hold its sets in any order, and skip some.
+        while (attribute.semantic == Semantic::uv && mesh.uv_sets.size() <= attribute.set)
+            mesh.uv_sets.push_back({"", {from.vertex_count, glm::vec2(0)}});
+        while (attribute.semantic == Semantic::color && mesh.color_sets.size() <= attribute.set)
+            mesh.color_sets.push_back({"", {from.vertex_count, glm::vec4(1)}});
         for (std::uint32_t i = 0; i < from.vertex_count; ++i) {
             const glm::vec4 value = loaded(from.read(attribute, i));
             if (attribute.semantic == Semantic::position) mesh.positions.push_back(value);
             if (attribute.semantic == Semantic::normal) mesh.normals.values.push_back(value);
-            if (attribute.semantic == Semantic::color) mesh.color_sets.back().values.push_back(value);
+            if (attribute.semantic == Semantic::color) mesh.color_sets[attribute.set].values[i] = value;
             if (attribute.semantic != Semantic::uv) continue;
-            mesh.uv_sets.back().values.push_back({value.x, space == Space::opengl ? value.y : 1 - value.y});
+            mesh.uv_sets[attribute.set].values[i] = {value.x, space == Space::opengl ? value.y : 1 - value.y};
         }
     }
     for (std::uint32_t slot = 0; slot < from.sections.size(); ++slot) {
@@ -61,7 +67,7 @@ Mesh mesh_of(const kiln::Mesh& from, Space space) {
             if (i % 3 == 0) mesh.face_slots.push_back(slot);
         }
     }
-    if (from.attribute(Semantic::joints)) add_weights(from, mesh);
+    if (skinned) add_weights(from, mesh);
     for (const kiln::MorphTarget& target : from.targets) {
         mesh.targets.push_back({target.morph, target.full_weight, {}});
         for (const MorphDelta& delta : target.deltas)
@@ -88,7 +94,12 @@ void add_material(const kiln::Material& from, Scene& scene) {
 
 void add_drawn(const Model& model, Scene& scene) {
     for (const kiln::Material& material : model.materials()) add_material(material, scene);
-    for (const kiln::Mesh& mesh : model.meshes()) scene.meshes.push_back(mesh_of(mesh, model.space()));
+    std::vector<bool> skinned(model.meshes().size(), false);  // An exact layout gives rigid meshes joints too.
+    for (const kiln::Instance& instance : model.instances()) {
+        if (instance.skinned) skinned[instance.mesh] = true;
+    }
+    for (std::size_t i = 0; i < skinned.size(); ++i)
+        scene.meshes.push_back(mesh_of(model.meshes()[i], model.space(), skinned[i]));
     std::vector<Joint> joints;
     for (const auto& [m, node] : model.joints()) {
         joints.push_back({node, glm::transpose(glm::mat4(loaded(m.x), loaded(m.y), loaded(m.z), {0, 0, 0, 1}))});
@@ -160,7 +171,8 @@ bool is_native(const fs::path& path) {
 Scene read_native(const Source& source, const fs::path& path, const ImportOptions& options, Inputs& inputs) {
     std::optional<Opened<kiln::Clip>> clip;
     if (to_lower(to_text(path.extension())) == ".kclip") clip = open_input<kiln::Clip>(source.input);
-    const Opened<Model> opened = clip ? model_beside(clip->view, source, path, inputs) : open_input<Model>(source.input);
+    const Opened<Model> opened =
+        clip ? model_beside(clip->view, source, path, inputs) : open_input<Model>(source.input);
     const Model& model = opened.view;
 
     Rig rig = rig_of(model);

@@ -142,6 +142,10 @@ std::string format_conflict(const ConvertOptions& options) {
     }
     if (cook.space.value_or(Space::d3d) != Space::d3d) return "--space: classic files are always d3d";
     if (cook.influences > 4) return "--influences: a classic vertex holds 4";
+    if (cook.vertex && cook.vertex->kind != VertexSpec::Kind::full) return "--vertex: a classic vertex is fixed";
+    if (cook.lods.value_or(0) > 0) return "--lods: classic files have no levels of detail";
+    if (cook.meshlets) return "--meshlets: classic files have none";
+    if (cook.compress.value_or(false)) return "--compress: classic engines read only plain files";
     if (options.bone_texture) return "--bone-texture: classic engines bake their own when they load a clip";
     if (cook.root_motion == RootMotion::extract) {
         return "--root-motion: a classic clip has no place for extracted motion; use keep or in-place";

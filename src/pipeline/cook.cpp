@@ -8,7 +8,10 @@
 #include "process/classic.hpp"
 #include "process/clips.hpp"
 #include "process/passes.hpp"
+#include "process/shipping.hpp"
 #include "read_source.hpp"
+#include "shipping.hpp"
+#include "write/compress_model.hpp"
 #include "write/write.hpp"
 
 namespace kiln::offline {
@@ -42,10 +45,12 @@ void convert_to_target(Scene& scene, const CookOptions& options, const Rig* skel
 
 void cook_model(Scene& scene, const CookOptions& options, Report& report) {
     Timings& timings = report.timings;
+    const Shipping shipping = shipping_of(options);
     merge_slots(scene);
     limit_influences(scene, options.influences, report.diagnostics);
     for_meshes(scene, tidy_targets);
     timings.finished("weights");
+    drop_unstored(scene, shipping.vertex);
     for_meshes(scene, make_normals);
     timings.finished("normals");
     for_meshes(scene, weld);
@@ -55,16 +60,17 @@ void cook_model(Scene& scene, const CookOptions& options, Report& report) {
     timings.finished("triangulate");
     convert_to_target(scene, options, nullptr);
     timings.finished("space");
-    make_tangents(scene);
+    if (shipping.vertex.has_tangents()) make_tangents(scene);
     timings.finished("tangents");
-    for_meshes(scene, order);
+    for_meshes(scene, shipping.compress ? order_for_size : order);
     for_meshes(scene, finish_deformers);
     drop_unused(scene);
     gather_joints(scene);
     check_precision(scene, report.diagnostics);
-    measure_bounds(scene);
     name_materials(scene, report.diagnostics);
     timings.finished("order");
+    ship_meshes(scene, shipping, report);
+    measure_bounds(scene);
     if (scene.instances.empty() && scene.clips.empty()) {
         throw Failure(
             {Code::nothing_to_cook, "the file has no triangles and no animation, so there is nothing to cook"});
@@ -127,7 +133,12 @@ Cooked pack(const Scene& scene, const CookOptions& options, const Rig* skeleton,
     Cooked cooked{.from_source = true};
     if (!scene.instances.empty()) {
         cooked.model = open_own<Model>(write_model(scene));
+        check_packing(cooked.model->view, report.diagnostics);
         report.timings.finished("pack");
+    }
+    if (cooked.model && shipping_of(options).compress) {
+        cooked.compressed_model = compress_model(cooked.model->bytes);
+        report.timings.finished("compress");
     }
     if (scene.clips.empty()) return cooked;
 

@@ -114,8 +114,8 @@ void add_native(const Scene& scene, const Job& job, const Rig* skeleton, Product
     }
     // The model comes last, so that whoever sees it also finds what it refers to.
     if (options.mesh && cooked.model) {
-        product.files.push_back(
-            {options.output / to_path(stem_of(job) + ".kmesh"), Part::mesh, std::move(cooked.model->bytes)});
+        Buffer<char>& bytes = cooked.compressed_model.empty() ? cooked.model->bytes : cooked.compressed_model;
+        product.files.push_back({options.output / to_path(stem_of(job) + ".kmesh"), Part::mesh, std::move(bytes)});
     }
     if (product.files.empty())
         report.diagnostics.add({Code::nothing_to_cook, "the file has none of what --only asks for"});

@@ -1,5 +1,7 @@
 #include "open_cooked.hpp"
 
+#include "kiln/decompress.hpp"
+
 namespace kiln::offline {
 namespace {
 
@@ -28,12 +30,26 @@ std::optional<Opened<View>> open_as(Buffer<char>& bytes) {
 
 }  // namespace
 
+std::optional<Opened<Model>> open_compressed(std::span<const char> file) {
+    const Result<std::size_t> size = decompressed_size(std::as_bytes(file));
+    if (!size) throw refusal(size.error());
+    if (*size == 0) return std::nullopt;
+    Buffer<char> plain(*size);
+    const Result<Model> model = decompress(std::as_bytes(file), std::as_writable_bytes(std::span(plain)));
+    if (!model) throw refusal(model.error());
+    return Opened<Model>{std::move(plain), *model};
+}
+
 Cooked open_file(const std::filesystem::path& path, Inputs& inputs) {
     Buffer<char> bytes = inputs.read(path);
     // The hash goes first: damage can pass for a feature that a newer kiln wrote.
     if (const Result<void> verified = verify(std::as_bytes(std::span(bytes))); !verified)
         throw refusal(verified.error());
     Cooked cooked;
+    if ((cooked.model = open_compressed(bytes))) {
+        cooked.compressed_model = std::move(bytes);
+        return cooked;
+    }
     if ((cooked.model = open_as<Model>(bytes))) return cooked;
     if ((cooked.bones = open_as<BoneTexture>(bytes))) return cooked;
     std::optional<Opened<kiln::Clip>> clip = open_as<kiln::Clip>(bytes);

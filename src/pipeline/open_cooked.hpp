@@ -9,6 +9,9 @@
 
 namespace kiln::offline {
 
+/// Decodes a compressed model, or throws. Nothing for any other file.
+std::optional<Opened<Model>> open_compressed(std::span<const char> file);
+
 /// Opens and verifies a file of any cooked kind that someone else may have damaged, or throws.
 Cooked open_file(const std::filesystem::path& path, Inputs& inputs);
 

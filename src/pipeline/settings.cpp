@@ -32,6 +32,10 @@ void show(const Encoding& encoding, const PathSpeller& /*spell*/, std::string& k
     key += to_lower(encoding.name());
 }
 
+void show(const VertexSpec& spec, const PathSpeller& /*spell*/, std::string& key) {
+    key += to_string(spec);
+}
+
 void show(const fs::path& path, const PathSpeller& spell, std::string& key) {
     if (!path.empty()) key += '"' + spell(path) + '\0';
 }
@@ -127,6 +131,18 @@ Encoding encoding(Words given, const fs::path& /*base*/) {
     return Encoding(given[0]);
 }
 
+VertexSpec vertex(Words given, const fs::path& /*base*/) {
+    return parse_vertex_spec(given[0]);
+}
+
+std::size_t levels(Words given, const fs::path& /*base*/) {
+    constexpr std::size_t most = 16;
+    for (std::size_t count = 0; count <= most; ++count) {
+        if (given[0] == std::to_string(count)) return count;
+    }
+    refuse(fmt::format("must be a whole number from 0 to {}", most));
+}
+
 std::string stem(Words given, const fs::path& /*base*/) {
     if (given[0].empty() || given[0].find_first_of("/\\") != std::string::npos)
         refuse("takes a file name without folders");
@@ -179,6 +195,14 @@ std::vector<Setting> table() {
          "Millimetres that compression may move any point (default: 0.1, less for a small model)"},
         {"root-motion", animation, choice<RootMotion>(FIELD(cook.root_motion), {"keep", "in-place", "extract"}),
          "What becomes of a clip's travel over the ground (default: keep)"},
+        {"preset", shipping, choice<Preset>(FIELD(cook.preset), {"lossless", "ship"}),
+         "ship is --vertex compact --lods 3 --compress, each unless given (default: lossless)"},
+        {"vertex", shipping, value(FIELD(cook.vertex), Kind::text, "LAYOUT", vertex),
+         "full, compact, or exact attributes such as position,normal:snorm8x4,uv:half2 (default: full)"},
+        {"lods", shipping, value(FIELD(cook.lods), Kind::number, "N", levels),
+         "Most levels of detail to add, each with half the triangles of the last (default: 0)"},
+        {"meshlets", shipping, flag(FIELD(cook.meshlets)), "Group triangles into meshlets with culling bounds"},
+        {"compress", shipping, flag(FIELD(cook.compress)), "Compress models; the game then needs kiln::decompress"},
         {"skeleton", output, value(FIELD(cook.skeleton), Kind::text, "MODEL", path),
          "Cook only clips, for this cooked model or source"},
         {"bone-texture", output, flag(FIELD(bone_texture)),

@@ -15,9 +15,13 @@ Skeleton load_skeleton(const CookOptions& options, bool with_clips, Inputs& inpu
         if (is_source(path)) {
             // Its warnings are about the model, and come when that is cooked.
             Report report{.source = path};
-            Scene scene = cook(options, nullptr, to_text(path.stem()), inputs, report);
+            CookOptions plain = options;  // These leave the rig as it is.
+            plain.lods = 0;
+            plain.meshlets = false;
+            plain.compress = false;
+            Scene scene = cook(plain, nullptr, to_text(path.stem()), inputs, report);
             if (!with_clips) scene.clips.clear();
-            cooked = pack(scene, options, nullptr, report);
+            cooked = pack(scene, plain, nullptr, report);
         } else {
             cooked = open_file(path, inputs);
             if (cooked.model && with_clips) cooked.clips = open_own_clips(cooked.model->view, path, inputs);

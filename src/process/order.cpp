@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "process/passes.hpp"
+#include "process/shipping.hpp"
 #include "tools/gather.hpp"
 #include "tools/group_by.hpp"
 #include "tools/vertices.hpp"
@@ -100,8 +101,14 @@ struct BatchVertices {
     Box bounds;
 };
 
-BatchVertices order_batch(const Mesh& mesh, std::span<const std::uint32_t> triangles, Renumbering& local,
-                          std::uint32_t* corners) {
+using Optimiser = void (*)(std::uint32_t* ordered, const std::uint32_t* given, std::size_t count, std::size_t vertices);
+
+void for_fifo(std::uint32_t* ordered, const std::uint32_t* given, std::size_t count, std::size_t vertices) {
+    meshopt_optimizeVertexCacheFifo(ordered, given, count, vertices, gpu_cache_size);
+}
+
+BatchVertices order_batch(const Mesh& mesh, std::span<const std::uint32_t> triangles, Optimiser optimise,
+                          Renumbering& local, std::uint32_t* corners) {
     Buffer<std::uint32_t> given(3 * triangles.size());
     for (std::size_t i = 0; i < triangles.size(); ++i) {
         std::memcpy(&given[3 * i], &mesh.corners[3 * std::size_t{triangles[i]}], 3 * sizeof(std::uint32_t));
@@ -109,7 +116,7 @@ BatchVertices order_batch(const Mesh& mesh, std::span<const std::uint32_t> trian
     local.clear();
     for (std::uint32_t& vertex : given) vertex = local(vertex);
     const std::size_t vertex_count = local.seen().size();
-    meshopt_optimizeVertexCacheFifo(corners, given.data(), given.size(), vertex_count, gpu_cache_size);
+    optimise(corners, given.data(), given.size(), vertex_count);
 
     BatchVertices vertices{Buffer<std::uint32_t>(vertex_count), {}};
     meshopt_optimizeVertexFetch(vertices.list.data(), corners, given.size(), local.seen().data(), vertex_count,
@@ -149,9 +156,7 @@ std::vector<Section> make_sections(const Batches& batches, const std::vector<Bat
     return sections;
 }
 
-}  // namespace
-
-void order(Mesh& mesh) {
+void order_with(Mesh& mesh, Optimiser optimise) {
     const Batches batches = make_batches(mesh);
     const Buffer<std::uint32_t>& starts = batches.triangles.starts;
     const std::vector<std::size_t> runs = runs_of(batches.triangles, patch_triangles / 2);
@@ -162,7 +167,7 @@ void order(Mesh& mesh) {
         Renumbering local(mesh.positions.size());
         for (std::size_t i = runs[run]; i < std::min(runs[run + 1], batches.size()); ++i) {
             if (starts[i] != starts[i + 1])
-                vertices[i] = order_batch(mesh, batches.triangles[i], local, &corners[3 * starts[i]]);
+                vertices[i] = order_batch(mesh, batches.triangles[i], optimise, local, &corners[3 * starts[i]]);
         }
     });
     mesh.corners = {};
@@ -179,6 +184,16 @@ void order(Mesh& mesh) {
     mesh = std::move(ordered);
     mesh.corners = std::move(corners);
     mesh.sections = make_sections(batches, vertices);
+}
+
+}  // namespace
+
+void order(Mesh& mesh) {
+    order_with(mesh, for_fifo);
+}
+
+void order_for_size(Mesh& mesh) {
+    order_with(mesh, meshopt_optimizeVertexCacheStrip);
 }
 
 }  // namespace kiln::offline

@@ -1,3 +1,5 @@
 kiln_layer(scene
     SOURCES basis.cpp classic.cpp clip.cpp material.cpp rig.cpp scene.cpp transform.cpp validate.cpp
-    PUBLIC kiln_base kiln::runtime glm::glm)
+        vertex_spec.cpp vertex_values.cpp
+    PUBLIC kiln_base kiln::runtime glm::glm
+    PRIVATE kiln_format)

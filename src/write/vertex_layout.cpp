@@ -89,7 +89,10 @@ VertexLayout layout_of(const Mesh& mesh, const SkinFormat& skin) {
 
 void interleave(const VertexLayout& layout, std::size_t vertex_count, char* out) {
     constexpr std::size_t tile = 256;  // Stays in the first-level cache until all of its elements are in.
+    std::uint32_t padding = layout.stride;
+    for (const VertexLayout::Element& element : layout.elements) padding -= format::size_of(element.attribute.format);
     parallel_blocks(vertex_count, default_grain, [&](std::size_t first, std::size_t last) {
+        if (padding != 0) std::fill(out + first * layout.stride, out + last * layout.stride, '\0');
         for (std::size_t begin = first; begin < last; begin += tile) {
             for (const auto& [attribute, values] : layout.elements) {
                 const std::uint32_t size = format::size_of(attribute.format);
@@ -107,8 +110,19 @@ std::uint32_t index_size_of(const Mesh& mesh) {
     return mesh.positions.size() <= UINT16_MAX ? 2 : 4;
 }
 
+std::size_t index_bytes_of(const Mesh& mesh) {
+    std::size_t count = mesh.corners.size();
+    for (const DetailLevel& level : mesh.lods) count += level.corners.size();
+    return count * index_size_of(mesh);
+}
+
 void write_indices(const Mesh& mesh, char* out) {
-    (index_size_of(mesh) == 2 ? narrow<std::uint16_t> : narrow<std::uint32_t>)(mesh.corners, out);
+    const auto write = [&](const Buffer<std::uint32_t>& corners) {
+        (index_size_of(mesh) == 2 ? narrow<std::uint16_t> : narrow<std::uint32_t>)(corners, out);
+        out += corners.size() * index_size_of(mesh);
+    };
+    write(mesh.corners);
+    for (const DetailLevel& level : mesh.lods) write(level.corners);
 }
 
 }  // namespace kiln::offline

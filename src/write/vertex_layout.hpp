@@ -34,6 +34,8 @@ void interleave(const VertexLayout& layout, std::size_t vertex_count, char* out)
 /// 2 where the vertices allow. Index 0xFFFF is never used, because a GPU may take it to restart a strip.
 std::uint32_t index_size_of(const Mesh& mesh);
 
+/// The full mesh's, then those of its levels of detail.
+std::size_t index_bytes_of(const Mesh& mesh);
 void write_indices(const Mesh& mesh, char* out);
 
 }  // namespace kiln::offline

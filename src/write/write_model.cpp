@@ -1,6 +1,8 @@
 #include "base/text.hpp"
 #include "container.hpp"
+#include "encode_vertices.hpp"
 #include "format/model.hpp"
+#include "mesh_extras.hpp"
 #include "scene/values.hpp"
 #include "vertex_layout.hpp"
 #include "write/write.hpp"
@@ -56,7 +58,7 @@ format::MeshRecord add_mesh(Container& file, const Mesh& mesh, const VertexLayou
         .sections = file.add_all<kiln::Section>(format::sections_tag, sections),
         .targets = add_targets(file, mesh),
         .vertex_offset = file.reserve(format::geometry_tag, mesh.positions.size() * layout.stride),
-        .index_offset = file.reserve(format::geometry_tag, mesh.corners.size() * index_size_of(mesh)),
+        .index_offset = file.reserve(format::geometry_tag, index_bytes_of(mesh)),
         .vertex_count = static_cast<std::uint32_t>(mesh.positions.size()),
         .vertex_stride = layout.stride,
         .index_count = static_cast<std::uint32_t>(mesh.corners.size()),
@@ -113,12 +115,26 @@ void add_material(Container& file, const Material& material, const std::vector<I
                                     .roughness = material.roughness});
 }
 
+std::vector<VertexLayout> layouts_of(const Scene& scene) {
+    std::vector<std::uint32_t> first_joints(scene.meshes.size(), none);
+    for (const Instance& instance : scene.instances) {
+        if (first_joints[instance.mesh] == none) first_joints[instance.mesh] = instance.joint;
+    }
+    const SkinFormat skin = skin_format_of(scene);
+    std::vector<VertexLayout> layouts(scene.meshes.size());
+    for_each_mesh(scene, [&](const Mesh& mesh, std::size_t i) {
+        layouts[i] = mesh.layout.empty() ? layout_of(mesh, skin) : encode_vertices(mesh, first_joints[i]);
+    });
+    return layouts;
+}
+
 }  // namespace
 
 Buffer<char> write_model(const Scene& scene) {
-    std::vector<VertexLayout> layouts(scene.meshes.size());
-    const SkinFormat skin = skin_format_of(scene);
-    for_each_mesh(scene, [&](const Mesh& mesh, std::size_t i) { layouts[i] = layout_of(mesh, skin); });
+    const std::vector<VertexLayout> layouts = layouts_of(scene);
+    std::vector<MeshletLists> meshlets(std::ranges::any_of(scene.meshes, has_extras) ? scene.meshes.size() : 0);
+    if (!meshlets.empty())
+        for_each_mesh(scene, [&](const Mesh& mesh, std::size_t i) { meshlets[i] = list_meshlets(mesh); });
     std::vector<format::MeshRecord> records(scene.meshes.size());
 
     Container container(format::Kind::model, scene.space, scene.metres_per_unit, [&](Container& file) {
@@ -126,6 +142,7 @@ Buffer<char> write_model(const Scene& scene) {
         add_nodes(file, scene);
         add_rig(file, scene);
         for (std::size_t i = 0; i < records.size(); ++i) records[i] = add_mesh(file, scene.meshes[i], layouts[i]);
+        for (std::size_t i = 0; i < meshlets.size(); ++i) add_extras(file, scene.meshes[i], layouts[i], meshlets[i]);
         add_instances(file, scene);
         for (const Material& material : scene.materials) add_material(file, material, scene.images);
     });

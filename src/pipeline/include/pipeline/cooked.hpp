@@ -20,7 +20,8 @@ struct Opened {
 
 /// What a source cooks to, or what a cooked file holds.
 struct Cooked {
-    std::optional<Opened<Model>> model;
+    std::optional<Opened<Model>> model;  ///< Always decoded.
+    Buffer<char> compressed_model;       ///< Its file, if that is compressed.
     std::vector<Opened<kiln::Clip>> clips;
     std::optional<Opened<BoneTexture>> bones;
     bool from_source = false;

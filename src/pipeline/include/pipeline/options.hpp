@@ -9,6 +9,7 @@
 #include "import/import.hpp"
 #include "kiln/file.hpp"
 #include "scene/clip.hpp"
+#include "scene/vertex_spec.hpp"
 
 namespace kiln::offline {
 
@@ -18,6 +19,8 @@ enum class Format : std::uint8_t { native, classic, classic_parts };
 
 /// Whose folders classic output goes into: Resources/Assets|Models|Textures, or _Assets|_Models|_Textures.
 enum class Course : std::uint8_t { a, b };
+
+enum class Preset : std::uint8_t { lossless, ship };
 
 /// What only classic output uses.
 struct ClassicOptions {
@@ -44,6 +47,12 @@ struct CookOptions {
     RootMotion root_motion = RootMotion::keep;
     double clip_error = 0;           ///< In metres; 0 for default_tolerance().
     std::filesystem::path skeleton;  ///< If there is one, only clips are cooked, and for that model.
+
+    Preset preset = Preset::lossless;  ///< Stands in for each of these that is not given.
+    std::optional<VertexSpec> vertex;
+    std::optional<std::size_t> lods;
+    std::optional<bool> compress;
+    bool meshlets = false;
 };
 
 struct ConvertOptions {

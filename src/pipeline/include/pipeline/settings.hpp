@@ -16,7 +16,7 @@ using PathSpeller = std::function<std::string(const std::filesystem::path&)>;
 
 struct Setting {
     /// Each command takes some of these.
-    enum class Group : std::uint8_t { space, source, animation, output };
+    enum class Group : std::uint8_t { space, source, animation, shipping, output };
     enum class Kind : std::uint8_t { flag, number, text, list };
 
     /// How a field is set and shown.

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <glm/ext/vector_float3.hpp>
+#include <span>
+
+namespace kiln::offline {
+
+/// The greatest distance from any of the positions to the nearest of the triangles, of which there must be one.
+float greatest_distance(std::span<const glm::vec3> positions, std::span<const std::uint32_t> corners);
+
+}  // namespace kiln::offline

@@ -1,0 +1,162 @@
+#include "write/compress_model.hpp"
+
+#include <meshoptimizer.h>
+
+#include <mutex>
+
+#include "base/parallel.hpp"
+#include "container.hpp"
+#include "format/compressed.hpp"
+#include "format/model.hpp"
+
+namespace kiln::offline {
+namespace {
+
+using format::Codec;
+
+/// A run of the plain file that a codec may shrink.
+struct Stream {
+    Codec codec;
+    std::size_t offset;
+    std::size_t element_size;
+    std::size_t count;
+    Buffer<char> coded = {};  ///< Empty if coding does not pay.
+
+    std::size_t size() const { return element_size * count; }
+};
+
+/// The vertex codec suits any table of records. Zero for a block that is not one, or is never large.
+std::size_t record_size(format::Tag tag) {
+    using namespace format;
+    constexpr std::pair<Tag, std::size_t> sizes[] = {{nodes_tag, sizeof(NodeRecord)},
+                                                     {rest_pose_tag, sizeof(kiln::Transform)},
+                                                     {meshes_tag, sizeof(MeshRecord)},
+                                                     {attributes_tag, sizeof(AttributeRecord)},
+                                                     {sections_tag, sizeof(kiln::Section)},
+                                                     {lod_sections_tag, sizeof(kiln::Section)},
+                                                     {instances_tag, sizeof(InstanceRecord)},
+                                                     {instance_materials_tag, sizeof(std::uint32_t)},
+                                                     {materials_tag, sizeof(MaterialRecord)},
+                                                     {joints_tag, sizeof(kiln::Joint)},
+                                                     {deltas_tag, sizeof(MorphDelta)},
+                                                     {mesh_extras_tag, sizeof(MeshExtraRecord)},
+                                                     {meshlets_tag, sizeof(Meshlet)},
+                                                     {meshlet_vertices_tag, sizeof(std::uint32_t)},
+                                                     {meshlet_indices_tag, 12}};
+    for (const auto& [known, size] : sizes) {
+        if (known == tag) return size;
+    }
+    return 0;
+}
+
+/// In the file's order.
+std::vector<Stream> streams_of(const Buffer<char>& plain) {
+    std::vector<Stream> streams;
+    const auto* header = reinterpret_cast<const format::Header*>(plain.data());
+    const std::span blocks(reinterpret_cast<const format::Block*>(header + 1), header->block_count);
+    for (const format::Block& block : blocks) {
+        const std::size_t size = record_size(block.tag);
+        if (size != 0) streams.push_back({Codec::vertices, block.offset, size, block.size / size});
+    }
+    const Result<Model> model = Model::open(std::as_bytes(std::span(plain)));
+    const auto offset_of = [&](std::span<const std::byte> bytes) {
+        return static_cast<std::size_t>(reinterpret_cast<const char*>(bytes.data()) - plain.data());
+    };
+    for (const kiln::Mesh& mesh : model->meshes()) {
+        if (mesh.vertex_stride <= format::max_vertex_size)
+            streams.push_back({Codec::vertices, offset_of(mesh.vertex_bytes), mesh.vertex_stride, mesh.vertex_count});
+        streams.push_back({Codec::triangles, offset_of(mesh.index_bytes), mesh.index_size,
+                           mesh.index_bytes.size() / mesh.index_size});
+    }
+    return streams;
+}
+
+unsigned char* bytes_of(Buffer<char>& buffer) {
+    return reinterpret_cast<unsigned char*>(buffer.data());
+}
+
+Buffer<char> encode_triangles(const Stream& stream, const char* plain) {
+    Buffer<std::uint32_t> indices(stream.count);
+    if (stream.element_size == 2) {
+        std::copy_n(reinterpret_cast<const std::uint16_t*>(plain), stream.count, indices.begin());
+    } else {
+        std::copy_n(reinterpret_cast<const std::uint32_t*>(plain), stream.count, indices.begin());
+    }
+    Buffer<char> coded(
+        meshopt_encodeIndexBufferBound(stream.count, std::size_t{*std::ranges::max_element(indices)} + 1));
+    coded.resize(meshopt_encodeIndexBuffer(bytes_of(coded), coded.size(), indices.data(), indices.size()));
+    return coded;
+}
+
+Buffer<char> encode_records(const Stream& stream, const char* plain) {
+    Buffer<char> coded(meshopt_encodeVertexBufferBound(stream.count, stream.element_size));
+    coded.resize(meshopt_encodeVertexBuffer(bytes_of(coded), coded.size(), plain, stream.count, stream.element_size));
+    return coded;
+}
+
+/// Also brings the plain bytes into line with what decoding will give.
+void encode(Stream& stream, char* plain) {
+    if (stream.count == 0) return;
+    Buffer<char> coded = (stream.codec == Codec::triangles ? encode_triangles : encode_records)(stream, plain);
+    if (coded.empty() || coded.size() + 2 * sizeof(format::SegmentRecord) >= stream.size()) return;
+    if (stream.codec == Codec::triangles)
+        meshopt_decodeIndexBuffer(plain, stream.count, stream.element_size, bytes_of(coded), coded.size());
+    stream.coded = Buffer<char>::copy_of(coded);  // The bound is several times too large to keep.
+}
+
+struct Segments {
+    std::vector<format::SegmentRecord> records;
+    std::vector<std::span<const char>> contents;
+    std::size_t coded_size = 0;
+
+    void add(Codec codec, std::size_t element_size, std::size_t count, std::span<const char> content) {
+        records.push_back(
+            {codec, 0, static_cast<std::uint16_t>(element_size), static_cast<std::uint32_t>(count), content.size()});
+        contents.push_back(content);
+        coded_size += content.size();
+    }
+
+    void add_copy(std::span<const char> bytes) {
+        while (!bytes.empty()) {
+            const std::size_t size = std::min<std::size_t>(bytes.size(), UINT32_MAX);
+            add(Codec::copy, 1, size, bytes.first(size));
+            bytes = bytes.subspan(size);
+        }
+    }
+};
+
+}  // namespace
+
+Buffer<char> compress_model(Buffer<char>& plain) {
+    // The library's defaults change with its version, and a game may have an older one.
+    static std::once_flag versions;
+    std::call_once(versions, [] {
+        meshopt_encodeVertexVersion(0);
+        meshopt_encodeIndexVersion(1);
+    });
+    std::vector<Stream> streams = streams_of(plain);
+    parallel_tasks(streams.size(), [&](std::size_t i) { encode(streams[i], plain.data() + streams[i].offset); });
+    auto& header = *reinterpret_cast<format::Header*>(plain.data());
+    header.hash = format::xxh64(std::as_bytes(std::span(plain)).subspan(format::hashed_from));
+
+    Segments segments;
+    std::size_t done = 0;
+    for (const Stream& stream : streams) {
+        if (stream.coded.empty()) continue;
+        segments.add_copy(std::span(plain).subspan(done, stream.offset - done));
+        segments.add(stream.codec, stream.element_size, stream.count, stream.coded);
+        done = stream.offset + stream.size();
+    }
+    segments.add_copy(std::span(plain).subspan(done));
+
+    std::uint64_t offset = 0;
+    Container container(format::Kind::model, header.space, header.metres_per_unit, [&](Container& file) {
+        file.add_all<format::SegmentRecord>(format::segments_tag, segments.records);
+        offset = file.reserve(format::coded_tag, segments.coded_size);
+    });
+    char* out = container.at(offset);
+    for (const std::span<const char> content : segments.contents) out = std::copy(content.begin(), content.end(), out);
+    return container.finish();
+}
+
+}  // namespace kiln::offline

@@ -1,0 +1,23 @@
+// What a mesh stores beyond its MESH record: scales, levels of detail and meshlets.
+#pragma once
+
+#include "container.hpp"
+#include "vertex_layout.hpp"
+
+namespace kiln::offline {
+
+/// The meshlets of all levels, with their places in the one index buffer and their own vertex lists.
+struct MeshletLists {
+    std::vector<Meshlet> meshlets;
+    Buffer<std::uint32_t> vertices;
+    Buffer<std::uint8_t> indices;
+};
+
+MeshletLists list_meshlets(const Mesh& mesh);
+
+bool has_extras(const Mesh& mesh);
+
+/// For every mesh of a file, or for none.
+void add_extras(Container& file, const Mesh& mesh, const VertexLayout& layout, const MeshletLists& meshlets);
+
+}  // namespace kiln::offline

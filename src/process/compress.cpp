@@ -29,6 +29,12 @@ float squared_gap(const Matrix& a, const Matrix& b, const Box& box) {
     return std::ranges::max(sums);
 }
 
+kiln::Transform halfway(const kiln::Transform& a, const kiln::Transform& b) {
+    return {stored(glm::normalize(loaded(a.rotation) + loaded(b.rotation))),
+            stored((loaded(a.translation) + loaded(b.translation)) / 2.0F),
+            stored((loaded(a.scale) + loaded(b.scale)) / 2.0F)};
+}
+
 /// The control point of the parabola through three evenly spaced matrices, which lies outside its arc.
 Matrix beyond(const Matrix& from, const Matrix& middle, const Matrix& to) {
     const auto row = [&](Float4 Matrix::*r) {
@@ -44,7 +50,8 @@ public:
           rig_(rig),
           parts_(moving_parts(clip, rig)),
           grain_(default_grain / 4 / parts_.size() + 1),
-          exact_(clip.frame_count * parts_.size()) {
+          exact_(clip.frame_count * parts_.size()),
+          played_(exact_.size()) {
         packed_.series.resize(parts_.size() * format::transform_floats + clip.weight_tracks.size());
         parallel_blocks(clip.frame_count, grain_, [&](std::size_t begin, std::size_t end) {
             std::vector<kiln::Transform> transforms(parts_.size());
@@ -63,7 +70,7 @@ public:
         const double from_parts = pack_parts(std::max(tolerance - from_weights, tolerance / 2));
         packed_.error = static_cast<float>(from_weights + from_parts);
         measure_bounds();
-        for (std::size_t i = 0; i < parts_.size(); ++i) normalise_if_still(series_of(i));
+        for (std::size_t i = 0; i < parts_.size(); ++i) normalise_if_still(series_of(i), played_[i].rotation);
         return std::move(packed_);
     }
 
@@ -77,10 +84,13 @@ private:
     }
 
     /// The runtime normalises only the rotations that change.
-    static void normalise_if_still(std::span<PackedSeries> series) {
+    static void normalise_if_still(std::span<PackedSeries> series, const Float4& unit) {
         if (std::ranges::any_of(series.first(format::rotation_floats), &PackedSeries::bits)) return;
-        const glm::vec4 rotation = loaded(unpack(series, 0).rotation);
-        for (int k = 0; k < 4; ++k) series[static_cast<std::size_t>(k)].low = rotation[k];
+        for (int k = 0; k < 4; ++k) series[static_cast<std::size_t>(k)].low = loaded(unit)[k];
+    }
+
+    std::span<const kiln::Transform> played(std::size_t frame) const {
+        return {&played_[frame * parts_.size()], parts_.size()};
     }
 
     /// Returns the most that all weights together can move a vertex.
@@ -110,9 +120,12 @@ private:
         std::vector<float> errors;
         constexpr int most_rounds = 48;  // Enough to reach a float's last bit.
         for (int round = 0; round < most_rounds; ++round) {
-            bool changed = errors.empty();
+            bool changed = false;
             for (std::size_t i = 0; i < parts_.size(); ++i) {
-                if (errors.empty() || errors[i] > tolerance) changed |= sources[i].pack(distances[i], series_of(i));
+                if (round != 0 && errors[i] <= tolerance) continue;
+                if (!sources[i].pack(distances[i], series_of(i)) && round != 0) continue;
+                unpack(series_of(i), clip_.frame_count, &played_[i], parts_.size());
+                changed = true;
             }
             if (changed) errors = measure_errors();
             if (errors[0] <= tolerance) break;
@@ -128,11 +141,9 @@ private:
         std::vector<std::vector<float>> blocks(block_count(clip_.frame_count, grain_));
         parallel_blocks(clip_.frame_count, grain_, [&](std::size_t begin, std::size_t end) {
             std::vector<float>& worst = blocks[begin / grain_] = std::vector<float>(parts_.size(), 0);
-            std::vector<kiln::Transform> transforms(parts_.size());
             std::vector<Matrix> matrices(parts_.size());
             for (std::size_t frame = begin; frame < end; ++frame) {
-                for (std::size_t i = 0; i < parts_.size(); ++i) transforms[i] = unpack(series_of(i), frame);
-                place_parts(parts_, transforms, matrices);
+                place_parts(parts_, played(frame), matrices);
                 for (std::size_t i = 0; i < parts_.size(); ++i) {
                     if (parts_[i].watched.empty()) continue;
                     const Matrix& exact = exact_[frame * parts_.size() + i];
@@ -152,19 +163,22 @@ private:
         std::vector<Box> blocks(block_count(clip_.frame_count, grain_));
         parallel_blocks(clip_.frame_count, grain_, [&](std::size_t begin, std::size_t end) {
             std::vector<kiln::Transform> transforms(parts_.size());
-            const auto place = [&](std::size_t frame, float ratio) {
-                for (std::size_t i = 1; i < parts_.size(); ++i) transforms[i] = unpack(series_of(i), frame, ratio);
+            const auto place = [&](std::size_t frame, bool halfway_on) {
+                std::ranges::copy(played(frame).subspan(1), transforms.begin() + 1);  // Without the root motion.
+                for (std::size_t i = 1; i < parts_.size() && halfway_on; ++i) {
+                    transforms[i] = halfway(transforms[i], played(frame + 1)[i]);
+                }
                 std::vector<Matrix> matrices(parts_.size());
                 place_parts(parts_, transforms, matrices);
                 return matrices;
             };
             Box& box = blocks[begin / grain_];
-            std::vector<Matrix> now = place(begin, 0);
+            std::vector<Matrix> now = place(begin, false);
             for (std::size_t frame = begin; frame < end; ++frame) {
                 for (std::size_t i = 0; i < parts_.size(); ++i) box.add(moved(parts_[i].flesh, now[i]));
                 if (frame + 1 == clip_.frame_count) break;
-                const std::vector<Matrix> middle = place(frame, 0.5F);
-                const std::vector<Matrix> before = std::exchange(now, place(frame + 1, 0));
+                const std::vector<Matrix> middle = place(frame, true);
+                const std::vector<Matrix> before = std::exchange(now, place(frame + 1, false));
                 for (std::size_t i = 1; i < parts_.size(); ++i) {
                     box.add(moved(parts_[i].flesh, beyond(before[i], middle[i], now[i])));
                 }
@@ -184,8 +198,9 @@ private:
     const Clip& clip_;
     const Rig& rig_;
     std::vector<Part> parts_;
-    std::size_t grain_;     ///< Frames for one task.
-    Buffer<Matrix> exact_;  ///< Each part's, frame after frame.
+    std::size_t grain_;               ///< Frames for one task.
+    Buffer<Matrix> exact_;            ///< Each part's, frame after frame.
+    Buffer<kiln::Transform> played_;  ///< Likewise, as the runtime decodes them.
     PackedClip packed_;
 };
 

@@ -54,8 +54,10 @@ bool quantise(std::span<const float> values, double step, PackedSeries& packed) 
     const double last = (1U << bits) - 1;
     packed = {low, static_cast<float>(range / last), bits, std::vector<std::uint32_t>(values.size())};
     const double density = last / range;
+    constexpr double half = 0.5;  // Nothing here is negative, so this rounds, and unlike std::rint it vectorises.
     for (std::size_t i = 0; i < values.size(); ++i) {
-        packed.steps[i] = static_cast<std::uint32_t>(std::rint((double{values[i]} - low) * density));
+        packed.steps[i] =
+            static_cast<std::uint32_t>(static_cast<std::int32_t>((double{values[i]} - low) * density + half));
     }
     return true;
 }
@@ -87,12 +89,16 @@ bool TransformSeries::pack(double distance, std::span<PackedSeries> packed) cons
     return changed;
 }
 
-kiln::Transform unpack(std::span<const PackedSeries> series, std::size_t frame, float ratio) {
-    std::array<float, format::transform_floats> v{};
-    for (std::size_t k = 0; k < v.size(); ++k) v[k] = series[k][frame];
-    for (std::size_t k = 0; k < v.size() && ratio != 0; ++k) v[k] += (series[k][frame + 1] - v[k]) * ratio;
-    const float factor = 1 / std::sqrt((v[0] * v[0] + v[1] * v[1]) + (v[2] * v[2] + v[3] * v[3]));
-    return {{v[0] * factor, v[1] * factor, v[2] * factor, v[3] * factor}, {v[4], v[5], v[6]}, {v[7], v[8], v[9]}};
+void unpack(std::span<const PackedSeries> series, std::size_t frame_count, kiln::Transform* out, std::size_t stride) {
+    std::vector<std::array<float, format::transform_floats>> rows(frame_count);
+    for (std::size_t k = 0; k < format::transform_floats; ++k) {
+        for (std::size_t frame = 0; frame < frame_count; ++frame) rows[frame][k] = series[k][frame];
+    }
+    for (std::size_t frame = 0; frame < frame_count; ++frame) {
+        Float4& r = (out[frame * stride] = std::bit_cast<kiln::Transform>(rows[frame])).rotation;
+        const float factor = 1 / std::sqrt((r.x * r.x + r.y * r.y) + (r.z * r.z + r.w * r.w));
+        r = {r.x * factor, r.y * factor, r.z * factor, r.w * factor};
+    }
 }
 
 }  // namespace kiln::offline

@@ -26,7 +26,7 @@ private:
     const Part* part_;
 };
 
-/// As the runtime samples ten series, `ratio` of the way from a frame to the next.
-kiln::Transform unpack(std::span<const PackedSeries> series, std::size_t frame, float ratio = 0);
+/// Decodes ten series as the runtime does, into every `stride`th transform.
+void unpack(std::span<const PackedSeries> series, std::size_t frame_count, kiln::Transform* out, std::size_t stride);
 
 }  // namespace kiln::offline

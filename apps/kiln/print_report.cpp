@@ -55,6 +55,8 @@ void print_timings(const Report& report) {
 void print_status(const Report& report, bool explain) {
     const std::string reason = explain && !report.up_to_date ? ": " + printable(report.reason) : "";
     fmt::print("{} {}{}\n", report.up_to_date ? "up to date" : "cooked", shown(report.source), reason);
+    if (!explain) return;
+    for (const std::string& path : report.encoded) fmt::print("  encoded {}\n", printable(path));
 }
 
 void print_results(std::span<const Report> reports, bool explain) {

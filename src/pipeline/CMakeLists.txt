@@ -4,7 +4,7 @@ kiln_layer(pipeline
         classic_cooked.cpp
         bake.cpp cook.cpp export_obj.cpp find_images.cpp inspect.cpp open_cooked.cpp read_source.cpp
         report.cpp skeleton.cpp
-        find_clip.cpp shipping.cpp
+        add_materials.cpp find_clip.cpp gpu_textures.cpp shipping.cpp
         bone_textures.cpp edit_materials.cpp make_asset.cpp run_jobs.cpp settings.cpp watcher.cpp
         cache/commit.cpp cache/material_edits.cpp cache/output_folder.cpp cache/record.cpp cache/update.cpp
         project/build.cpp project/depfile.cpp project/glob.cpp project/project_file.cpp

@@ -141,6 +141,7 @@ void prepare_classic_images(Scene& scene, const ConvertOptions& options, Warning
     std::vector<bool> used(scene.images.size(), false);
     for (Material& material : scene.materials) {
         keep_classic_maps(material, warnings);
+        material.bump_holds.reset();
         for (const Texture& texture : material.textures) used[texture.image] = true;
     }
     std::vector<std::string> taken = options.classic.hashed_images;

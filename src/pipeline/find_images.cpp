@@ -63,24 +63,18 @@ std::filesystem::path find_external(Image& image, const std::string& wish, Image
 }
 
 /// MTL has long had one key for both height and normal maps, and artists use the bump slot of other formats alike.
-void recognise_normal_maps(Scene& scene, Warnings& warnings) {
+void recognise_normal_maps(Scene& scene) {
     std::map<std::uint32_t, bool> known;
     for (Material& material : scene.materials) {
-        const auto is_normal = [](const Texture& texture) { return texture.role == TextureRole::normal; };
-        if (std::any_of(material.textures.begin(), material.textures.end(), is_normal)) continue;
-        for (Texture& texture : material.textures) {
-            // The tangents are made by now, and follow the first UV set.
-            if (texture.role != TextureRole::bump || texture.uv_set != 0) continue;
-            const Image& image = scene.images[texture.image];
-            const auto [verdict, is_new] = known.try_emplace(texture.image);
-            if (is_new) verdict->second = holds_normals(image.content);
-            if (!verdict->second) continue;
-            texture.role = TextureRole::normal;
-            warnings.add(
-                {Code::texture_ambiguous,
-                 fmt::format("the bump map {} holds normals, so it is cooked as a normal map", written_name(image)),
-                 "say so in the source: with the key \"norm\" in an MTL file, or else the normal-map slot"});
-        }
+        if (std::ranges::count(material.textures, TextureRole::normal, &Texture::role) != 0) continue;
+        const auto bump = std::ranges::find(material.textures, TextureRole::bump, &Texture::role);
+        // The tangents are made by now, and follow the first UV set.
+        if (bump == material.textures.end() || bump->uv_set != 0) continue;
+        const auto [verdict, is_new] = known.try_emplace(bump->image);
+        if (is_new) verdict->second = holds_normals(scene.images[bump->image].content);
+        material.bump_holds = verdict->second ? BumpHolds::normals : BumpHolds::height;
+        use_bump_as(*material.bump_holds, material);
+        material.bump_is_guessed = true;
     }
 }
 
@@ -162,10 +156,23 @@ std::vector<Warnings> find_images(Scene& scene, const std::filesystem::path& sou
                                   Inputs& inputs, Warnings& warnings) {
     ImageFinder finder(source, options, inputs);
     finder.find_new(scene);
-    recognise_normal_maps(scene, warnings);
+    recognise_normal_maps(scene);
     // Overrides come after that, so that they name roles as the XML shows them.
     if (!scene.materials.empty() && apply_overrides(scene, source, options, inputs, warnings)) finder.find_new(scene);
     return std::move(finder.warnings);
+}
+
+void warn_of_guessed_normal_maps(const Scene& scene, Warnings& warnings) {
+    for (const Material& material : scene.materials) {
+        for (const Texture& texture : material.textures) {
+            if (!material.bump_is_guessed || !texture.from_bump_slot) continue;
+            warnings.add({Code::texture_ambiguous,
+                          fmt::format("the bump map {} holds normals, so it is cooked as a normal map",
+                                      written_name(scene.images[texture.image])),
+                          "if so, put it in the normal-map slot (\"norm\" in an MTL file); if not, set <BumpHolds> to "
+                          "height in the material XML"});
+        }
+    }
 }
 
 std::vector<std::uint32_t> used_images(const Scene& scene) {

@@ -14,6 +14,9 @@ namespace kiln::offline {
 std::vector<Warnings> find_images(Scene& scene, const std::filesystem::path& source, const CookOptions& options,
                                   Inputs& inputs, Warnings& warnings);
 
+/// Once every edit has had its say.
+void warn_of_guessed_normal_maps(const Scene& scene, Warnings& warnings);
+
 /// In rising order.
 std::vector<std::uint32_t> used_images(const Scene& scene);
 

@@ -15,6 +15,7 @@ Report inspect(const std::filesystem::path& file, const CookOptions& options,
         if (!is_source(file)) return visit(open_file(file, inputs));
         Scene scene = cook(options, nullptr, to_text(file.stem()), inputs, report);
         const std::vector<Warnings> about_images = find_images(scene, file, options, inputs, report.diagnostics);
+        warn_of_guessed_normal_maps(scene, report.diagnostics);
         for (const std::uint32_t i : used_images(scene)) report.diagnostics.merge(about_images[i]);
         Cooked cooked = pack(scene, options, nullptr, report);
         if (is_classic(file)) cooked.classic_layout = classic_layout(file);

@@ -187,6 +187,8 @@ std::vector<Setting> table() {
          "Up axis of OBJ and classic sources (default: y)"},
         {"texture-dir", source, value(FIELD(cook.texture_folders), Kind::list, "DIR", folders),
          "Another folder to look for images in; may be repeated"},
+        {"textures", output, choice<Textures>(FIELD(cook.textures), {"copy", "dds"}),
+         "Copy images as they are, or block-compress them with mip levels (default: copy)"},
         {"influences", animation, choice<std::size_t>(FIELD(cook.influences), {"4", "8"}, {4, 8}),
          "Most joints for one vertex (default: 4)"},
         {"fps", animation, positive(FIELD(cook.import.frame_rate), "RATE"),

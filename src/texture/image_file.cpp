@@ -85,6 +85,12 @@ std::string cooked_image_path(std::string_view name, std::span<const char> conte
     return "textures/" + safe_file_name(stem_of(name)) + hash_suffix(content) + image_extension(content, name).value();
 }
 
+std::string cooked_dds_path(std::string_view path, std::span<const char> content, std::uint64_t key) {
+    std::string_view stem = stem_of(path.substr(path.rfind('/') + 1));
+    if (const std::string suffix = hash_suffix(content); stem.ends_with(suffix)) stem.remove_suffix(suffix.size());
+    return fmt::format("textures/{}-{:08x}.dds", safe_file_name(stem), key >> 32);
+}
+
 bool has_cooked_name(std::string_view name, std::span<const char> content) {
     return stem_of(name).ends_with(hash_suffix(content));
 }

@@ -10,9 +10,9 @@
 namespace kiln::offline::xml {
 
 /// A material's elements. Classic engines read the first eight by position.
-inline constexpr std::array<std::string_view, 12> elements{"Name",    "DiffuseFile", "SpecularFile", "NormalFile",
-                                                           "Ambient", "Diffuse",     "Specular",     "Emissive",
-                                                           "Opacity", "Metallic",    "Roughness",    "Map"};
+inline constexpr std::array<std::string_view, 13> elements{
+    "Name",     "DiffuseFile", "SpecularFile", "NormalFile", "Ambient",   "Diffuse", "Specular",
+    "Emissive", "Opacity",     "Metallic",     "Roughness",  "BumpHolds", "Map"};
 inline constexpr std::array<std::string_view, 4> channels{"R", "G", "B", "A"};
 inline constexpr std::array<std::string_view, 13> map_attributes{"Role",    "Missing", "File",    "UVSet",    "OffsetU",
                                                                  "OffsetV", "ScaleU",  "ScaleV",  "Rotation", "WrapU",

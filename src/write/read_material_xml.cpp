@@ -100,6 +100,8 @@ private:
             word(node, name.attribute, value, Wrap::mirror);
         } else if (name.attribute == "Blend") {
             word(node, name.attribute, value, BlendMode::overlay);
+        } else if (field == "BumpHolds") {
+            word(node, field, value, BumpHolds::normals);
         } else if (!is_file_field(field)) {
             value = number(node, field, value);
         } else if (name.layer == 0 && name.role <= TextureRole::normal) {
@@ -179,8 +181,19 @@ bool is_file_field(std::string_view field) {
     return field.ends_with("File");
 }
 
+std::optional<BumpHolds> bump_holds_in(const Fields& fields) {
+    const auto field = fields.find("BumpHolds");
+    return field == fields.end() ? std::nullopt : xml::named(field->second, BumpHolds::normals);
+}
+
 void apply_fields(const Fields& fields, Material& material, std::vector<Image>& images) {
+    // First, so that the other fields name roles as the XML then shows them.
+    if (const std::optional<BumpHolds> holds = bump_holds_in(fields)) {
+        use_bump_as(*holds, material);
+        material.bump_holds = holds;
+    }
     for (const auto& [field, value] : fields) {
+        if (field == "BumpHolds") continue;
         const xml::FieldName name(field);
         if (!name.role) {
             set_number(material, name, xml::to_number(value).value());

@@ -71,6 +71,7 @@ void add_material(pugi::xml_node parent, const Material& material, const std::ve
     add_text(element, "Opacity", digits(material.opacity));
     add_text(element, "Metallic", digits(material.metallic));
     add_text(element, "Roughness", digits(material.roughness));
+    if (material.bump_holds) add_text(element, "BumpHolds", std::string(name_of(*material.bump_holds)));
     for (const Texture& texture : material.textures) {
         add_map(element, texture, images[texture.image],
                 std::find(classic.begin(), classic.end(), &texture) != classic.end());

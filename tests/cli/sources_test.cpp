@@ -247,9 +247,9 @@ TEST_F(Images, ABumpMapsPixelsSayWhetherItHoldsNormals) {
 
     write("art/brick.tga", tga_image(120, 140, 250));
     EXPECT_THAT(convert(), Exits(0, HasSubstr("cooked as a normal map")));
-    const Files recognised = outputs();
+    const std::string recognised = outputs().at("hut.kmesh");
     write("art/hut.mtl", "newmtl wall\nnorm brick.tga\n");
-    EXPECT_EQ(cooked(), recognised);
+    EXPECT_EQ(cooked().at("hut.kmesh"), recognised);
 }
 
 }  // namespace

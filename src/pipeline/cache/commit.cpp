@@ -127,7 +127,7 @@ std::optional<Record> OutputFolder::commit(const Target& target, const Product& 
     {
         const std::lock_guard lock(mutex_);
         for (const Written& output : record.outputs) {
-            if (output.part == Part::image) new_images_.insert(output.file.path);
+            if (output.part == Part::image) new_images_[output.file.path] = output.file.answer;
         }
     }
     outputs.commit();

@@ -95,7 +95,9 @@ bool OutputFolder::holds_image(const std::string& path) {
             const Record record = load(id).value_or(Record());
             for (const auto* list : {&record.outputs, &record.unasked, &record.former}) {
                 for (const Written& output : *list) {
-                    if (output.part == Part::image) images_->insert(output.file.path);
+                    if (output.part != Part::image) continue;
+                    std::uint64_t& hash = (*images_)[output.file.path];
+                    if (list == &record.outputs && record.version == tool_version()) hash = output.file.answer;
                 }
             }
         }
@@ -105,6 +107,16 @@ bool OutputFolder::holds_image(const std::string& path) {
 
 bool OutputFolder::is_our_image(const std::filesystem::path& path) {
     return holds_image(inside(path));
+}
+
+Buffer<char> OutputFolder::written_image(const std::filesystem::path& path) {
+    const std::string file = inside(path);
+    if (!holds_image(file)) return {};
+    const std::string bytes = read_if_there(file);
+    const std::uint64_t hash = hash_content(bytes);
+    const std::lock_guard lock(mutex_);
+    const bool unharmed = hash == (new_images_.contains(file) ? new_images_ : images_.value()).at(file);
+    return unharmed ? Buffer<char>::copy_of(bytes) : Buffer<char>();
 }
 
 std::string OutputFolder::check(const Target& target, Record& record, Report& report) {

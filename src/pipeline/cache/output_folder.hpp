@@ -48,6 +48,8 @@ public:
     std::optional<Record> load(const std::string& id) const;
     std::optional<MaterialBase> load_base(const std::filesystem::path& xml) const;
     bool is_our_image(const std::filesystem::path& path);
+    /// Its bytes, if this version of kiln wrote it and it is unharmed; otherwise none.
+    Buffer<char> written_image(const std::filesystem::path& path);
 
     /// Why it must be cooked. If it need not, this is empty and the report is that of the recorded cook.
     std::string check(const Target& target, Record& record, Report& report);
@@ -91,8 +93,9 @@ private:
     Disk disk_;
 
     std::mutex mutex_;
-    std::optional<std::unordered_set<std::string>> images_;  ///< Those of all records, once someone asks.
-    std::unordered_set<std::string> new_images_;
+    /// Those of all records, once someone asks, each with its hash if this version of kiln wrote it.
+    std::optional<std::unordered_map<std::string, std::uint64_t>> images_;
+    std::unordered_map<std::string, std::uint64_t> new_images_;
     std::unordered_map<std::string, Claim> claims_;
     std::set<std::string> to_sweep_;
     std::set<std::string> retired_;

@@ -17,6 +17,8 @@ enum class Units : std::uint8_t { metres, centimetres, source };
 
 enum class Format : std::uint8_t { native, classic, classic_parts };
 
+enum class Textures : std::uint8_t { copy, dds };
+
 /// Whose folders classic output goes into: Resources/Assets|Models|Textures, or _Assets|_Models|_Textures.
 enum class Course : std::uint8_t { a, b };
 
@@ -42,6 +44,7 @@ struct CookOptions {
     std::optional<Units> units;  ///< Unless given, the skeleton's or else metres; for classic output, the source's.
     double scale = 1;
     std::vector<std::filesystem::path> texture_folders;
+    std::optional<Textures> textures;  ///< Unless given, the preset's.
 
     std::size_t influences = 4;
     RootMotion root_motion = RootMotion::keep;

@@ -32,6 +32,7 @@ std::vector<MaterialFields> read_material_xml(std::string_view bytes, const std:
                                               const Encoding& encoding = {});
 
 bool is_file_field(std::string_view field);
+std::optional<BumpHolds> bump_holds_in(const Fields& fields);
 
 /// Sets fields that were read. A file becomes a new image that wants it, and an empty one removes its map.
 void apply_fields(const Fields& fields, Material& material, std::vector<Image>& images);

@@ -11,7 +11,7 @@ CONFIGURE = cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_FLAGS)
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 FILES = git ls-files --cached --others --exclude-standard --deduplicate
 
-.PHONY: kiln demo test package test-package windows test-windows lint format bench clean
+.PHONY: kiln demo test package test-package windows test-windows lint format bench interop clean
 .NOTPARALLEL:
 
 kiln:
@@ -77,6 +77,10 @@ bench:
 	$(CONFIGURE) -DKILN_BENCH=ON
 	$(BUILD) --target kiln kiln-view benchmarks
 	python3 bench/run.py --programs build/$(PRESET)/bin $(BENCH)
+
+interop: kiln
+	@tools/install_packages.sh interop
+	python3 tools/interop/run.py $(KILN)
 
 clean:
 	rm -rf build

@@ -19,3 +19,6 @@ endif()
 
 add_executable(kiln main.cpp)
 target_link_libraries(kiln PRIVATE kiln_cli)
+if(TARGET kiln-assimp)
+    add_dependencies(kiln kiln-assimp)
+endif()

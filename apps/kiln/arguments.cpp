@@ -150,22 +150,27 @@ void add_info(CLI::App& app, Arguments& arguments) {
 }
 
 void add_export(CLI::App& app, Arguments& arguments) {
-    CLI::App& command = *app.add_subcommand("export", "Write a model as OBJ, just as the runtime poses it");
+    CLI::App& command = *app.add_subcommand("export", "Write a model as GLB, or as OBJ just as the runtime poses it");
     add_file(command, arguments, "MODEL", "A cooked model, or a source to cook in memory");
-    add_output(command, arguments, "FILE.obj", "The file to write");
-    CLI::Option* clip =
-        command.add_option("--clip", arguments.clip, "A clip's file, or the name of a clip or take of the model")
-            ->type_name("CLIP");
-    command.add_option("--time", arguments.time, "The moment in that clip (default: 0)")
-        ->needs(clip)
-        ->type_name("SECONDS");
+    add_output(command, arguments, "FILE.glb|obj", "The file to write");
+    CLI::Option* clip = command
+                            .add_option("--clip", arguments.clips,
+                                        "A clip's file, or the name of a clip or take of the model; for GLB, may be "
+                                        "repeated (default: its own)")
+                            ->allow_extra_args(false)
+                            ->type_name("CLIP");
+    CLI::Option* time = command.add_option("--time", arguments.time, "For OBJ, the moment in that clip (default: 0)")
+                            ->needs(clip)
+                            ->type_name("SECONDS");
     add_settings(command, arguments.options.cook, {Group::source, Group::animation});
-    command.callback([&arguments] {
-        arguments.command = Command::export_obj;
+    command.callback([&arguments, time] {
+        const std::string extension = to_lower(offline::to_text(arguments.options.output.extension()));
+        const bool is_glb = extension == ".glb";
+        arguments.command = is_glb ? Command::export_glb : Command::export_obj;
         if (std::isnan(arguments.time)) throw CLI::ValidationError("--time", "must be a number");
-        if (to_lower(offline::to_text(arguments.options.output.extension())) != ".obj") {
-            throw CLI::ValidationError("--output", "must end in .obj");
-        }
+        if (!is_glb && extension != ".obj") throw CLI::ValidationError("--output", "must end in .obj or .glb");
+        if (is_glb && !time->empty()) throw CLI::ValidationError("--time", "is for OBJ; a GLB holds whole clips");
+        if (!is_glb && arguments.clips.size() > 1) throw CLI::ValidationError("--clip", "an OBJ holds only one pose");
     });
 }
 

@@ -13,7 +13,7 @@ inline constexpr int exit_done = 0;
 inline constexpr int exit_failed = 1;
 inline constexpr int exit_usage = 2;
 
-enum class Command : std::uint8_t { convert, build, watch, info, export_obj };
+enum class Command : std::uint8_t { convert, build, watch, info, export_obj, export_glb };
 
 struct Arguments {
     Command command = Command::convert;
@@ -21,7 +21,7 @@ struct Arguments {
     offline::ConvertOptions options;
     std::vector<offline::Choice> choices;  ///< Those that made the options.
     std::filesystem::path depfile;
-    std::string clip;
+    std::vector<std::string> clips;
     float time = 0;
     unsigned threads = 0;
     bool json = false;

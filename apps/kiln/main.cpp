@@ -4,7 +4,7 @@
 #include "arguments.hpp"
 #include "base/parallel.hpp"
 #include "cooking.hpp"
-#include "pipeline/commands.hpp"
+#include "pipeline/export.hpp"
 #include "print.hpp"
 #include "viewer.hpp"
 
@@ -17,8 +17,10 @@ int run_and_print(const Arguments& arguments) {
     if (arguments.command == Command::info) {
         report = offline::inspect(arguments.files[0], options.cook, arguments.json ? print_cooked_json : print_cooked);
     } else if (arguments.command == Command::export_obj) {
-        report =
-            offline::export_obj(arguments.files[0], options.cook, {options.output, arguments.clip, arguments.time});
+        const std::string clip = arguments.clips.empty() ? "" : arguments.clips[0];
+        report = offline::export_obj(arguments.files[0], options.cook, {options.output, clip, arguments.time});
+    } else if (arguments.command == Command::export_glb) {
+        report = offline::export_glb(arguments.files[0], options.cook, options.output, arguments.clips);
     } else {
         const auto command = arguments.command == Command::convert ? run_convert
                              : arguments.command == Command::build ? run_build

@@ -2,7 +2,7 @@ kiln_layer(pipeline
     SOURCES
         classic_course.cpp classic_files.cpp classic_images.cpp classic_jobs.cpp classic_source.cpp
         classic_cooked.cpp
-        bake.cpp cook.cpp export_obj.cpp find_images.cpp inspect.cpp open_cooked.cpp read_source.cpp
+        bake.cpp cook.cpp export.cpp export_maps.cpp find_images.cpp inspect.cpp open_cooked.cpp read_source.cpp
         report.cpp skeleton.cpp
         add_materials.cpp find_clip.cpp gpu_textures.cpp shipping.cpp
         bone_textures.cpp edit_materials.cpp make_asset.cpp run_jobs.cpp settings.cpp watcher.cpp

@@ -88,7 +88,7 @@ std::vector<fs::path> sources_under(const fs::path& folder) {
          !error && at != end; at.increment(error)) {
         if (to_text(at->path().filename()).starts_with('.')) {
             at.disable_recursion_pending();
-        } else if (std::error_code ignored; is_source(*at) && !is_classic(*at) && !at->is_directory(ignored)) {
+        } else if (std::error_code ignored; is_usual_source(*at) && !at->is_directory(ignored)) {
             sources.push_back(at->path().lexically_normal());
         }
     }

@@ -8,8 +8,8 @@ namespace {
 Failure refusal(const Error& error) {
     switch (error.code) {
         case ErrorCode::not_cooked:
-            return Failure(
-                {Code::unknown_format, error.message, "kiln reads .fbx, .obj, .mesh, .clip and its own cooked files"});
+            return Failure({Code::unknown_format, error.message,
+                            "kiln reads models, such as .fbx, .obj and .glb, and its own cooked files"});
         case ErrorCode::wrong_kind:
         case ErrorCode::unsupported:
             return Failure({Code::unsupported_version, error.message, "use a newer kiln", Place::offset(error.offset)});

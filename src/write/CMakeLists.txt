@@ -6,3 +6,4 @@ kiln_layer(write
         classic/arrange.cpp classic/write_clip.cpp classic/write_mesh.cpp
     PUBLIC kiln_scene
     PRIVATE kiln_format meshoptimizer::meshoptimizer pugixml::pugixml)
+add_subdirectory(glb)

@@ -121,6 +121,17 @@ private:
         return joined(*prefix_, inside);
     }
 
+    /// Whether a rule names the file with its extension. A .mesh or .clip is a source only for `kiln convert`.
+    bool is_asked_for(const fs::path& name, const std::string& inside) {
+        if (!is_source(name) || is_classic(name)) return false;
+        const std::string extension = to_lower(to_text(name.extension()));
+        return std::ranges::any_of(file_.rules, [&](const ProjectFile::Rule& rule) {
+            return std::ranges::any_of(rule.files, [&](const std::string& glob) {
+                return to_lower(glob).ends_with(extension) && glob_matches(glob, from_project(inside));
+            });
+        });
+    }
+
     void walk(const std::string& inside, std::vector<std::string>& found, std::vector<fs::path>& folders) {
         const std::string folder = joined(real_sources_, inside);
         if (options_.list_inputs) folders.push_back(to_path(folder));
@@ -133,9 +144,8 @@ private:
                 if (!skipped) walk(path, found, folders);
                 continue;
             }
-            // A .mesh or .clip is what we write, so it is a source only for `kiln convert`.
             const fs::path name = to_path(entry.name);
-            if (is_source(name) && !is_classic(name) && !matches_any(file_.exclude, from_project(path)))
+            if ((is_usual_source(name) || is_asked_for(name, path)) && !matches_any(file_.exclude, from_project(path)))
                 found.push_back(path);
         }
     }

@@ -1,0 +1,142 @@
+#include "assimp/reader/load.hpp"
+
+#include <assimp/config.h>
+#include <assimp/importerdesc.h>
+#include <assimp/postprocess.h>
+
+#include <assimp/DefaultLogger.hpp>
+#include <assimp/Importer.hpp>
+#include <set>
+
+#include "assimp/reader/parts.hpp"
+#include "common/placement.hpp"
+
+namespace kiln::offline::assimp {
+namespace {
+
+/// Assimp often logs an error and then delivers what it has.
+class ErrorLog : public Assimp::Logger {
+public:
+    ErrorLog() = default;
+    bool attachStream(Assimp::LogStream* /*stream*/, unsigned /*severity*/) override { return false; }
+    bool detachStream(Assimp::LogStream* /*stream*/, unsigned /*severity*/) override { return false; }
+
+    std::vector<std::string> errors;
+
+private:
+    void OnVerboseDebug(const char* /*message*/) override {}
+    void OnDebug(const char* /*message*/) override {}
+    void OnInfo(const char* /*message*/) override {}
+    void OnWarn(const char* /*message*/) override {}
+    void OnError(const char* message) override {
+        constexpr std::size_t most_shown = 10;
+        if (errors.size() < most_shown && std::ranges::count(errors, message) == 0) errors.emplace_back(message);
+    }
+};
+
+/// Its messages may quote any amount of the file.
+std::string one_line(std::string message) {
+    message.resize(std::min<std::size_t>(message.size(), 300));
+    std::ranges::replace_if(
+        message, [](char c) { return c == '\n' || c == '\r' || c == '\t'; }, ' ');
+    return message.erase(message.find_last_not_of(". ") + 1);
+}
+
+/// Collada's nodes have names for people, which may repeat, and ids.
+enum class Names : bool { ids, names };
+
+const aiScene& read(Assimp::Importer& importer, const std::string& path, Names names) {
+    importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
+    importer.SetPropertyBool(AI_CONFIG_IMPORT_COLLADA_USE_COLLADA_NAMES, names == Names::names);
+    const aiScene* scene = importer.ReadFile(path, 0);
+    if (scene != nullptr && scene->mNumMeshes > 0) {
+        scene = importer.ApplyPostProcessing(aiProcess_GenUVCoords | aiProcess_TransformUVCoords);
+    }
+    if (scene != nullptr && scene->mRootNode != nullptr) return *scene;
+    const std::string cause = one_line(importer.GetErrorString());
+    if (cause.starts_with("No suitable reader")) {
+        throw Failure({Code::unknown_format, "its content is of no format that Assimp reads"});
+    }
+    throw Failure({Code::reader_failed, "Assimp cannot read it: " + (cause.empty() ? "it gives no reason" : cause),
+                   "export it again, best as glTF or FBX"});
+}
+
+std::string format_of(const Assimp::Importer& importer) {
+    const aiImporterDesc* about =
+        importer.GetImporterInfo(static_cast<std::size_t>(importer.GetPropertyInteger("importerIndex", -1)));
+    const std::string extensions = about == nullptr ? "" : about->mFileExtensions;
+    return extensions.substr(0, extensions.find(' '));
+}
+
+bool names_are_ambiguous(const aiScene& scene) {
+    const auto has_bones = [](const aiMesh* mesh) { return mesh->HasBones(); };
+    if (!scene.HasAnimations() && std::ranges::none_of(list(scene.mMeshes, scene.mNumMeshes), has_bones)) return false;
+    std::set<std::string> names;
+    for (std::vector<const aiNode*> waiting{scene.mRootNode}; !waiting.empty();) {
+        const aiNode* node = waiting.back();
+        waiting.pop_back();
+        if (!names.insert(text(node->mName)).second) return true;
+        for (const aiNode* child : list(node->mChildren, node->mNumChildren)) waiting.push_back(child);
+    }
+    return false;
+}
+
+/// Without <animation_clip>, all of a Collada file's animations play at once, but Assimp may deliver each apart.
+void join_collada_takes(std::vector<KeyedTake>& takes, std::span<const char> source) {
+    if (takes.size() < 2 || std::string_view(source.data(), source.size()).find("<animation_clip") != std::string::npos)
+        return;
+    std::set<std::pair<std::uint32_t, Keyed>> moved;
+    for (const KeyedTake& take : takes) {
+        for (const KeyedChannel& channel : take.channels) {
+            if (!moved.emplace(channel.target, channel.property).second) return;
+        }
+    }
+    KeyedTake all{"", std::ranges::min_element(takes, {}, &KeyedTake::start)->start};
+    for (KeyedTake& take : takes) std::ranges::move(take.channels, std::back_inserter(all.channels));
+    takes = {std::move(all)};
+}
+
+/// A file's own unit and up axis count before the options.
+void convert_to_metres(Scene& scene, const Basis& stated, std::string_view format, const Request& request) {
+    ImportOptions assumed;
+    if (format != "dae" && format != "gltf") {
+        assumed.source_metres_per_unit = request.source_metres_per_unit;
+        if (stated.axis == Basis().axis) assumed.source_up = request.source_up;
+    }
+    change_basis(scene, stated);
+    change_basis(scene, assumed_basis(assumed));
+    scene.source_metres_per_unit = stated.scale * assumed.source_metres_per_unit;
+}
+
+}  // namespace
+
+Scene load(const Request& request, Files& files, Warnings& warnings) {
+    auto* log = new ErrorLog;
+    Assimp::DefaultLogger::set(log);  // Which owns it.
+    Assimp::Importer importer;
+    importer.SetIOHandler(files.new_system());
+    const aiScene* from = &read(importer, files.source_name(), Names::names);
+    const std::string format = format_of(importer);
+    if (format == "obj" || format == "fbx") {
+        throw Failure({Code::unknown_format, "its content looks like a format that kiln reads itself",
+                       "if it is that, have its name end in ." + format});
+    }
+    if (format == "dae" && names_are_ambiguous(*from)) from = &read(importer, files.source_name(), Names::ids);
+    for (const std::string& error : log->errors) warnings.add({Code::skipped, "Assimp reports: " + one_line(error)});
+
+    Scene scene;
+    Tree tree = add_nodes(*from, format, request.stem, scene);
+    add_materials(*from, format, scene, warnings);
+    add_meshes(*from, tree, scene, warnings);
+    if (request.clips) {
+        std::vector<KeyedTake> takes = read_takes(*from, tree, warnings);
+        if (format == "dae") join_collada_takes(takes, files[files.source_name()].content);
+        scene.clips = sample_takes(takes, scene.nodes, request.frame_rate);
+    }
+    importer.FreeScene();
+    validate(scene);
+    convert_to_metres(scene, tree.basis, format, request);
+    return scene;
+}
+
+}  // namespace kiln::offline::assimp

@@ -1,0 +1,143 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <glm/common.hpp>
+
+#include "assimp/reader/parts.hpp"
+
+namespace kiln::offline::assimp {
+namespace {
+
+/// Where two types have one role, the first that a material has counts.
+constexpr std::array<std::pair<aiTextureType, TextureRole>, 17> roles{{
+    {aiTextureType_DIFFUSE, TextureRole::diffuse},
+    {aiTextureType_BASE_COLOR, TextureRole::diffuse},
+    {aiTextureType_SPECULAR, TextureRole::specular},
+    {aiTextureType_NORMALS, TextureRole::normal},
+    {aiTextureType_NORMAL_CAMERA, TextureRole::normal},
+    {aiTextureType_EMISSIVE, TextureRole::emissive},
+    {aiTextureType_EMISSION_COLOR, TextureRole::emissive},
+    {aiTextureType_OPACITY, TextureRole::opacity},
+    {aiTextureType_METALNESS, TextureRole::metallic},
+    {aiTextureType_DIFFUSE_ROUGHNESS, TextureRole::roughness},
+    {aiTextureType_SHININESS, TextureRole::glossiness},
+    {aiTextureType_AMBIENT_OCCLUSION, TextureRole::occlusion},
+    {aiTextureType_LIGHTMAP, TextureRole::occlusion},
+    {aiTextureType_AMBIENT, TextureRole::ambient},
+    {aiTextureType_HEIGHT, TextureRole::bump},
+    {aiTextureType_DISPLACEMENT, TextureRole::displacement},
+    {aiTextureType_REFLECTION, TextureRole::reflection},
+}};
+
+Wrap wrap_of(int mode) {
+    if (mode == aiTextureMapMode_Clamp || mode == aiTextureMapMode_Decal) return Wrap::clamp;
+    return mode == aiTextureMapMode_Mirror ? Wrap::mirror : Wrap::repeat;
+}
+
+BlendMode blend_of(int operation) {
+    if (operation == aiTextureOp_Multiply) return BlendMode::modulate;
+    if (operation == aiTextureOp_Subtract) return BlendMode::subtract;
+    if (operation == aiTextureOp_Divide) return BlendMode::divide;
+    return operation < 0 ? BlendMode::normal : BlendMode::additive;
+}
+
+/// An image file's bytes. Bare texels are in TGA's order already.
+Buffer<char> file_of(const aiTexture& texture) {
+    const auto* data = reinterpret_cast<const char*>(texture.pcData);
+    if (data == nullptr) return {};
+    if (texture.mHeight == 0) return Buffer<char>::copy_of({data, texture.mWidth});
+    if (texture.mWidth > UINT16_MAX || texture.mHeight > UINT16_MAX) return {};
+    const auto byte = [](unsigned value) { return static_cast<char>(value & 0xFF); };
+    Buffer<char> file{0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    file.append(std::array{byte(texture.mWidth), byte(texture.mWidth >> 8), byte(texture.mHeight),
+                           byte(texture.mHeight >> 8), byte(32), byte(0x28)});
+    file.append({data, sizeof(aiTexel) * texture.mWidth * texture.mHeight});
+    return file;
+}
+
+/// These take the three parts of one of Assimp's AI_MATKEY macros last. Its readers leave some values unset as NaN.
+template <class T>
+T value_of(const aiMaterial& material, T absent, const char* key, unsigned type, unsigned index) {
+    T value = absent;
+    const bool found = material.Get(key, type, index, value) == aiReturn_SUCCESS;
+    return found && std::isfinite(static_cast<float>(value)) ? value : absent;
+}
+
+glm::vec3 color_of(const aiMaterial& material, glm::vec3 absent, const char* key, unsigned type, unsigned index) {
+    aiColor3D color;
+    const bool found = material.Get(key, type, index, color) == aiReturn_SUCCESS;
+    return found && std::isfinite(color.r + color.g + color.b) ? glm::vec3(color.r, color.g, color.b) : absent;
+}
+
+Material read_values(const aiMaterial& from) {
+    Material material{.name = text(from.GetName())};
+    material.ambient = color_of(from, material.ambient, AI_MATKEY_COLOR_AMBIENT);
+    material.diffuse = color_of(from, color_of(from, material.diffuse, AI_MATKEY_COLOR_DIFFUSE), AI_MATKEY_BASE_COLOR);
+    material.specular = color_of(from, material.specular, AI_MATKEY_COLOR_SPECULAR);
+    material.emissive = color_of(from, material.emissive, AI_MATKEY_COLOR_EMISSIVE);
+    material.opacity = glm::clamp(value_of(from, 1.0F, AI_MATKEY_OPACITY), 0.0F, 1.0F);
+    material.metallic = value_of(from, 0.0F, AI_MATKEY_METALLIC_FACTOR);
+    const float roughness = value_of(from, 1.0F, AI_MATKEY_ROUGHNESS_FACTOR);
+    material.shininess = value_of(from, shininess_from_roughness(roughness), AI_MATKEY_SHININESS);
+    material.roughness = value_of(from, roughness_from_shininess(material.shininess), AI_MATKEY_ROUGHNESS_FACTOR);
+    return material;
+}
+
+class MapReader {
+public:
+    MapReader(const aiScene& from, std::vector<Image>& images) : from_(from), images_(images) {}
+
+    void add_maps(const aiMaterial& from, Material& material) {
+        for (const auto& [type, role] : roles) {
+            if (std::ranges::count(material.textures, role, &Texture::role) > 0) continue;
+            for (unsigned layer = 0; layer < from.GetTextureCount(type); ++layer) {
+                aiString path;
+                if (from.Get(AI_MATKEY_TEXTURE(type, layer), path) != aiReturn_SUCCESS || path.length == 0) continue;
+                material.textures.push_back(
+                    {.image = image_for(text(path), role),
+                     .role = role,
+                     .uv_set =
+                         static_cast<std::uint32_t>(std::max(0, value_of(from, 0, AI_MATKEY_UVWSRC(type, layer)))),
+                     .wrap_u = wrap_of(value_of(from, 0, AI_MATKEY_MAPPINGMODE_U(type, layer))),
+                     .wrap_v = wrap_of(value_of(from, 0, AI_MATKEY_MAPPINGMODE_V(type, layer))),
+                     .blend = blend_of(layer == 0 ? -1 : value_of(from, -1, AI_MATKEY_TEXOP(type, layer))),
+                     .strength = value_of(from, 1.0F, AI_MATKEY_TEXBLEND(type, layer))});
+            }
+        }
+    }
+
+private:
+    std::uint32_t image_for(const std::string& path, TextureRole role) {
+        const auto [entry, is_new] = places_.try_emplace(path, static_cast<std::uint32_t>(images_.size()));
+        if (!is_new) return entry->second;
+        Image& image = images_.emplace_back(Image{.wanted = {path}});
+        if (const aiTexture* embedded = from_.GetEmbeddedTexture(path.c_str())) {
+            image.content = file_of(*embedded);
+            const std::string name = text(embedded->mFilename);
+            if (path[0] == '*') image.wanted = {name.empty() ? std::string(name_of(role)) : name};
+        }
+        return entry->second;
+    }
+
+    const aiScene& from_;
+    std::vector<Image>& images_;
+    std::map<std::string, std::uint32_t> places_;
+};
+
+}  // namespace
+
+void add_materials(const aiScene& from, std::string_view format, Scene& scene, Warnings& warnings) {
+    MapReader maps(from, scene.images);
+    for (const aiMaterial* own : list(from.mMaterials, from.mNumMaterials)) {
+        Material& material = scene.materials.emplace_back(read_values(*own));
+        maps.add_maps(*own, material);
+        // Collada has either a colour or a map, and Assimp makes up a grey to go with the map.
+        if (format == "dae" && own->GetTextureCount(aiTextureType_DIFFUSE) > 0) material.diffuse = glm::vec3(1);
+        if (material.opacity > 0) continue;
+        warnings.add({Code::material_invisible, fmt::format("material \"{}\" is fully transparent", material.name),
+                      "if it should be opaque, set its Opacity in the XML"});
+    }
+    scene.materials.emplace_back();
+}
+
+}  // namespace kiln::offline::assimp

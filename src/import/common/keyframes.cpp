@@ -1,0 +1,127 @@
+#include "common/keyframes.hpp"
+
+#include <cmath>
+#include <glm/gtc/quaternion.hpp>
+#include <map>
+
+#include "base/diagnostics.hpp"
+
+namespace kiln::offline {
+namespace {
+
+/// Files round their times to floats, or to four decimals.
+double slack_at(double time) {
+    return 1e-4 + 2e-7 * std::abs(time);
+}
+
+glm::dquat unit_rotation(const glm::dvec4& xyzw) {
+    return glm::normalize(glm::dquat(xyzw.w, xyzw.x, xyzw.y, xyzw.z));  // Zero gives the identity.
+}
+
+glm::dvec4 value_at(const KeyedChannel& channel, double time) {
+    const std::vector<double>& times = channel.times;
+    const bool cubic = channel.between == Between::cubic;
+    const auto value = [&](std::size_t key) { return glm::dvec4(channel.values[cubic ? 3 * key + 1 : key]); };
+    const bool stepped = channel.between == Between::step;
+    const auto next = static_cast<std::size_t>(std::ranges::upper_bound(times, time + (stepped ? slack_at(time) : 0)) -
+                                               times.begin());
+    if (next == 0) return value(0);
+    if (next == times.size() || stepped) return value(next - 1);
+
+    const double span = times[next] - times[next - 1];
+    const double t = (time - times[next - 1]) / span;
+    const glm::dvec4 from = value(next - 1), to = value(next);
+    if (cubic) {
+        const glm::dvec4 leaving(channel.values[3 * next - 1]), arriving(channel.values[3 * next]);
+        return from + (to - from) * (t * t * (3 - 2 * t)) + (leaving * (1 - t) - arriving * t) * (span * t * (1 - t));
+    }
+    if (channel.property != Keyed::rotation) return from + (to - from) * t;
+    const glm::dquat turn = glm::slerp(unit_rotation(from), unit_rotation(to), t);
+    return {turn.x, turn.y, turn.z, turn.w};
+}
+
+/// The end need not be on a frame, since a clip's last step may be a short one.
+double fitting_rate(const KeyedTake& take, double end) {
+    std::vector<double> times{0};
+    for (const KeyedChannel& channel : take.channels) {
+        for (const double time : channel.times) {
+            if (time < end) times.push_back(time - take.start);
+        }
+    }
+    std::ranges::sort(times);
+    times.erase(std::unique(times.begin(), times.end(), [](double a, double b) { return b - a <= slack_at(b); }),
+                times.end());
+    const auto fits = [&](double rate) {
+        return std::ranges::all_of(
+            times, [rate](double time) { return std::abs(time - std::round(time * rate) / rate) <= slack_at(time); });
+    };
+    for (const double rate : {30, 24, 25, 60, 48, 50, 120}) {
+        if (fits(rate)) return rate;
+    }
+    const double even = static_cast<double>(times.size() - 1) / times.back();
+    return even <= 1000 && fits(even) ? even * std::ceil(23.9 / even) : 60;
+}
+
+void fill(const KeyedChannel& channel, double start, const Clip& clip, std::vector<Transform>& frames) {
+    for (std::size_t frame = 0; frame < frames.size(); ++frame) {
+        const glm::dvec4 value = value_at(channel, start + clip.time_of(frame));
+        if (channel.property == Keyed::translation) frames[frame].translation = value;
+        if (channel.property == Keyed::rotation) frames[frame].rotation = unit_rotation(value);
+        if (channel.property == Keyed::scale) frames[frame].scale = value;
+    }
+}
+
+/// Sets all but the tracks.
+Clip plan_clip(const KeyedTake& take, double frame_rate) {
+    double end = take.start;
+    for (const KeyedChannel& channel : take.channels) end = std::max(end, channel.times.back());
+    Clip clip{.take = take.name,
+              .frame_rate = frame_rate > 0 ? frame_rate : fitting_rate(take, end),
+              .duration = end - take.start};
+    const double whole = std::round(clip.duration * clip.frame_rate) / clip.frame_rate;
+    if (std::abs(whole - clip.duration) <= slack_at(end)) clip.duration = whole;
+    clip.frame_count = count_frames(clip.duration, clip.frame_rate, take.channels.size() / 3 + 1, take.name);
+    return clip;
+}
+
+void add_tracks(const KeyedTake& take, std::span<const Node> nodes, Clip& clip) {
+    std::map<std::pair<std::uint32_t, Keyed>, const KeyedChannel*> in_order;
+    for (const KeyedChannel& channel : take.channels) in_order[{channel.target, channel.property}] = &channel;
+    for (const auto& [key, channel] : in_order) {
+        if (channel->property == Keyed::weight) {
+            std::vector<float> weights(clip.frame_count);
+            for (std::size_t frame = 0; frame < weights.size(); ++frame) {
+                weights[frame] = static_cast<float>(value_at(*channel, take.start + clip.time_of(frame)).x);
+            }
+            clip.weight_tracks.push_back({channel->target, std::move(weights)});
+            continue;
+        }
+        if (clip.tracks.empty() || clip.tracks.back().node != channel->target) {
+            clip.tracks.push_back({channel->target, std::vector(clip.frame_count, nodes[channel->target].rest)});
+        }
+        fill(*channel, take.start, clip, clip.tracks.back().frames);
+    }
+}
+
+}  // namespace
+
+std::vector<Clip> sample_takes(std::span<const KeyedTake> takes, std::span<const Node> nodes, double frame_rate) {
+    // Two keys can ask for hours of frames, so the size is known before any is made.
+    constexpr std::size_t most_samples = std::size_t{1} << 27;
+    std::vector<Clip> clips;
+    std::size_t samples = 0;
+    for (const KeyedTake& take : takes) {
+        if (take.channels.empty()) continue;
+        samples += clips.emplace_back(plan_clip(take, frame_rate)).frame_count * take.channels.size();
+        if (samples > most_samples) {
+            throw Failure({Code::too_large, "its takes have too many frames in all", "shorten them, or lower --fps"});
+        }
+    }
+    auto clip = clips.begin();
+    for (const KeyedTake& take : takes) {
+        if (!take.channels.empty()) add_tracks(take, nodes, *clip++);
+    }
+    return clips;
+}
+
+}  // namespace kiln::offline

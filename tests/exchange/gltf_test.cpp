@@ -1,0 +1,213 @@
+// The expected values are worked out from the glTF 2.0 specification.
+#include <cmath>
+
+#include "support.hpp"
+
+namespace kiln::test {
+namespace {
+
+using GltfIn = Exchange;
+using Bytes = std::vector<std::uint8_t>;
+
+Points triangle_at(float x, float y = 0) {
+    return {{x, y, 0}, {x + 1, y, 0}, {x, y + 1, 0}};
+}
+
+TEST_F(GltfIn, ReadsABufferFromAChunkAFileOrAUri) {
+    Gltf gltf;
+    EXPECT_THAT(corners(saved(gltf)), are(triangle_at(0)));
+    EXPECT_THAT(corners("a.glb", {}, "vn"), are({{0, 0, 1}, {0, 0, 1}, {0, 0, 1}}));
+    write("data/a b.bin", gltf.buffer);
+    for (const char* uri :
+         {"data/a%20b.bin", "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}) {
+        gltf.json["buffers"][0]["uri"] = uri;
+        write("a.gltf", gltf.json.dump());
+        EXPECT_THAT(corners("a.gltf"), are(triangle_at(0)));
+    }
+}
+
+TEST_F(GltfIn, ABufferIsAnInputEvenWhileItIsMissing) {
+    Gltf gltf;
+    gltf.json["buffers"][0]["uri"] = "a.bin";
+    write("a.gltf", gltf.json.dump());
+    const auto status = [&] {
+        return kiln({"convert", "a.gltf", "-o", "out", "--json"}).json()["assets"][0]["status"];
+    };
+    EXPECT_EQ(status(), "failed");
+    write("a.bin", gltf.buffer);
+    EXPECT_EQ(status(), "cooked");
+    EXPECT_EQ(status(), "up-to-date");
+    gltf.buffer[14] = 0;
+    write("a.bin", gltf.buffer);
+    EXPECT_EQ(status(), "cooked");
+}
+
+TEST_F(GltfIn, TakesNoDataFromOutsideItsFolder) {
+    Gltf gltf;
+    write("private.bin", gltf.buffer);
+    create_symlink(root / "private.bin", root / "art/link.bin");
+    for (const std::string& uri : Arguments{"../private.bin", (root / "private.bin").string(), "link.bin"}) {
+        gltf.json["buffers"][0]["uri"] = uri;
+        write("art/a.gltf", gltf.json.dump());
+        EXPECT_THAT(convert({"art/a.gltf"}), Exits(1, HasSubstr("not in its folder or below"))) << uri;
+    }
+}
+
+TEST_F(GltfIn, ReadsQuantisedAndInterleavedAccessors) {
+    Gltf gltf;
+    gltf.json["extensionsRequired"] = {"KHR_mesh_quantization"};
+    const int positions = gltf.add<std::int16_t>({-32768, 0, 0, 9, 32767, 0, 0, 9, 0, 16384, 0, 9}, 4, true);
+    gltf.json["accessors"][positions]["type"] = "VEC3";
+    gltf.json["bufferViews"].back()["byteStride"] = 8;
+    gltf.primitive()["attributes"] = {{"POSITION", positions},
+                                      {"TEXCOORD_0", gltf.add(Bytes{0, 0, 255, 51, 0, 255}, 2, true)}};
+    EXPECT_THAT(corners(saved(gltf)), are({{-1, 0, 0}, {1, 0, 0}, {0, 0.5, 0}}));
+    EXPECT_THAT(corners("a.glb", {}, "vt"), are({{0, 1, 0}, {1, 0.8F, 0}, {0, 0, 0}}));
+
+    gltf.json["accessors"][positions]["normalized"] = false;
+    EXPECT_THAT(corners(saved(gltf)), are({{-32768, 0, 0}, {32767, 0, 0}, {0, 16384, 0}}));
+}
+
+Json sparse_vector(Gltf& gltf, std::uint8_t place, const std::vector<float>& value) {
+    gltf.add(value, 3);
+    const int values = gltf.json["accessors"].back()["bufferView"];
+    return {{"count", 1},
+            {"indices", {{"bufferView", gltf.view({static_cast<char>(place)})}, {"componentType", 5121}}},
+            {"values", {{"bufferView", values}}}};
+}
+
+TEST_F(GltfIn, SparseValuesReplaceDenseOnes) {
+    Gltf gltf;
+    gltf.json["accessors"][0]["sparse"] = sparse_vector(gltf, 2, {0, 5, 0});
+    EXPECT_THAT(corners(saved(gltf)), are({{0, 0, 0}, {1, 0, 0}, {0, 5, 0}}));
+}
+
+TEST_F(GltfIn, StripsAndFansFaceOneWay) {
+    for (const auto& [mode, order] : {std::pair(5, Bytes{0, 1, 3, 2}), std::pair(6, Bytes{0, 1, 2, 3})}) {
+        Gltf gltf;
+        gltf.primitive() = {{"attributes", {{"POSITION", gltf.add<float>({0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0}, 3)}}},
+                            {"indices", gltf.add(order, 1)},
+                            {"mode", mode}};
+        EXPECT_THAT(corners(saved(gltf), {}, "vn"), are(Points(6, {0, 0, 1})));
+    }
+}
+
+TEST_F(GltfIn, SamplesAllThreeInterpolations) {
+    const auto x_at = [&](const char* interpolation, const std::vector<float>& values, double time) {
+        Gltf gltf;
+        gltf.animate(0, "translation", interpolation, {0, 2}, values);
+        return at(saved(gltf), "move", time);
+    };
+    EXPECT_THAT(x_at("LINEAR", {0, 0, 0, 4, 0, 0}, 0.5), are(triangle_at(1)));
+    EXPECT_THAT(x_at("STEP", {1, 0, 0, 4, 0, 0}, 1.9), are(triangle_at(1)));
+    EXPECT_THAT(x_at("STEP", {1, 0, 0, 4, 0, 0}, 2), are(triangle_at(4)));
+    // At a quarter of the way, Hermite's weights are 9/64 for the first slope, 5/32 for the end and -3/64 for its
+    // slope.
+    EXPECT_THAT(x_at("CUBICSPLINE", {7, 7, 7, 0, 0, 0, 8, 0, 0, 2, 0, 0, 4, 0, 0, 7, 7, 7}, 0.5),
+                are(triangle_at(2 * 8 * 9 / 64.0F + 4 * 5 / 32.0F - 2 * 2 * 3 / 64.0F)));
+}
+
+TEST_F(GltfIn, RotationsTakeTheShorterArcAtAnEvenSpeed) {
+    Gltf gltf;
+    gltf.animate(0, "rotation", "LINEAR", {0, 2}, {0, 0, 0, 1, 0, 0, -std::sqrt(0.75F), -0.5F});  // 120 degrees.
+    const float cosine = std::sqrt(0.75F);
+    EXPECT_THAT(at(saved(gltf), "move", 0.5), are({{0, 0, 0}, {cosine, 0.5, 0}, {-0.5, cosine, 0}}));
+}
+
+TEST_F(GltfIn, SkinsIgnoreTheirMeshsNode) {
+    Gltf gltf;
+    gltf.json["nodes"] = Json::parse(R"([{"mesh": 0, "skin": 0, "translation": [9, 9, 9]},
+        {"name": "hip", "children": [2]}, {"name": "knee", "translation": [0, 1, 0]}])");
+    gltf.json["scenes"][0]["nodes"] = {0, 1};
+    const int binds = gltf.add<float>({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0,  0, 1,  //
+                                       1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -1, 0, 1},
+                                      16);
+    gltf.json["skins"][0] = {{"joints", {1, 2}}, {"inverseBindMatrices", binds}};
+    gltf.primitive()["attributes"]["JOINTS_0"] = gltf.add<std::uint16_t>({0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 0}, 4);
+    gltf.primitive()["attributes"]["WEIGHTS_0"] = gltf.add(Bytes{255, 0, 0, 0, 204, 51, 0, 0, 255, 0, 0, 0}, 4, true);
+    gltf.animate(2, "translation", "LINEAR", {0, 1}, {0, 1, 0, 0, 1, 5});
+    EXPECT_THAT(corners(saved(gltf)), are(triangle_at(0)));
+    EXPECT_THAT(at("a.glb", "move", 1), are({{0, 0, 0}, {1, 0, 1}, {0, 1, 5}}));
+
+    gltf.json["skins"][0]["joints"] = {1};
+    EXPECT_THAT(convert({saved(gltf)}), Exits(1, HasSubstr("uses joint 1, but its skin has only 1")));
+}
+
+TEST_F(GltfIn, MorphsHaveNamesDefaultsAndKeys) {
+    Gltf gltf;
+    const int dense = gltf.add<float>({0, 0, 0, 2, 0, 0, 0, 0, 0}, 3);
+    const Json sparse = sparse_vector(gltf, 2, {0, 4, 0});
+    gltf.json["accessors"].push_back({{"componentType", 5126}, {"count", 3}, {"type", "VEC3"}, {"sparse", sparse}});
+    gltf.primitive()["targets"] = {{{"POSITION", dense}}, {{"POSITION", gltf.json["accessors"].size() - 1}}};
+    gltf.json["meshes"][0].update(Json::parse(R"({"weights": [0.5, 0], "extras": {"targetNames": ["wide", "tall"]}})"));
+    gltf.animate(0, "weights", "LINEAR", {0, 1}, {0, 0, 0, 1});
+    EXPECT_THAT(corners(saved(gltf)), are({{0, 0, 0}, {2, 0, 0}, {0, 1, 0}}));
+    EXPECT_THAT(at("a.glb", "move", 0.5), are({{0, 0, 0}, {1, 0, 0}, {0, 3, 0}}));
+    EXPECT_THAT(info("a.glb")["morphs"].dump(), AllOf(HasSubstr("wide"), HasSubstr("tall")));
+}
+
+TEST_F(GltfIn, ExtractsImagesAndKeepsTheirTransforms) {
+    Gltf gltf;
+    gltf.primitive()["material"] = 0;
+    gltf.primitive()["attributes"]["TEXCOORD_0"] = gltf.add<float>({0, 0, 1, 0, 0, 1}, 2);
+    gltf.json["images"][0] = {{"name", "paint"}, {"bufferView", gltf.view(tga_image(7))}};
+    gltf.json.update(Json::parse(R"({"textures": [{"source": 0, "sampler": 0}],
+        "samplers": [{"wrapS": 33648, "wrapT": 33071}],
+        "materials": [{"name": "hull", "pbrMetallicRoughness": {"roughnessFactor": 0.25, "baseColorTexture": {"index": 0,
+            "extensions": {"KHR_texture_transform": {"offset": [0.5, 0.25], "scale": [2, 4]}}}}}]})"));
+    const Files files = cooked({saved(gltf), "--space", "gltf"});
+    EXPECT_EQ(files.at(info("out/a.kmesh")["materials"][0]["textures"]["diffuse"]), tga_image(7));
+    EXPECT_THAT(files.at("a.xml"),
+                AllOf(HasSubstr(R"(OffsetU="0.5" OffsetV="0.25" ScaleU="2" ScaleV="4" Rotation="0")"),
+                      HasSubstr(R"(WrapU="mirror" WrapV="clamp")"), HasSubstr("<Roughness>0.25<")));
+}
+
+TEST_F(GltfIn, RefusesARequiredExtensionByNameAndWarnsOfAnOptionalOne) {
+    Gltf gltf;
+    gltf.json["extensionsUsed"] = {"ACME_fur"};
+    EXPECT_THAT(convert({saved(gltf)}), Exits(0, AllOf(HasSubstr("warning[skipped]"), HasSubstr("ACME_fur"))));
+    gltf.json["extensionsRequired"] = {"ACME_fur"};
+    EXPECT_THAT(convert({saved(gltf)}), Exits(1, AllOf(HasSubstr("[unsupported-extension]"), HasSubstr("ACME_fur"))));
+}
+
+TEST_F(GltfIn, ChecksEveryCountOffsetAndIndex) {
+    const std::vector<std::tuple<const char*, Json, const char*>> faults{
+        {"/accessors/0/count", 4, "runs past the end of its buffer view"},
+        {"/accessors/0/count", 1e12, "/accessors/0/count must be a whole number"},
+        {"/accessors/0/byteOffset", 1e15, "runs past the end of its buffer view"},
+        {"/accessors/0/bufferView", 9, "uses buffer view 9"},
+        {"/accessors/0/type", "VEC2", "has 2 numbers for each element"},
+        {"/accessors/0", {{"componentType", 5126}, {"type", "VEC3"}, {"count", 400000000}}, "cannot back"},
+        {"/accessors/2/count", 1, "2 keys of scale need 2 values"},
+        {"/bufferViews/0/byteOffset", 4000, "runs past the end of its buffer"},
+        {"/bufferViews/0/byteStride", 4, "larger than its view's stride"},
+        {"/buffers/0/byteLength", 4000, "cut short"},
+        {"/meshes/0/primitives/0/indices", 1, "must hold unsigned integers"},
+        {"/meshes/0/primitives/0/material", 0, "uses material 0"},
+        {"/meshes/0/primitives/0/attributes/NORMAL", 2, "3 vertices, but 2 values of NORMAL"},
+        {"/nodes/0/children", {0}, "run in a circle"},
+        {"/nodes/0/mesh", -1, "/nodes/0/mesh must be"},
+        {"/nodes/0/skin", 0, "uses skin 0"},
+        {"/nodes/0/rotation", {0, 1}, "a list of 4 numbers"},
+        {"/scene", 1, "uses scene 1"},
+        {"/animations/0/channels/0/sampler", 1, "uses sampler 1"},
+        {"/animations/0/channels/0/target/node", 1, "uses node 1"},
+        {"/asset/version", "3.0", "needs glTF 3.0"}};
+    for (const auto& [place, value, message] : faults) {
+        Gltf gltf;
+        gltf.animate(0, "scale", "LINEAR", {0, 1}, {1, 1, 1, 2, 2, 2});
+        gltf.json[Json::json_pointer(place)] = value;
+        EXPECT_THAT(convert({saved(gltf)}), Exits(1, HasSubstr(message))) << place;
+    }
+    const std::string whole = Gltf().glb();
+    for (const std::size_t size : {std::size_t{6}, std::size_t{30}, whole.size() - 1}) {
+        write("a.glb", whole.substr(0, size));
+        EXPECT_THAT(convert({"a.glb"}), Exits(1, HasSubstr("cut short")));
+    }
+    write("a.gltf",
+          R"({"asset": {"version": "2.0"}, "extras": )" + std::string(100000, '[') + std::string(100000, ']') + "}");
+    EXPECT_THAT(convert({"a.gltf"}), Exits(1, HasSubstr("nested more than")));
+}
+
+}  // namespace
+}  // namespace kiln::test

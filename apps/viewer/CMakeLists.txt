@@ -26,8 +26,9 @@ add_library(kiln_viewer STATIC
     ui/window.cpp
     render.cpp request.cpp)
 target_include_directories(kiln_viewer PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(kiln_viewer PUBLIC
-    kiln_cli kiln_texture kiln_write PkgConfig::imgui PkgConfig::epoxy glfw Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(kiln_viewer
+    PUBLIC kiln_pipeline kiln_texture kiln_write PkgConfig::imgui PkgConfig::epoxy Threads::Threads
+    PRIVATE kiln_cli glfw ${CMAKE_DL_LIBS})
 if(WIN32)
     set(own system/fonts_windows.cpp system/headless_windows.cpp)
     target_sources(kiln_viewer PRIVATE ${own})
@@ -43,4 +44,4 @@ if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
 endif()
 
 add_executable(kiln-view arguments.cpp main.cpp)
-target_link_libraries(kiln-view PRIVATE kiln_viewer)
+target_link_libraries(kiln-view PRIVATE kiln_cli kiln_viewer)

@@ -21,6 +21,10 @@ std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
     return stream << "exit status " << outcome.status << "\n" << outcome.out << outcome.err;
 }
 
+std::filesystem::path kiln_program() {
+    return KILN_PROGRAM;
+}
+
 Outcome run_kiln(const std::filesystem::path& folder, const std::vector<std::string>& arguments,
                  const std::string& setup) {
     const TempFolder streams;

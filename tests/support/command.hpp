@@ -19,6 +19,8 @@ struct Outcome {
 
 std::ostream& operator<<(std::ostream& stream, const Outcome& outcome);
 
+std::filesystem::path kiln_program();
+
 /// Runs it in `folder`. `setup` is a shell command to run first, such as "ulimit -f 1" or "export LC_ALL=C".
 Outcome run_kiln(const std::filesystem::path& folder, const std::vector<std::string>& arguments,
                  const std::string& setup = ":");

@@ -26,9 +26,13 @@ constexpr std::array drawn_roles{
     DrawnRole{TextureRole::emissive, "EMISSIVE", true},
     DrawnRole{TextureRole::metallic, "METALLIC", false},
     DrawnRole{TextureRole::roughness, "ROUGHNESS", false},
+    DrawnRole{TextureRole::metallic_roughness, "METALLIC_ROUGHNESS", false},
     DrawnRole{TextureRole::glossiness, "GLOSSINESS", false},
     DrawnRole{TextureRole::occlusion, "OCCLUSION", false},
 };
+
+/// By the value of Wrap.
+constexpr std::array<GLint, 3> gl_wraps{GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
 
 /// From stored UVs to a picture whose top row was uploaded first.
 glm::mat3x2 uv_transform_of(const Texture& texture, Space space) {
@@ -73,8 +77,8 @@ void GpuMaterial::bind(Program& program, const Material& values) const {
 GpuMaterials::GpuMaterials(const Asset& asset, offline::Warnings& warnings) {
     for (std::size_t i = 0; i < samplers_.size(); ++i) {
         glSamplerParameteri(samplers_[i], GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-        glSamplerParameteri(samplers_[i], GL_TEXTURE_WRAP_S, i & 1 ? GL_CLAMP_TO_EDGE : GL_REPEAT);
-        glSamplerParameteri(samplers_[i], GL_TEXTURE_WRAP_T, i & 2 ? GL_CLAMP_TO_EDGE : GL_REPEAT);
+        glSamplerParameteri(samplers_[i], GL_TEXTURE_WRAP_S, gl_wraps[i % gl_wraps.size()]);
+        glSamplerParameteri(samplers_[i], GL_TEXTURE_WRAP_T, gl_wraps[i / gl_wraps.size()]);
     }
     for (const offline::PreviewMaterial& material : asset.preview.materials)
         materials_.push_back(prepare(asset, material, warnings));
@@ -105,9 +109,9 @@ GpuMaterial GpuMaterials::prepare(const Asset& asset, const offline::PreviewMate
                 continue;
             }
             if (uv == uv_sets.size()) uv_sets.push_back(texture.uv_set);
-            const std::size_t clamps =
-                (texture.wrap_u == Wrap::clamp ? 1U : 0U) | (texture.wrap_v == Wrap::clamp ? 2U : 0U);
-            result.layers.push_back({texture_for(picture->second, srgb), samplers_[clamps]});
+            const std::size_t wraps =
+                static_cast<std::size_t>(texture.wrap_u) + gl_wraps.size() * static_cast<std::size_t>(texture.wrap_v);
+            result.layers.push_back({texture_for(picture->second, srgb), samplers_[wraps]});
             result.uv_transforms.push_back(uv_transform_of(texture, asset.preview.model().space()));
             result.strengths.push_back(texture.strength);
 

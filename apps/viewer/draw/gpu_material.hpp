@@ -39,7 +39,7 @@ private:
     GLuint texture_for(const Picture& picture, bool srgb);
 
     std::map<std::pair<const Picture*, bool>, GlTexture> textures_;
-    std::array<GlSampler, 4> samplers_;  ///< Bit 0 clamps U, and bit 1 clamps V.
+    std::array<GlSampler, 9> samplers_;  ///< For each pair of wrap modes.
     std::vector<GpuMaterial> materials_;
 };
 

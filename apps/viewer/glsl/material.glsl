@@ -55,6 +55,10 @@ Surface read_surface(vec3 normal) {
 #ifdef EMISSIVE_MAP
     s.emissive *= EMISSIVE_MAP.rgb;
 #endif
+#ifdef METALLIC_ROUGHNESS_MAP
+    s.roughness *= METALLIC_ROUGHNESS_MAP.g;
+    s.metallic *= METALLIC_ROUGHNESS_MAP.b;
+#endif
 #ifdef METALLIC_MAP
     s.metallic = METALLIC_MAP.r;
 #endif

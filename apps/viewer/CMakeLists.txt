@@ -30,17 +30,11 @@ target_link_libraries(kiln_viewer
     PUBLIC kiln_pipeline kiln_texture kiln_write PkgConfig::imgui PkgConfig::epoxy Threads::Threads
     PRIVATE kiln_cli glfw ${CMAKE_DL_LIBS})
 if(WIN32)
-    set(own system/fonts_windows.cpp system/headless_windows.cpp)
-    target_sources(kiln_viewer PRIVATE ${own})
-    set_source_files_properties(${own} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    target_sources(kiln_viewer PRIVATE system/fonts_windows.cpp system/headless_windows.cpp)
 else()
     find_package(Fontconfig REQUIRED)
     target_sources(kiln_viewer PRIVATE system/fonts_fontconfig.cpp system/headless_egl.cpp)
     target_link_libraries(kiln_viewer PRIVATE Fontconfig::Fontconfig)
-endif()
-# These files are small and their headers large, so they compile much sooner together. Lint needs each one's own entry.
-if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    set_target_properties(kiln_viewer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 9)
 endif()
 
 add_executable(kiln-view arguments.cpp main.cpp)

@@ -7,6 +7,7 @@
 #include "cache/material_edits.hpp"
 #include "find_images.hpp"
 #include "gpu_textures.hpp"
+#include "shipping.hpp"
 #include "texture/image_file.hpp"
 #include "texture/source_path.hpp"
 #include "write/write.hpp"
@@ -126,7 +127,7 @@ private:
     }
 
     void encode_images() {
-        if (options_.cook.textures == Textures::dds) gpu_textures_.convert(scene_, about_images_);
+        if (shipping_of(options_.cook).textures == Textures::dds) gpu_textures_.convert(scene_, about_images_);
     }
 
     /// Returns the paths that they name, which may be those of the source's images.

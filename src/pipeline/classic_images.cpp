@@ -7,6 +7,7 @@
 
 #include "base/hash.hpp"
 #include "base/output.hpp"
+#include "find_images.hpp"
 #include "pipeline/report.hpp"
 #include "texture/image_file.hpp"
 #include "texture/pixels.hpp"
@@ -41,13 +42,6 @@ void keep_classic_maps(Material& material, Warnings& warnings) {
         }
     }
     material.textures = std::move(kept);
-}
-
-std::string written_name(const Image& image) {
-    for (const std::string& path : image.wanted) {
-        if (const std::vector<std::string> parts = path_parts(path); !parts.empty()) return parts.back();
-    }
-    return "image";
 }
 
 /// Gives the extension, or nothing if the engine could not load the image. Course A has only Windows' own decoders.

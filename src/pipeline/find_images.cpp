@@ -29,13 +29,6 @@ std::vector<std::string_view> first_users(const Scene& scene) {
     return users;
 }
 
-std::string written_name(const Image& image) {
-    for (const std::string& path : image.wanted) {
-        if (const std::vector<std::string> parts = path_parts(path); !parts.empty()) return parts.back();
-    }
-    return "image";
-}
-
 Diagnostic not_found(const std::string& wish, const ImageSearch& search, const ImageSearch::Outcome& outcome) {
     if (!outcome.no_image.empty()) {
         return {Code::texture_invalid, fmt::format("{}, but {} is not an image", wish, to_text(outcome.no_image)),
@@ -151,6 +144,13 @@ private:
 };
 
 }  // namespace
+
+std::string written_name(const Image& image) {
+    for (const std::string& path : image.wanted) {
+        if (const std::vector<std::string> parts = path_parts(path); !parts.empty()) return parts.back();
+    }
+    return "image";
+}
 
 std::vector<Warnings> find_images(Scene& scene, const std::filesystem::path& source, const CookOptions& options,
                                   Inputs& inputs, Warnings& warnings) {

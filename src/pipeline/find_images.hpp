@@ -17,6 +17,9 @@ std::vector<Warnings> find_images(Scene& scene, const std::filesystem::path& sou
 /// Once every edit has had its say.
 void warn_of_guessed_normal_maps(const Scene& scene, Warnings& warnings);
 
+/// The file name that the source gives the image, without its folders.
+std::string written_name(const Image& image);
+
 /// In rising order.
 std::vector<std::uint32_t> used_images(const Scene& scene);
 

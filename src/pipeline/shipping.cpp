@@ -6,11 +6,12 @@ namespace kiln::offline {
 
 Shipping shipping_of(const CookOptions& options) {
     if (options.format != Format::native) return {};
-    const Shipping preset = options.preset == Preset::ship
-                                ? Shipping{.vertex = {VertexSpec::Kind::compact}, .lods = 3, .compress = true}
-                                : Shipping{};
+    const Shipping preset =
+        options.preset == Preset::ship
+            ? Shipping{.vertex = {VertexSpec::Kind::compact}, .lods = 3, .compress = true, .textures = Textures::dds}
+            : Shipping{};
     return {options.vertex.value_or(preset.vertex), options.lods.value_or(preset.lods), options.meshlets,
-            options.compress.value_or(preset.compress)};
+            options.compress.value_or(preset.compress), options.textures.value_or(preset.textures)};
 }
 
 void ship_meshes(Scene& scene, const Shipping& shipping, Report& report) {

@@ -12,6 +12,7 @@ struct Shipping {
     std::size_t lods = 0;
     bool meshlets = false;
     bool compress = false;
+    Textures textures = Textures::copy;
 };
 
 /// The options, with the preset's value for each that was not given. Classic files take none of them.

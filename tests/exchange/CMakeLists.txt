@@ -2,7 +2,3 @@ kiln_test(exchange SOURCES assimp_test.cpp export_test.cpp gltf_test.cpp samples
     LINK test_command kiln_texture glm::glm)
 add_dependencies(test_exchange kiln-assimp)
 target_compile_definitions(test_exchange PRIVATE KILN_PROGRAM="$<TARGET_FILE:kiln>")
-# Compiled as one, since most of the time goes into the headers.
-if(CMAKE_BUILD_TYPE STREQUAL Release)
-    set_target_properties(test_exchange PROPERTIES UNITY_BUILD ON)
-endif()

@@ -10,13 +10,8 @@ add_executable(kiln-assimp
     reader/nodes.cpp)
 if(WIN32)
     target_sources(kiln-assimp PRIVATE reader/system_windows.cpp)
-    set_source_files_properties(reader/system_windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 else()
     target_sources(kiln-assimp PRIVATE reader/system_posix.cpp)
 endif()
 target_include_directories(kiln-assimp PRIVATE ..)
 target_link_libraries(kiln-assimp PRIVATE kiln_import assimp::assimp)
-# Compiled as one, since most of the time goes into the headers.
-if(CMAKE_BUILD_TYPE STREQUAL Release)
-    set_target_properties(kiln-assimp PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()

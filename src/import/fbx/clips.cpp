@@ -15,7 +15,7 @@ namespace {
 constexpr std::string_view scaling_property = "Lcl Scaling";
 
 /// Fewer samples than this are done before a second thread would have started.
-constexpr std::size_t worth_threads = 4096;
+constexpr std::size_t keys_worth_threads = 4096;
 
 Quantity quantity_of(glm::dvec3 NodeValues::*member) {
     if (member == &NodeValues::rotation) return Quantity::rotation;
@@ -52,16 +52,17 @@ public:
         clip.frame_count = count_frames(clip.duration, clip.frame_rate, count, take_.name);
 
         follow_scales();
-        parallel_blocks(count, block_count(worth_threads, clip.frame_count), [&](std::size_t begin, std::size_t end) {
-            Sampler sampler(*rig_.objects.document, take_, timeline_.times);
-            for (std::size_t i = begin; i < end; ++i) {
-                if (i < clip.tracks.size()) {
-                    sample(sampler, clip.tracks[i]);
-                } else {
-                    sample(sampler, clip.weight_tracks[i - clip.tracks.size()]);
-                }
-            }
-        });
+        parallel_blocks(count, block_count(keys_worth_threads, clip.frame_count),
+                        [&](std::size_t begin, std::size_t end) {
+                            Sampler sampler(*rig_.objects.document, take_, timeline_.times);
+                            for (std::size_t i = begin; i < end; ++i) {
+                                if (i < clip.tracks.size()) {
+                                    sample(sampler, clip.tracks[i]);
+                                } else {
+                                    sample(sampler, clip.weight_tracks[i - clip.tracks.size()]);
+                                }
+                            }
+                        });
         std::erase_if(clip.tracks, [](const Track& track) { return track.frames.empty(); });
         std::erase_if(clip.weight_tracks, [](const WeightTrack& track) { return track.frames.empty(); });
         return clip;

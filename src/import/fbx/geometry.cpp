@@ -17,7 +17,7 @@ namespace kiln::offline::fbx {
 namespace {
 
 /// Less than this, in the units of decoding_cost(), is done before a second thread would have started.
-constexpr std::size_t worth_threads = std::size_t{256} << 10;
+constexpr std::size_t bytes_worth_threads = std::size_t{256} << 10;
 
 struct Job {
     std::size_t cost = 0;
@@ -28,9 +28,10 @@ void run_longest_first(std::vector<Job> jobs) {
     std::ranges::stable_sort(jobs, std::greater(), &Job::cost);
     std::size_t total = 0;
     for (const Job& job : jobs) total += job.cost;
-    parallel_blocks(jobs.size(), total < worth_threads ? jobs.size() + 1 : 1, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i) jobs[i].run();
-    });
+    parallel_blocks(jobs.size(), total < bytes_worth_threads ? jobs.size() + 1 : 1,
+                    [&](std::size_t begin, std::size_t end) {
+                        for (std::size_t i = begin; i < end; ++i) jobs[i].run();
+                    });
 }
 
 bool is_finite(float number) {

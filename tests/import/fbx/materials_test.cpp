@@ -4,7 +4,7 @@ namespace kiln::offline::fbx {
 namespace {
 
 constexpr int material_id = 3;
-const std::string blender = R"(Creator: "Blender")";
+const std::string by_blender = R"(Creator: "Blender")";
 const std::string three_faces = "Vertices: [1,0,0, 0,2,0, 0,0,3] PolygonVertexIndex: [0,1,-3, 0,2,-2, 1,0,-3] ";
 
 std::string by_polygon(const std::string& element, const std::string& content) {
@@ -159,7 +159,7 @@ TEST(FbxMaterials, Version6100PutsTexturesOnPolygons) {
 }
 
 TEST(FbxMaterials, BlendersPrincipledValuesAreRecovered) {
-    File file = with_material(property("ShininessExponent", "36") + property("ReflectionFactor", "0.25"), blender);
+    File file = with_material(property("ShininessExponent", "36") + property("ReflectionFactor", "0.25"), by_blender);
     const Material plain = import_file(file).scene.materials.at(0);
     EXPECT_FLOAT_EQ(plain.roughness, 0.4F);
     EXPECT_EQ(plain.metallic, 0.25);
@@ -174,7 +174,7 @@ TEST(FbxMaterials, BlendersPrincipledValuesAreRecovered) {
 }
 
 TEST(FbxMaterials, AMaterialThatBlenderLeftEmptyIsNotMetal) {
-    File file = with_material("", blender);
+    File file = with_material("", by_blender);
     file.rest = R"(Definitions: { ObjectType: "Material" { PropertyTemplate: "FbxSurfacePhong" {)" +
                 properties(property("ReflectionFactor", "1")) + "} } }";
     EXPECT_EQ(import_file(file).scene.materials.at(0).metallic, 0);

@@ -44,7 +44,6 @@ struct CookOptions {
     std::optional<Units> units;  ///< Unless given, the skeleton's or else metres; for classic output, the source's.
     double scale = 1;
     std::vector<std::filesystem::path> texture_folders;
-    std::optional<Textures> textures;  ///< Unless given, the preset's.
 
     std::size_t influences = 4;
     RootMotion root_motion = RootMotion::keep;
@@ -55,6 +54,7 @@ struct CookOptions {
     std::optional<VertexSpec> vertex;
     std::optional<std::size_t> lods;
     std::optional<bool> compress;
+    std::optional<Textures> textures;
     bool meshlets = false;
 };
 

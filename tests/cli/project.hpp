@@ -85,7 +85,7 @@ protected:
 };
 
 MATCHER_P2(Exits, status, errors, "") {
-    return arg.status == status && testing::Value(arg.err, errors);
+    return testing::Value(arg.status, status) && testing::Value(arg.err, errors);
 }
 
 }  // namespace kiln::test

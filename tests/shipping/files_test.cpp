@@ -120,8 +120,11 @@ TEST(ShippedFile, IsRefusedOrSafeWhateverByteIsChanged) {
 
 TEST(Compression, GivesTheModelBack) {
     Scene wide = torus(300, 220);  // For 32-bit indices.
-    std::array<std::pair<Scene, Shipping>, 3> cases{
-        {{std::move(wide), {}}, {arm(), {"compact", 2, true}}, {torus(), {"position,pad:244", 1}}}};
+    struct Case {
+        Scene scene;
+        Shipping options;
+    };
+    Case cases[] = {{std::move(wide), {}}, {arm(), {"compact", 2, true}}, {torus(), {"position,pad:244", 1}}};
     for (auto& [scene, options] : cases) {
         const Shipped shipped(std::move(scene), options);
         const Buffer<char> file = compressed(shipped);

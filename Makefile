@@ -80,6 +80,7 @@ bench:
 
 interop: kiln
 	@tools/install_packages.sh interop
+	@command -v npm >/dev/null || tools/install_packages.sh npm
 	python3 tools/interop/run.py $(KILN)
 
 clean:

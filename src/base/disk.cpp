@@ -124,7 +124,13 @@ std::vector<FolderEntry> Disk::named(const std::string& folder, const std::strin
         return names;
     };
     std::vector<FolderEntry> found = copy_of(remembered(mutex_, names_, folder, index), name);
-    std::erase_if(found, [&](const FolderEntry& entry) { return hides(joined(folder, entry.name)); });
+    std::erase_if(found, [&](const FolderEntry& entry) {
+        const std::string path = joined(folder, entry.name);
+        if (entry.kind != FileKind::folder) return hides(path);
+        // So is the folder that we made for them, or its coming and going would make other assets stale.
+        if (!is_hidden_ || !is_within(real_folder(folder), output_)) return false;
+        return std::ranges::all_of(entries(path), [&](const FolderEntry& file) { return hides(joined(path, file.name)); });
+    });
     return found;
 }
 

@@ -51,7 +51,10 @@ kiln::Clip find_clip(const Cooked& cooked, const fs::path& file, const CookOptio
                      Clips& loaded) {
     const Model& model = cooked.model->view;
     std::vector<fs::path> paths{to_path(name)};
-    if (is_classic_mesh(file)) paths.push_back(file.parent_path() / to_path(name + ".clip"));
+    if (is_classic_mesh(file)) {
+        paths.push_back(file.parent_path() / to_path(name + ".clip"));
+        paths.push_back(file.parent_path() / to_path(to_text(file.stem()) + "@" + safe_file_name(name) + ".clip"));
+    }
     for (const fs::path& path : paths) {
         if (std::error_code error; !fs::is_regular_file(path, error)) continue;
         CookOptions for_model = options;

@@ -134,9 +134,17 @@ private:
             };
             if (!can_cook(other)) owner->second = i;
             if (!can_cook(other) || !can_cook(source) || real(other) == real(source)) continue;
-            fail(tasks_[i], {Code::output_clash, fmt::format("its outputs would replace those of {}", to_text(other)),
-                             owner_.empty() ? "convert it on its own, with --name or another -o"
-                                            : "rename one, or give it a name in kiln.toml"});
+            if (owner_.empty()) {
+                fail(tasks_[i], {Code::output_clash, "its outputs would replace those of " + to_text(other),
+                                 "convert it on its own, with --name or another -o"});
+                continue;
+            }
+            // In a project neither comes first, and a new file must not take over a model that the game has.
+            for (const auto& [own, rival] : {std::pair(i, other), std::pair(owner->second, source)}) {
+                if (tasks_[own].report.failed) continue;
+                fail(tasks_[own], {Code::output_clash, "its outputs have the names of those of " + to_text(rival),
+                                   "rename one, or give it a name in kiln.toml"});
+            }
         }
     }
 

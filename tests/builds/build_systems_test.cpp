@@ -40,7 +40,7 @@ TEST_F(BuildSystems, NinjaCooksWhenAndOnlyWhenSomethingChanged) {
     expect_one_run("1 cooked");
     write("art/brick.tga", tga_image(2));
     expect_one_run("brick.tga changed");
-    write("art/old town/$1 #2 성.obj", hut_obj);
+    write("art/old town/2 성.obj", hut_obj);
     expect_one_run("1 cooked, 1 up to date");
     write("art/old town/hut.mtl", "newmtl wall\n");
     expect_one_run("1 cooked, 1 up to date");
@@ -55,6 +55,14 @@ TEST_F(BuildSystems, NinjaCooksWhenAndOnlyWhenSomethingChanged) {
     replace("out/hut.xml", "<Opacity>1<", "<Opacity>0.5<");
     expect_one_run("1 cooked");
     EXPECT_EQ(material()["opacity"], 0.5);
+}
+
+TEST_F(BuildSystems, ANameThatCMakeCannotPassOnIsNeverStale) {
+    write("art/$1 #2.obj", triangle_obj);
+    configure();
+    EXPECT_THAT(run("ninja -C build"), HasSubstr("2 cooked"));
+    write("art/$1 #2.obj", triangle_obj + "f 3 2 1\n");
+    EXPECT_THAT(run("ninja -C build"), HasSubstr("1 cooked"));
 }
 
 TEST_F(BuildSystems, NinjaFailsUntilTheSourceIsMended) {

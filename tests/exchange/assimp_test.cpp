@@ -97,10 +97,10 @@ TEST_F(AssimpIn, ASideFileIsAnInputEvenWhileItIsMissing) {
     const auto status = [&] { return kiln({"convert", "a.smd", "-o", "out", "--json"}).json()["assets"][0]["status"]; };
     EXPECT_EQ(status(), "cooked");
     EXPECT_EQ(status(), "up-to-date");
-    write("a_animation.txt", "");
+    write("a_animation.txt", "walk a.smd\n");
     EXPECT_EQ(status(), "cooked");
     EXPECT_EQ(status(), "up-to-date");
-    write("a_animation.txt", "\n");
+    write("a_animation.txt", "jump a.smd\n");
     EXPECT_EQ(status(), "cooked");
 }
 
@@ -108,9 +108,9 @@ TEST_F(AssimpIn, AProjectTakesRarerFormatsOnlyByARule) {
     write("game/a.stl", triangle_stl);
     write("game/b.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n");
     const auto sources = [&] { return kiln({"build", "game", "-o", "out", "--json"}).json()["assets"].size(); };
-    write("game/kiln.toml", "[[rule]]\nfiles = [\"*\"]\n");
+    write("game/kiln.toml", "[[asset]]\nfiles = [\"*\"]\n");
     EXPECT_EQ(sources(), 1U);
-    write("game/kiln.toml", "[[rule]]\nfiles = [\"*.off\"]\n");
+    write("game/kiln.toml", "[[asset]]\nfiles = [\"*.off\"]\n");
     EXPECT_EQ(sources(), 2U);
 }
 

@@ -19,12 +19,14 @@ offline::Buffer<char> ship(Scene scene, const Shipping& options, offline::Warnin
     using namespace offline;
     const VertexSpec spec = parse_vertex_spec(options.vertex);
     validate(scene);
+    merge_slots(scene);
     limit_influences(scene, 8, warnings);
     drop_unstored(scene, spec);
     for (const auto pass : {tidy_targets, make_normals, weld}) std::ranges::for_each(scene.meshes, pass);
     convert_space(scene, options.space, 1);
     if (spec.has_tangents()) make_tangents(scene);
     for (const auto pass : {order, finish_deformers}) std::ranges::for_each(scene.meshes, pass);
+    drop_unused(scene);
     gather_joints(scene);
     choose_layouts(scene, spec, warnings);
     make_lods(scene, options.lods);

@@ -129,7 +129,7 @@ void MeshPasses::shadows() {
 
 void MeshPasses::solid() {
     program_ = nullptr;
-    set_enabled(GL_CULL_FACE, shot_.look.view != View::backfaces);
+    glEnable(GL_CULL_FACE);
     for (const Part& part : parts_) {
         // One draw cannot sort a crowd's members, so there alpha decides how many of a pixel's samples are covered.
         const bool by_coverage = shot_.crowd && part.see_through;
@@ -141,6 +141,13 @@ void MeshPasses::solid() {
         }
     }
     glDisable(GL_SAMPLE_ALPHA_TO_COVERAGE);
+    if (shot_.look.view == View::backfaces) {
+        // Pushed back, or those of a closed mesh would show along its outlines, where they meet the front ones.
+        glCullFace(GL_FRONT);
+        glPolygonOffset(4, 6);
+        for (const Part& part : parts_) surface(part, {nearly_opaque, beyond_opaque});
+        glCullFace(GL_BACK);
+    }
     glDisable(GL_CULL_FACE);
 }
 

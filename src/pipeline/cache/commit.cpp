@@ -190,26 +190,47 @@ std::vector<std::filesystem::path> OutputFolder::sweep() {
     }
 
     std::vector<std::filesystem::path> removed;
-    std::error_code error;
+    // Returns whether nothing is left to do about the file.
+    const auto remove_output = [&](const Written& output) {
+        const auto& [file, part] = output;
+        const bool is_ours = part != Part::edited_materials && is_within(file.path, disk_.output());
+        if (!is_ours || used.contains(file.path) || disk_.content(file).answer != file.answer) return true;
+        std::error_code error;
+        if (!remove(to_path(file.path), error)) return false;
+        if (part == Part::materials) remove(to_path(base_path(file.path)), error);
+        removed.push_back(shown(file.path));
+        std::string folder(folder_of(file.path));
+        while (folder != disk_.output() && !is_link(folder) && remove(to_path(folder), error)) {
+            folder = std::string(folder_of(folder));
+        }
+        return true;
+    };
+
+    // Images go last, and stay while a model that names them cannot be deleted, as one that a game has open.
+    const auto is_image = [](const Written& output) { return output.part == Part::image; };
+    std::map<std::string, std::vector<Written>> left;
     for (const std::string& id : std::exchange(to_sweep_, {})) {
-        Record record = load(id).value_or(Record());
-        std::vector<Written> files = std::exchange(record.former, {});
+        const Record record = load(id).value_or(Record());
+        std::vector<Written>& files = left[id] = record.former;
         if (retired_.contains(id)) {
             files.insert(files.end(), record.outputs.rbegin(), record.outputs.rend());
             files.insert(files.end(), record.unasked.begin(), record.unasked.end());
         }
-        for (const auto& [file, part] : files) {
-            if (part == Part::edited_materials || used.contains(file.path) || !is_within(file.path, disk_.output()))
-                continue;
-            if (disk_.content(file).answer != file.answer || !remove(to_path(file.path), error)) continue;
-            if (part == Part::materials) remove(to_path(base_path(file.path)), error);
-            removed.push_back(shown(file.path));
-            std::string folder(folder_of(file.path));
-            while (folder != disk_.output() && !is_link(folder) && remove(to_path(folder), error)) {
-                folder = std::string(folder_of(folder));
-            }
+        std::erase_if(files, [&](const Written& output) { return !is_image(output) && remove_output(output); });
+        if (std::ranges::all_of(files, is_image)) continue;
+        for (const Written& output : files) {
+            if (is_image(output)) used.insert(output.file.path);
         }
-        retired_.contains(id) ? void(remove(to_path(record_path(id)), error)) : save(id, record);
+    }
+    for (auto& [id, files] : left) {
+        if (std::ranges::all_of(files, is_image)) std::erase_if(files, remove_output);
+        if (!files.empty()) continue;  // The record stays as it is, so the next run tries again.
+        if (std::error_code error; retired_.contains(id)) {
+            remove(to_path(record_path(id)), error);
+        } else if (std::optional<Record> record = load(id)) {
+            record->former.clear();
+            save(id, *record);
+        }
     }
     return removed;
 }

@@ -32,7 +32,7 @@ Files::Files(std::string source_name, File source, std::function<File(const std:
     known_[source_name_] = std::move(source);
 }
 
-const File& Files::operator[](const std::string& path) {
+File& Files::operator[](const std::string& path) {
     const auto [entry, is_new] = known_.try_emplace(path.starts_with("./") ? path.substr(2) : path);
     if (is_new) entry->second = fetch_(entry->first);
     return entry->second;

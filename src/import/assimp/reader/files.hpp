@@ -18,7 +18,7 @@ public:
     Files(std::string source_name, File source, std::function<File(const std::string&)> fetch);
 
     const std::string& source_name() const { return source_name_; }
-    const File& operator[](const std::string& path);
+    File& operator[](const std::string& path);
 
     /// For an importer, which deletes it. This object must outlive that.
     Assimp::IOSystem* new_system();

@@ -42,6 +42,21 @@ std::string one_line(std::string message) {
     return message.erase(message.find_last_not_of(". ") + 1);
 }
 
+/// A Collada skin without a bind shape has the identity for one, but Assimp takes zeros. One that follows ours wins.
+void add_bind_shapes(Buffer<char>& source) {
+    constexpr std::string_view identity = "<bind_shape_matrix>1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1</bind_shape_matrix>";
+    std::string_view rest(source.data(), source.size());
+    if (rest.find("<skin ") == std::string_view::npos) return;
+    Buffer<char> mended;
+    for (std::size_t end = 0; (end = rest.find('>', rest.find("<skin "))) != std::string_view::npos;) {
+        mended.append(rest.substr(0, end + 1));
+        mended.append(identity);
+        rest.remove_prefix(end + 1);
+    }
+    mended.append(rest);
+    source = std::move(mended);
+}
+
 /// Collada's nodes have names for people, which may repeat, and ids.
 enum class Names : bool { ids, names };
 
@@ -113,6 +128,7 @@ void convert_to_metres(Scene& scene, const Basis& stated, std::string_view forma
 Scene load(const Request& request, Files& files, Warnings& warnings) {
     auto* log = new ErrorLog;
     Assimp::DefaultLogger::set(log);  // Which owns it.
+    if (request.extension == ".dae") add_bind_shapes(files[files.source_name()].content);
     Assimp::Importer importer;
     importer.SetIOHandler(files.new_system());
     const aiScene* from = &read(importer, files.source_name(), Names::names);

@@ -5,13 +5,14 @@ CMAKE_FLAGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CHECKS ?= ../shared/checks
 BENCH ?=
+FUZZ ?=
 
 KILN = build/$(PRESET)/bin/kiln
 CONFIGURE = cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_FLAGS)
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 FILES = git ls-files --cached --others --exclude-standard --deduplicate
 
-.PHONY: kiln demo test package test-package windows test-windows lint format bench interop clean
+.PHONY: kiln demo test package test-package windows test-windows fuzz lint format bench interop clean
 .NOTPARALLEL:
 
 kiln:
@@ -58,6 +59,14 @@ test-windows: windows kiln
 	@tools/install_packages.sh draw wine chroot
 	cmake --build --preset windows --parallel $(JOBS)
 	KILN=$(KILN) CHECKS=$(CHECKS) xvfb-run -a /usr/bin/python3 -B -m unittest discover -v -s tests/windows
+
+fuzz:
+	@tools/install_packages.sh build draw test fuzz
+	$(CONFIGURE)
+	$(BUILD)
+	cmake --preset fuzz --log-level=WARNING
+	cmake --build --preset fuzz --parallel $(JOBS)
+	python3 fuzz/run.py --jobs $(JOBS) $(FUZZ)
 
 lint:
 	@tools/install_packages.sh build lint

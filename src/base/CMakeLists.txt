@@ -3,6 +3,13 @@ kiln_layer(base
         text.cpp
     PUBLIC fmt::fmt
     PRIVATE kiln_format xxhash_headers TBB::tbb PkgConfig::utf8proc)
+add_library(kiln_plain_workers OBJECT EXCLUDE_FROM_ALL workers_plain.cpp)
+target_include_directories(kiln_plain_workers PRIVATE include)
+if(KILN_SANITIZE STREQUAL thread)
+    target_sources(kiln_base PRIVATE $<TARGET_OBJECTS:kiln_plain_workers>)
+else()
+    target_sources(kiln_base PRIVATE workers_tbb.cpp)
+endif()
 if(WIN32)
     target_sources(kiln_base PRIVATE file_status_windows.cpp system_windows.cpp text_windows.cpp writers_windows.cpp)
 else()

@@ -1,20 +1,12 @@
 #include "base/parallel.hpp"
 
-#include <tbb/global_control.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
-
 #include <atomic>
 #include <exception>
 #include <mutex>
 
-namespace kiln::offline {
+#include "workers.hpp"
 
-void with_threads(unsigned count, const std::function<void()>& work) {
-    if (count == 0) return work();
-    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, count);
-    tbb::task_arena(static_cast<int>(count)).execute(work);
-}
+namespace kiln::offline {
 
 void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& task) {
     if (count == 0) return;
@@ -25,7 +17,7 @@ void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& t
     std::mutex mutex;
     std::size_t failed = count;
     std::exception_ptr failure;
-    const auto drain = [&](std::size_t) {
+    const auto drain = [&] {
         for (std::size_t i = next++; i < count; i = next++) {
             try {
                 task(i);
@@ -39,8 +31,7 @@ void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& t
             }
         }
     };
-    const auto workers = std::min(count, static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
-    tbb::parallel_for(std::size_t{0}, workers, drain, tbb::simple_partitioner());
+    run_workers(count, drain);
     if (failure) std::rethrow_exception(failure);
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/diagnostics.hpp"
 #include "base/parallel.hpp"
+#include "scene/limits.hpp"
 #include "scene/scene.hpp"
 
 namespace kiln::offline {
@@ -158,6 +159,7 @@ void validate_material(const Material& material, std::size_t image_count) {
 }  // namespace
 
 void validate(const Scene& scene) {
+    check_node_count(scene.nodes.size());
     for (std::size_t i = 0; i < scene.nodes.size(); ++i) {
         const Node& node = scene.nodes[i];
         const Checker check("node", node.name);
@@ -178,9 +180,12 @@ void validate(const Scene& scene) {
         slot_counts[i] = validate_mesh(mesh, scene.nodes.size());
         joint_counts[i] = validate_deformers(mesh, scene.morphs.size());
     });
+    Budget deformed = Budget::of_placed_vertices();
     for (const Instance& instance : scene.instances) {
         Checker("the", "scene")
             .indices(instance.node < scene.nodes.size() && instance.mesh < scene.meshes.size(), "instances");
+        const Mesh& mesh = scene.meshes[instance.mesh];
+        if (!mesh.weights.empty() || !mesh.targets.empty()) deformed.spend(mesh.positions.size());
         const Checker check("node", scene.nodes[instance.node].name);
         check.indices(instance.materials.size() >= slot_counts[instance.mesh], "material slots");
         check.indices(all_below(instance.materials, scene.materials.size()), "materials");

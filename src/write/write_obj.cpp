@@ -3,6 +3,7 @@
 #include <iterator>
 
 #include "base/text.hpp"
+#include "scene/limits.hpp"
 #include "write/write.hpp"
 
 namespace kiln::offline {
@@ -104,6 +105,8 @@ private:
 }  // namespace
 
 std::string write_obj(const Model& model, const Pose& pose, const Matrix& world) {
+    Budget placed = Budget::of_placed_vertices();
+    for (const kiln::Instance& instance : model.instances()) placed.spend(model.meshes()[instance.mesh].index_count);
     ObjText text(model, pose, to_obj_space(model) * world);
     for (const kiln::Instance& instance : model.instances()) text.add(instance);
     return text.take();

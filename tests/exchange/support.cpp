@@ -114,6 +114,7 @@ Points Exchange::at(const std::string& file, const std::string& clip, double tim
 }
 
 std::string Exchange::saved(const Gltf& gltf) const {
+    keep_as_seed("gltf", gltf.glb());
     write("a.glb", gltf.glb());
     return "a.glb";
 }

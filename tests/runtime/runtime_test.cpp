@@ -13,6 +13,7 @@
 #include "support/files.hpp"
 #include "support/models.hpp"
 #include "support/near.hpp"
+#include "support/use_everything.hpp"
 
 namespace kiln {
 namespace {
@@ -34,78 +35,6 @@ std::string small_model() {
                "usemtl 돌\nf 1/1 2/2 3/3\nusemtl red\nf 1/1 3/2 4/3\ng roof\nf 2/1 3/2 4/3\n");
     return cook_file(folder / "m.obj");
 }
-
-/// Reads all that a game can reach through a model, and says whether it keeps the runtime's promises.
-class Walk {
-public:
-    Walk(const Model& model, Bytes file) : file_(file) {
-        require(model.space() <= Space::opengl && model.metres_per_unit() > 0);
-        require(std::isfinite(model.bounds().lower.x) && std::isfinite(model.bounds().upper.z));
-        require(inside(model.rest_pose()) && model.rest_pose().size() == model.nodes().size());
-        std::int32_t index = 0;
-        for (const Node& node : model.nodes()) {
-            text(node.name);
-            require(node.parent >= -1 && node.parent < index++ && model.find_node(node.name));
-        }
-        for (const Mesh& mesh : model.meshes()) visit(mesh);
-        for (const Material& material : model.materials()) visit(material);
-        for (const Instance& instance : model.instances()) {
-            require(instance.node < model.nodes().size() && instance.mesh < model.meshes().size() &&
-                    inside(instance.materials) &&
-                    instance.materials.size() == model.meshes()[instance.mesh].sections.size());
-            for (const std::uint32_t material : instance.materials) require(material < model.materials().size());
-        }
-    }
-
-    bool sound() const { return sound_; }
-
-private:
-    void require(bool holds) { sound_ = sound_ && holds; }
-
-    template <class T>
-    bool inside(std::span<const T> values) const {
-        const std::uintptr_t offset =
-            reinterpret_cast<std::uintptr_t>(values.data()) - reinterpret_cast<std::uintptr_t>(file_.data());
-        return values.empty() ||
-               (offset % alignof(T) == 0 && offset <= file_.size() && values.size_bytes() <= file_.size() - offset);
-    }
-
-    void text(std::string_view view) {
-        const std::span terminated(view.data(), view.size() + 1);
-        require(inside(terminated) && terminated.back() == 0 && offline::is_utf8(view));
-    }
-
-    void visit(const Mesh& mesh) {
-        text(mesh.name);
-        require(inside(mesh.vertex_bytes) && inside(mesh.index_bytes) && inside(mesh.sections));
-        require(mesh.attribute(Semantic::position).has_value());
-        for (const Section& section : mesh.sections) {
-            require(std::uint64_t{section.first_index} + section.index_count <= mesh.index_count);
-        }
-        for (const VertexAttribute& attribute : mesh.layout) {
-            text(attribute.name);
-            require(std::uint64_t{attribute.offset} + format::size_of(attribute.format) <= mesh.vertex_stride);
-            for (std::uint32_t i = 0; sound_ && i < mesh.index_count; ++i) {
-                require(mesh.index(i) < mesh.vertex_count);
-                if (sound_) mesh.read(attribute, mesh.index(i));
-            }
-        }
-    }
-
-    void visit(const Material& material) {
-        text(material.name);
-        require(std::isfinite(material.ambient.x) && std::isfinite(material.roughness));
-        for (const Texture& texture : material.textures) {
-            text(texture.path);
-            require(material.texture(texture.role) && texture.wrap_u <= Wrap::mirror &&
-                    texture.wrap_v <= Wrap::mirror && texture.blend <= BlendMode::overlay &&
-                    std::isfinite(texture.strength));
-        }
-    }
-
-    Bytes file_;
-    bool sound_ = true;
-};
 
 class CookedFile : public testing::Test {
 protected:
@@ -134,7 +63,8 @@ protected:
 TEST_F(CookedFile, OpensAndIsReadWithoutAllocating) {
     const std::size_t before = allocation_count();
     const Result<Model> model = Model::open(bytes_of(file));
-    const bool sound = model && Walk(*model, bytes_of(file)).sound() && verify(bytes_of(file));
+    if (model) read_everything(*model, bytes_of(file));
+    const bool sound = model && verify(bytes_of(file));
     EXPECT_EQ(allocation_count(), before);
     ASSERT_TRUE(sound);
     EXPECT_EQ(model->find_node("roof"), 2);
@@ -171,8 +101,7 @@ TEST_F(CookedFile, AnyChangedByteIsRefusedOrHarmlessAndFailsVerify) {
             changed[at] ^= static_cast<std::byte>(mask);
             ASSERT_FALSE(verify(changed)) << "byte " << at;
             if (const Result<Model> model = Model::open(changed)) {
-                ASSERT_TRUE(Walk(*model, changed).sound()) << "byte " << at << ", mask " << mask;
-                rest_matrices(*model);
+                ASSERT_NO_THROW(use_everything(*model, changed)) << "byte " << at << ", mask " << mask;
                 ++opened;
             }
             changed[at] ^= static_cast<std::byte>(mask);
@@ -187,7 +116,8 @@ TEST_F(CookedFile, ExtremeCountsAndOffsetsAreRefusedOrHarmless) {
             std::string changed = file;
             std::memcpy(&changed[at], &value, sizeof value);
             const Result<Model> model = Model::open(bytes_of(changed));
-            ASSERT_TRUE(!model || Walk(*model, bytes_of(changed)).sound()) << "byte " << at << ", value " << value;
+            if (!model) continue;
+            ASSERT_NO_THROW(use_everything(*model, bytes_of(changed))) << "byte " << at << ", value " << value;
         }
     }
 }
@@ -241,7 +171,8 @@ TEST_F(CookedFile, OpensFromAMappedFile) {
     ASSERT_TRUE(mapped);
     const Result<Model> model = Model::open(mapped->bytes());
     const MappedFile moved = std::move(*mapped);
-    EXPECT_TRUE(model && Walk(*model, moved.bytes()).sound());
+    ASSERT_TRUE(model);
+    EXPECT_NO_THROW(use_everything(*model, moved.bytes()));
 
     write_file(folder / "empty", "");
     EXPECT_EQ(Model::open(MappedFile::open(folder / "empty")->bytes()).error().code, ErrorCode::truncated);

@@ -4,6 +4,7 @@
 #include "format/compressed.hpp"
 #include "kiln/decompress.hpp"
 #include "shapes.hpp"
+#include "support/use_everything.hpp"
 #include "write/compress_model.hpp"
 
 namespace kiln::test {
@@ -20,75 +21,6 @@ Buffer<char> compressed(const Shipped& shipped) {
     auto plain = Buffer<char>::copy_of(shipped.bytes);
     return offline::compress_model(plain);
 }
-
-/// Goes through all that shipping adds to a model, as a game would. Throws where something lies out of bounds.
-class Walk {
-public:
-    Walk(const Model& model, Bytes file) : file_(file) {
-        for (const Mesh& mesh : model.meshes()) {
-            visit_vertices(mesh, model.joints().size());
-            visit(mesh, mesh.sections);
-            for (const Lod& lod : mesh.lods) visit(mesh, lod.sections);
-            visit(mesh, mesh.choose_lod(10).sections);
-            for (const Meshlet& meshlet : inside(mesh.meshlets)) visit(mesh, meshlet);
-        }
-        const Pose pose(model);
-        for (const Instance& instance : model.instances()) {
-            std::vector<PosedVertex> vertices(model.meshes()[instance.mesh].vertex_count);
-            pose.deform(instance, vertices);
-        }
-    }
-
-private:
-    static void require(bool holds) {
-        if (!holds) throw std::out_of_range("out of bounds");
-    }
-
-    template <class T>
-    std::span<const T> inside(std::span<const T> values) const {
-        const std::uintptr_t offset =
-            reinterpret_cast<std::uintptr_t>(values.data()) - reinterpret_cast<std::uintptr_t>(file_.data());
-        require(values.empty() ||
-                (offset % alignof(T) == 0 && offset <= file_.size() && values.size_bytes() <= file_.size() - offset));
-        return values;
-    }
-
-    void visit_vertices(const Mesh& mesh, std::size_t joint_count) const {
-        inside(mesh.vertex_bytes);
-        for (const VertexAttribute& attribute : mesh.layout) {
-            require(std::isfinite(attribute.scale.x) && std::isfinite(attribute.error));
-            for (std::uint32_t i = 0; i < mesh.vertex_count; ++i) {
-                const Float4 value = mesh.read(attribute, i);
-                if (attribute.semantic != Semantic::joints) continue;
-                for (const float joint : {value.x, value.y, value.z, value.w})
-                    require(joint >= 0 && joint < static_cast<float>(joint_count));
-            }
-        }
-    }
-
-    void visit(const Mesh& mesh, std::span<const Section> sections) const {
-        require(sections.size() == mesh.sections.size());
-        for (const Section& section : inside(sections)) {
-            const std::uint64_t end = std::uint64_t{section.first_index} + section.index_count;
-            require(end * mesh.index_size <= inside(mesh.index_bytes).size());
-            for (std::uint32_t i = section.first_index; i < end; ++i) require(mesh.index(i) < mesh.vertex_count);
-            inside(mesh.meshlets_of(section));
-        }
-    }
-
-    void visit(const Mesh& mesh, const Meshlet& meshlet) const {
-        const std::uint64_t end = std::uint64_t{meshlet.first_index} + meshlet.index_count;
-        require(end <= inside(mesh.meshlet_indices).size() && end * mesh.index_size <= mesh.index_bytes.size());
-        require(std::uint64_t{meshlet.first_vertex} + meshlet.vertex_count <= inside(mesh.meshlet_vertices).size());
-        require(meshlet.vertex_count <= 64 && meshlet.index_count <= 3 * 124 && std::isfinite(meshlet.radius));
-        for (const std::uint8_t corner : mesh.meshlet_indices.subspan(meshlet.first_index, meshlet.index_count)) {
-            require(corner < meshlet.vertex_count);
-            require(mesh.meshlet_vertices[meshlet.first_vertex + corner] < mesh.vertex_count);
-        }
-    }
-
-    Bytes file_;
-};
 
 /// Calls try_it() with each byte changed in a few ways, and counts how often it says that the file opened.
 std::size_t damage_each_byte(Buffer<char>& file, const std::function<bool()>& try_it) {
@@ -111,7 +43,7 @@ TEST(ShippedFile, IsRefusedOrSafeWhateverByteIsChanged) {
         ASSERT_EQ(shipped.mesh().lods.size(), 1);
         const std::size_t opened = damage_each_byte(shipped.bytes, [&] {
             const Result<Model> model = Model::open(bytes_of(shipped.bytes));
-            if (model) Walk(*model, bytes_of(shipped.bytes));
+            if (model) use_everything(*model, bytes_of(shipped.bytes));
             return static_cast<bool>(model);
         });
         EXPECT_GT(opened, 1000);
@@ -181,7 +113,7 @@ TEST(Compression, IsRefusedOrSafeWhateverByteIsChanged) {
         std::vector<std::byte> memory(*size + 1, std::byte{0x5A});
         const Result<Model> model = decompress(bytes_of(file), std::span(memory).first(*size));
         EXPECT_EQ(memory.back(), std::byte{0x5A});
-        if (model) Walk(*model, memory);
+        if (model) use_everything(*model, memory);
         return static_cast<bool>(model);
     });
     EXPECT_GT(opened, 1000);

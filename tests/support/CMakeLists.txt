@@ -10,5 +10,8 @@ target_link_libraries(test_command PUBLIC test_support nlohmann_json::nlohmann_j
 target_compile_definitions(test_command PRIVATE KILN_PROGRAM="$<TARGET_FILE:kiln>")
 add_dependencies(test_command kiln)
 
+add_library(test_use STATIC use_everything.cpp)
+target_link_libraries(test_use PUBLIC test_support kiln::runtime PRIVATE kiln_base kiln_format)
+
 add_library(test_models STATIC models.cpp)
 target_link_libraries(test_models PUBLIC test_support kiln_pipeline)

@@ -1,6 +1,7 @@
 #include "support/files.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <random>
 
@@ -45,6 +46,12 @@ std::string tga_image(unsigned char red, unsigned char green, unsigned char blue
     const std::initializer_list<unsigned char> bytes{0, 0, 2, 0, 0, 0,  0, 0,    0,     0,  0,
                                                      0, 1, 0, 1, 0, 24, 0, blue, green, red};
     return {bytes.begin(), bytes.end()};
+}
+
+void keep_as_seed(const std::string& target, const std::string& bytes) {
+    const char* folder = std::getenv("KILN_SEED_FOLDER");
+    if (folder == nullptr || bytes.size() > 16384) return;
+    write_file(fs::path(folder) / target / std::to_string(std::hash<std::string>()(bytes)), bytes);
 }
 
 TempFolder::TempFolder() {

@@ -26,6 +26,12 @@ std::filesystem::path in_repository(const std::filesystem::path& relative);
 /// A TGA file of one pixel.
 std::string tga_image(unsigned char red, unsigned char green = 0, unsigned char blue = 0);
 
+/// Parts the files of a fuzzer's input that holds several, such as an OBJ and its MTL.
+inline constexpr std::string_view next_file = "\n--next file--\n";
+
+/// The tests' own inputs are what fuzzing starts from. If KILN_SEED_FOLDER is set, a small one is saved under it.
+void keep_as_seed(const std::string& target, const std::string& bytes);
+
 /// An empty folder that is removed with its content. Its parent is private too, so a search of the folders next to
 /// it finds nothing.
 class TempFolder {

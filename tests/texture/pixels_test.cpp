@@ -67,6 +67,7 @@ struct Encoded {
 
 Encoded encoded(Pixels pixels, Content content) {
     const Buffer<char> file = encode_dds(std::move(pixels), content);
+    test::keep_as_seed("dds", {file.begin(), file.end()});
     const Dds dds = parse_dds(file).value();
     Encoded result{dds.format, {}};
     for (const Dds::Level& level : dds.levels) result.levels.push_back(squish_decoded(dds.format, level));

@@ -41,7 +41,9 @@ def validate(models: list[Path], work: Path) -> bool:
 
 
 def pose_in_blender(kiln: Path, models: list[Path]) -> bool:
-    done = subprocess.run(["blender", "-b", "--factory-startup", "--python-exit-code", "1", "-P",
+    # Blender takes the first Python on the path for its own.
+    path = f"{Path(shutil.which('blender') or '').parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(["env", f"PATH={path}", "blender", "-b", "--factory-startup", "--python-exit-code", "1", "-P",
                            HERE / "blender_poses.py", "--", kiln, *models], capture_output=True, text=True)
     results = [line.removeprefix("RESULT ") for line in done.stdout.splitlines() if line.startswith("RESULT ")]
     print("\n".join(results) or done.stdout[-2000:] + done.stderr[-2000:])

@@ -130,6 +130,7 @@ void MeshPasses::shadows() {
 void MeshPasses::solid() {
     program_ = nullptr;
     glEnable(GL_CULL_FACE);
+    if (shot_.look.view == View::backfaces) glPolygonOffset(0, 0);
     for (const Part& part : parts_) {
         // One draw cannot sort a crowd's members, so there alpha decides how many of a pixel's samples are covered.
         const bool by_coverage = shot_.crowd && part.see_through;

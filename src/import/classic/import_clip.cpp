@@ -4,6 +4,7 @@
 #include "classic/cursor.hpp"
 #include "import/classic.hpp"
 #include "scene/classic.hpp"
+#include "scene/limits.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -88,6 +89,7 @@ Scene import_classic_clip(const Source& source, const ImportOptions& options, Wa
               .frame_rate = options.frame_rate > 0 ? options.frame_rate : file.frame_rate,
               .duration = last / file.frame_rate};
     clip.frame_count = count_frames(clip.duration, clip.frame_rate, file.tracks.size(), clip.take);
+    Budget::of_samples(bytes.size()).spend(clip.frame_count * file.tracks.size());
 
     Scene scene;
     const double step = file.frame_rate / clip.frame_rate;

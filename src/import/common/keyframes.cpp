@@ -3,8 +3,10 @@
 #include <cmath>
 #include <glm/gtc/quaternion.hpp>
 #include <map>
+#include <set>
 
 #include "base/diagnostics.hpp"
+#include "scene/limits.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -105,17 +107,17 @@ void add_tracks(const KeyedTake& take, std::span<const Node> nodes, Clip& clip) 
 
 }  // namespace
 
-std::vector<Clip> sample_takes(std::span<const KeyedTake> takes, std::span<const Node> nodes, double frame_rate) {
+std::vector<Clip> sample_takes(std::span<const KeyedTake> takes, std::span<const Node> nodes, double frame_rate,
+                               std::uint64_t source_size) {
     // Two keys can ask for hours of frames, so the size is known before any is made.
-    constexpr std::size_t most_samples = std::size_t{1} << 27;
+    Budget samples = Budget::of_samples(source_size);
     std::vector<Clip> clips;
-    std::size_t samples = 0;
     for (const KeyedTake& take : takes) {
         if (take.channels.empty()) continue;
-        samples += clips.emplace_back(plan_clip(take, frame_rate)).frame_count * take.channels.size();
-        if (samples > most_samples) {
-            throw Failure({Code::too_large, "its takes have too many frames in all", "shorten them, or lower --fps"});
-        }
+        std::set<std::pair<bool, std::uint32_t>> tracks;
+        for (const KeyedChannel& channel : take.channels)
+            tracks.emplace(channel.property == Keyed::weight, channel.target);
+        samples.spend(clips.emplace_back(plan_clip(take, frame_rate)).frame_count * tracks.size());
     }
     auto clip = clips.begin();
     for (const KeyedTake& take : takes) {

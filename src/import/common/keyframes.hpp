@@ -28,6 +28,7 @@ struct KeyedTake {
 };
 
 /// A clip for each take that has channels. A `frame_rate` of 0 asks for one that has the keys on frames.
-std::vector<Clip> sample_takes(std::span<const KeyedTake> takes, std::span<const Node> nodes, double frame_rate);
+std::vector<Clip> sample_takes(std::span<const KeyedTake> takes, std::span<const Node> nodes, double frame_rate,
+                               std::uint64_t source_size);
 
 }  // namespace kiln::offline

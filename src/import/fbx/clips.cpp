@@ -8,6 +8,7 @@
 
 #include "base/parallel.hpp"
 #include "fbx/sampler.hpp"
+#include "scene/limits.hpp"
 
 namespace kiln::offline::fbx {
 namespace {
@@ -36,7 +37,8 @@ public:
     ClipMaker(const Rig& rig, const Take& take, const Timeline& timeline)
         : rig_(rig), nodes_(rig.hierarchy.nodes), take_(take), timeline_(timeline), plans_(nodes_.size()) {}
 
-    std::optional<Clip> make() {
+    std::optional<Clip> make(Budget& samples) {
+        samples.spend((nodes_.size() + rig_.sliders.size()) / 4);
         Clip clip{.take = take_.name, .frame_rate = timeline_.frame_rate, .duration = timeline_.duration};
         for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
             if (plan(node)) clip.tracks.push_back({node});
@@ -51,6 +53,7 @@ public:
         const std::size_t count = clip.tracks.size() + clip.weight_tracks.size();
         clip.frame_count = count_frames(clip.duration, clip.frame_rate, count, take_.name);
 
+        samples.spend(count * clip.frame_count);
         follow_scales();
         parallel_blocks(count, block_count(keys_worth_threads, clip.frame_count),
                         [&](std::size_t begin, std::size_t end) {
@@ -198,7 +201,10 @@ bool is_ever_stretched(const Objects& objects, std::span<const Take> takes, std:
 std::vector<Clip> make_clips(const Rig& rig, std::span<const Take> takes, std::span<const Timeline> timelines,
                              Warnings& warnings) {
     std::vector<std::optional<Clip>> made(takes.size());
-    parallel_tasks(takes.size(), [&](std::size_t i) { made[i] = ClipMaker(rig, takes[i], timelines[i]).make(); });
+    // Tracks include the nodes that follow a parent's scale, so there may be many more than the takes have curves.
+    Budget samples = Budget::of_samples(rig.objects.document->bytes.size());
+    parallel_tasks(takes.size(),
+                   [&](std::size_t i) { made[i] = ClipMaker(rig, takes[i], timelines[i]).make(samples); });
     std::vector<Clip> clips;
     for (std::size_t i = 0; i < takes.size(); ++i) {
         if (!made[i]) continue;

@@ -4,6 +4,7 @@
 #include "fbx/skipped.hpp"
 #include "fbx/space.hpp"
 #include "import/import.hpp"
+#include "scene/limits.hpp"
 
 namespace kiln::offline {
 
@@ -14,7 +15,11 @@ Scene import_fbx(const Source& source, const ImportOptions& options, Warnings& w
     const std::vector<Take> takes = read_takes(objects);
     std::vector<Timeline> timelines;
     timelines.reserve(takes.size());
-    for (const Take& take : takes) timelines.push_back(read_timeline(objects, take, options.frame_rate));
+    Budget samples = Budget::of_samples(source.input.size());
+    for (const Take& take : takes) {
+        timelines.push_back(read_timeline(objects, take, options.frame_rate));
+        samples.spend(timelines.back().times.size() * (take.channels.size() / 3 + 1));
+    }
     Hierarchy hierarchy =
         read_hierarchy(objects, [&](ObjectIndex model) { return is_ever_stretched(objects, takes, timelines, model); });
     const SpaceChange space = read_space_change(objects, hierarchy);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fbx/surface.hpp"
+#include "scene/limits.hpp"
 
 namespace kiln::offline::fbx {
 namespace {
@@ -63,6 +64,8 @@ std::vector<PolygonTexture> resolve(const Slot& slot, std::span<const ObjectInde
 void add_instances(const Objects& objects, std::span<const MeshUse> uses, std::span<const Geometry> geometries,
                    Scene& scene) {
     MaterialTable table(objects, scene);
+    Budget placed = Budget::of_placed_parts();
+    for (const MeshUse& use : uses) placed.spend(geometries[use.mesh].slots.size());
     scene.instances.reserve(uses.size());
     for (const MeshUse& use : uses) {
         const std::vector<Link>& parts = objects[use.model].sources;

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "fbx/parse.hpp"
+#include "scene/limits.hpp"
 
 namespace kiln::offline::fbx {
 namespace {
@@ -144,6 +145,7 @@ private:
             fail(Code::damaged, place_,
                  fmt::format("an array declares {} elements in {} bytes", array.count, array.stored.size()));
         }
+        if (array.deflated) inflated_.spend(size);
         return Value(document_.keep<Array>({&array, 1}).data());
     }
 
@@ -153,6 +155,7 @@ private:
     std::size_t limit_;
     bool swapped_ = false;
     Place place_ = Place::offset(0);
+    Budget inflated_ = Budget::of_inflated_bytes(file_.size());
     std::vector<Value> values_;
     std::vector<Record> pending_;
 };

@@ -133,9 +133,10 @@ void read_targets(std::span<const Shape> shapes, const glm::dmat3& matrix, Mesh&
 std::vector<Slider> add_shapes(const Objects& objects, const Hierarchy& hierarchy, const MeshPlan& plan, Scene& scene,
                                Warnings& warnings) {
     std::vector<Slider> sliders;
+    std::set<ObjectIndex> seen;
     for (const MeshUse& use : plan.uses) {
         Mesh& mesh = scene.meshes[use.mesh];
-        if (mesh.positions.empty() || !mesh.targets.empty()) continue;
+        if (mesh.positions.empty() || !mesh.targets.empty() || !seen.insert(use.holder).second) continue;
         std::vector<Shape> shapes;
         for (const ShapeChannel& channel : find_channels(objects, use)) {
             const auto morph = static_cast<std::uint32_t>(scene.morphs.size());

@@ -6,9 +6,11 @@
 #include <cmath>
 #include <glm/gtc/type_ptr.hpp>
 #include <numeric>
+#include <set>
 
 #include "base/parallel.hpp"
 #include "fbx/arrays.hpp"
+#include "scene/limits.hpp"
 
 namespace kiln::offline::fbx {
 namespace {
@@ -151,12 +153,15 @@ std::vector<Cluster> skin_mesh(std::vector<Cluster> clusters, Mesh& mesh, Warnin
 void add_skins(const Objects& objects, const Hierarchy& hierarchy, const MeshPlan& plan, const glm::dmat4& mesh_matrix,
                Scene& scene, Warnings& warnings) {
     std::vector<std::vector<Cluster>> skins(scene.meshes.size());
+    std::set<ObjectIndex> seen;
     for (const MeshUse& use : plan.uses) {
         // FBX 6100 hangs the skin of an instanced mesh on just one of its models.
         Mesh& mesh = scene.meshes[use.mesh];
-        if (mesh.positions.empty() || !mesh.weights.empty()) continue;
+        if (mesh.positions.empty() || !mesh.weights.empty() || !seen.insert(use.holder).second) continue;
         skins[use.mesh] = skin_mesh(find_clusters(objects, hierarchy, use.holder, warnings), mesh, warnings);
     }
+    Budget placed = Budget::of_placed_parts();
+    for (const MeshUse& use : plan.uses) placed.spend(skins[use.mesh].size());
     const glm::dmat4 back = glm::inverse(mesh_matrix);
     for (std::size_t i = 0; i < plan.uses.size(); ++i) {
         const MeshUse& use = plan.uses[i];

@@ -167,15 +167,20 @@ char check_version(const Json& root) {
     fail(Code::unsupported_version, "it needs glTF {}, and kiln reads 2.0", version);
 }
 
-void check_extensions(Json& root, Warnings& warnings) {
+void refuse_lacking_extensions(const Json& root) {
+    if (!root.contains("extensionsRequired")) return;
     std::string lacking;
     for (const Json& name : root["extensionsRequired"]) {
-        if (!is_known(name.get<std::string>())) lacking += (lacking.empty() ? "" : ", ") + name.get<std::string>();
+        if (name.is_string() && !is_known(name.get<std::string>()))
+            lacking += (lacking.empty() ? "" : ", ") + name.get<std::string>();
     }
     if (!lacking.empty()) {
         throw Failure({Code::unsupported_extension, "it requires a glTF extension that kiln lacks: " + lacking,
                        "export it without that"});
     }
+}
+
+void warn_of_skipped_extensions(Json& root, Warnings& warnings) {
     for (const Json& name : root["extensionsUsed"]) {
         if (is_known(name.get<std::string>())) continue;
         warnings.add({Code::skipped, fmt::format("the glTF extension {} was skipped", name.get<std::string>())});
@@ -201,8 +206,9 @@ void check_primitives(Json& root) {
 std::optional<Document> parse_document(std::string_view text, Warnings& warnings) {
     Json root = parse_json(text);
     if (check_version(root) == '1') return std::nullopt;
+    refuse_lacking_extensions(root);  // First, as they may add members of any type.
     TypeCheck().check_members(root);
-    check_extensions(root, warnings);
+    warn_of_skipped_extensions(root, warnings);
     check_primitives(root);
 
     Document document;

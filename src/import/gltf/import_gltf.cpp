@@ -16,7 +16,7 @@ Scene import_gltf(const Source& source, const ImportOptions& options, Warnings& 
     add_materials(*document, views, scene);
     add_meshes(model, accessors, placed, scene, warnings);
     if (options.clips)
-        scene.clips = sample_takes(read_takes(model, accessors, placed), scene.nodes, options.frame_rate);
+        scene.clips = sample_takes(read_takes(model, accessors, placed), scene.nodes, options.frame_rate, views.held());
     return scene;
 }
 

@@ -16,6 +16,9 @@ public:
     /// ask for any amount: this throws once that is out of all proportion to what has been read.
     void spend(std::uint64_t numbers);
 
+    /// The bytes of the source, and of the files that have been read for it.
+    std::uint64_t held() const { return held_; }
+
 private:
     std::span<const char> buffer(int index);
     std::span<const char> range(int view, int buffer_index, std::size_t offset, std::size_t size);

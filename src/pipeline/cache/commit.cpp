@@ -184,6 +184,10 @@ std::vector<std::filesystem::path> OutputFolder::sweep() {
         const Record record = retired_.contains(id) ? Record() : load(id).value_or(Record());
         for (const Written& output : record.outputs) used.insert(output.file.path);
         for (const Written& output : record.unasked) used.insert(output.file.path);
+        for (const Written& output : record.former) {
+            // A cook that failed halfway has left its old model in place.
+            if (output.part == Part::image && !to_sweep_.contains(id)) used.insert(output.file.path);
+        }
         for (const Fact& fact : record.facts) {
             if (fact.question == Question::content) used.insert(disk_.real_path(fact.path));
         }

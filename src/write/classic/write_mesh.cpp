@@ -6,6 +6,7 @@
 #include "base/diagnostics.hpp"
 #include "fields.hpp"
 #include "format/in_betweens.hpp"
+#include "scene/limits.hpp"
 #include "write/classic.hpp"
 
 namespace kiln::offline {
@@ -135,6 +136,9 @@ void add_bones(Fields& file, std::span<const ClassicBone> bones) {
 Buffer<char> write_classic_mesh(const Scene& scene, const ClassicModel& model, bool with_parts) {
     std::vector<float> morph_weights;
     for (const Morph& morph : scene.morphs) morph_weights.push_back(morph.default_weight);
+
+    Budget placed = Budget::of_placed_vertices();
+    for (const Instance& instance : scene.instances) placed.spend(scene.meshes[instance.mesh].corners.size());
 
     Fields file;
     add_bones(file, model.bones);

@@ -1,4 +1,5 @@
 #include "support.hpp"
+#include "support/files.hpp"
 
 #include <libdeflate.h>
 
@@ -295,6 +296,8 @@ Imported import_bytes(const std::string& bytes, const ImportOptions& options) {
 }
 
 Imported import_file(const File& file, const ImportOptions& options) {
+    test::keep_as_seed("fbx-text", as_text(file));
+    for (const bool deflated : {false, true}) test::keep_as_seed("fbx-binary", as_binary(file, {.deflated = deflated}));
     Imported text = import_bytes(as_text(file), options);
     const Imported binary = import_bytes(as_binary(file), options);
     EXPECT_EQ(dump(text.scene), dump(binary.scene));

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "obj/import_obj.hpp"
+#include "support/files.hpp"
 
 namespace kiln::offline::obj {
 
@@ -37,6 +38,10 @@ inline Imported import_text(const std::string& text, const Given& given = {}) {
         if (file == given.files.end()) return std::nullopt;
         return Companion{Input::from_memory(file->second), file->first, to_text(to_path(name).parent_path())};
     };
+    if (given.files.empty()) test::keep_as_seed("obj", text);
+    for (const auto& file : given.files) {
+        test::keep_as_seed("obj", "mtllib model.mtl\n" + text + std::string(test::next_file) + file.second);
+    }
     Warnings warnings;
     Scene scene =
         import_in_pieces({Input::from_memory(text), "model", find}, given.options, given.piece_size, warnings);

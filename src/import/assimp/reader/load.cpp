@@ -10,6 +10,7 @@
 
 #include "assimp/reader/parts.hpp"
 #include "common/placement.hpp"
+#include "common/text_input.hpp"
 
 namespace kiln::offline::assimp {
 namespace {
@@ -128,7 +129,12 @@ void convert_to_metres(Scene& scene, const Basis& stated, std::string_view forma
 Scene load(const Request& request, Files& files, Warnings& warnings) {
     auto* log = new ErrorLog;
     Assimp::DefaultLogger::set(log);  // Which owns it.
-    if (request.extension == ".dae") add_bind_shapes(files[files.source_name()].content);
+    Buffer<char>& source = files[files.source_name()].content;
+    if (request.extension == ".dae") {
+        source =
+            TextInput(Input::from_memory({source.begin(), source.end()}), {}).read_all();  // Assimp fails on UTF-16.
+        add_bind_shapes(source);
+    }
     Assimp::Importer importer;
     importer.SetIOHandler(files.new_system());
     const aiScene* from = &read(importer, files.source_name(), Names::names);
@@ -146,8 +152,8 @@ Scene load(const Request& request, Files& files, Warnings& warnings) {
     add_meshes(*from, tree, scene, warnings);
     if (request.clips) {
         std::vector<KeyedTake> takes = read_takes(*from, tree, warnings);
-        if (format == "dae") join_collada_takes(takes, files[files.source_name()].content);
-        scene.clips = sample_takes(takes, scene.nodes, request.frame_rate);
+        if (format == "dae") join_collada_takes(takes, source);
+        scene.clips = sample_takes(takes, scene.nodes, request.frame_rate, source.size());
     }
     importer.FreeScene();
     validate(scene);

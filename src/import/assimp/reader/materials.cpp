@@ -133,6 +133,8 @@ void add_materials(const aiScene& from, std::string_view format, Scene& scene, W
         maps.add_maps(*own, material);
         // Collada has either a colour or a map, and Assimp makes up a grey to go with the map.
         if (format == "dae" && own->GetTextureCount(aiTextureType_DIFFUSE) > 0) material.diffuse = glm::vec3(1);
+        // The exporters of 3ds Max and SketchUp wrote Collada's transparency the wrong way round for years.
+        if (format == "dae" && material.opacity == 0) material.opacity = 1;
         if (material.opacity > 0) continue;
         warnings.add({Code::material_invisible, fmt::format("material \"{}\" is fully transparent", material.name),
                       "if it should be opaque, set its Opacity in the XML"});

@@ -1,0 +1,144 @@
+#include "targets.hpp"
+
+#include <kiln/decompress.hpp>
+#include <map>
+
+#include "cache/material_edits.hpp"
+#include "pipeline/commands.hpp"
+#include "support/files.hpp"
+#include "support/use_everything.hpp"
+#include "texture/dds.hpp"
+
+namespace kiln::test {
+namespace {
+
+namespace fs = std::filesystem;
+using offline::Code;
+
+std::string_view take_file(std::string_view& input) {
+    const std::string_view file = input.substr(0, input.find(next_file));
+    input.remove_prefix(std::min(input.size(), file.size() + next_file.size()));
+    return file;
+}
+
+fs::path saved(const char* name, std::string_view bytes) {
+    static const TempFolder folder;
+    write_file(folder / name, bytes);
+    return folder / name;
+}
+
+void expect_no_internal_error(const offline::Report& report) {
+    for (const offline::Diagnostic& diagnostic : report.diagnostics.list()) {
+        if (diagnostic.code == Code::internal) throw std::logic_error(diagnostic.message);
+    }
+}
+
+/// The input's length picks them, so that a fuzzer can reach each without spoiling the file.
+offline::CookOptions options_for(std::string_view input) {
+    offline::CookOptions options;
+    const std::size_t bits = input.size();
+    options.space = static_cast<Space>(bits % 4);
+    options.influences = bits / 4 % 2 == 0 ? 4 : 8;
+    options.root_motion = static_cast<offline::RootMotion>(bits % 3);
+    if (bits % 5 == 0) options.preset = offline::Preset::ship;
+    options.meshlets = bits % 7 == 0;
+    return options;
+}
+
+void cook_and_use(const fs::path& source, std::string_view input) {
+    expect_no_internal_error(offline::inspect(source, options_for(input), [](const offline::Cooked& cooked) {
+        if (!cooked.model) return;
+        use_everything(cooked.model->view, std::as_bytes(std::span(cooked.model->bytes)));
+        for (const auto& clip : cooked.clips) use_everything(cooked.model->view, clip.view);
+    }));
+}
+
+void fbx(std::string_view input, bool binary) {
+    if (input.starts_with("Kaydara FBX Binary") == binary) cook_and_use(saved("model.fbx", input), input);
+}
+
+void obj(std::string_view input) {
+    const std::string_view whole = input;
+    const fs::path source = saved("model.obj", take_file(input));
+    saved("model.mtl", input);
+    cook_and_use(source, whole);
+}
+
+void gltf(std::string_view input) {
+    cook_and_use(saved(input.starts_with("glTF") ? "model.glb" : "model.gltf", input), input);
+}
+
+void classic(std::string_view input) {
+    const std::string_view whole = input;
+    const fs::path mesh = saved("model.mesh", take_file(input));
+    const fs::path clip = saved("model.clip", input);
+    if (input.empty()) return cook_and_use(mesh, whole);
+    expect_no_internal_error(
+        offline::export_obj(mesh, {}, {.output = saved("posed.obj", ""), .clip = clip.string(), .time = 0.1F}));
+}
+
+/// Whatever a person leaves in the file is refused, or else survives a second merge and can be applied.
+void material_merge(std::string_view input) {
+    const std::string source =
+        R"(<Materials><Material><Name>wall</Name><DiffuseFile>a.png</DiffuseFile><Diffuse R="1" G="0" B="0" A="1"/>)"
+        R"(<BumpHolds>height</BumpHolds><Map Role="bump" File="b.png" ScaleU="2"/></Material></Materials>)";
+    offline::Warnings warnings;
+    std::optional<offline::MaterialBase> base;
+    if (input.size() % 2 == 0) base = offline::merge_materials(source, {}, {}, "", {}, warnings).base;
+    offline::MergedMaterials merged;
+    try {
+        merged = offline::merge_materials(source, std::string(input), base, "", {}, warnings);
+    } catch (const offline::Failure&) {
+        return;
+    }
+    const offline::MergedMaterials again = offline::merge_materials(source, merged.text, merged.base, "", {}, warnings);
+    if (again.text != merged.text || again.base.edits != merged.base.edits) {
+        throw std::logic_error("a second merge changed\n" + merged.text + "\nto\n" + again.text);
+    }
+    offline::Material material;
+    std::vector<offline::Image> images;
+    for (const offline::MaterialFields& edits : merged.edits) apply_fields(edits.fields, material, images);
+}
+
+/// An allocation of its own, which is aligned and has nothing readable behind it.
+std::vector<std::byte> copy_of(std::string_view bytes) {
+    const std::span<const std::byte> all = std::as_bytes(std::span(bytes));
+    return {all.begin(), all.end()};
+}
+
+/// A model, then perhaps a clip or a bone texture, as a game opens them: without checking the hash.
+void cooked(std::string_view input) {
+    const std::vector<std::byte> first = copy_of(take_file(input));
+    const std::vector<std::byte> second = copy_of(input);
+    const Result<std::size_t> size = decompressed_size(first);
+    if (!size) return;
+    std::vector<std::byte> memory(*size);
+    const Result<Model> model = decompress(first, memory);
+    if (!model) return;
+    use_everything(*model, memory.empty() ? first : memory);
+    if (const Result<Clip> clip = Clip::open(second)) use_everything(*model, *clip);
+    if (const Result<BoneTexture> texture = BoneTexture::open(second)) use_everything(*model, *texture);
+}
+
+void dds(std::string_view input) {
+    if (offline::parse_dds(input)) offline::decode_image(input);
+}
+
+}  // namespace
+
+void run_fuzz_target(std::string_view name, std::string_view input) {
+    static const std::map<std::string_view, void (*)(std::string_view)> targets{
+        {"fbx-binary", [](std::string_view bytes) { fbx(bytes, true); }},
+        {"fbx-text", [](std::string_view bytes) { fbx(bytes, false); }},
+        {"obj", obj},
+        {"gltf", gltf},
+        {"classic", classic},
+        {"material-merge", material_merge},
+        {"kmesh", cooked},
+        {"kclip", cooked},
+        {"kbones", cooked},
+        {"dds", dds}};
+    targets.at(name)(input);
+}
+
+}  // namespace kiln::test

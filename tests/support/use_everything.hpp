@@ -1,0 +1,18 @@
+// Does to a cooked file all that a game could, and throws std::logic_error where the runtime breaks a promise.
+// Link to test_use.
+#pragma once
+
+#include <kiln/animation.hpp>
+#include <kiln/bone_texture.hpp>
+
+namespace kiln::test {
+
+/// Through every accessor, each of which must give a part of `file`. Allocates nothing.
+void read_everything(const Model& model, std::span<const std::byte> file);
+/// Also poses and skins it.
+void use_everything(const Model& model, std::span<const std::byte> file);
+/// The clip need not fit the model.
+void use_everything(const Model& model, const Clip& clip);
+void use_everything(const Model& model, const BoneTexture& texture);
+
+}  // namespace kiln::test

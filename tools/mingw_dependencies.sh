@@ -52,7 +52,7 @@ headers() {
 
 with_cmake() {
     cmake -S . -B ../build -G Ninja -Wno-dev --toolchain "$root/cmake/mingw.cmake" -DCMAKE_BUILD_TYPE=Release \
-        -DCMAKE_INSTALL_PREFIX="$prefix" -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF "$@"
+        -DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_INSTALL_PREFIX="$prefix" -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF "$@"
     cmake --build ../build --parallel "$jobs" --target install
 }
 

@@ -155,7 +155,8 @@ private:
 
     const SharedSkeleton* skeleton_for(const Job& job) {
         if (!is_bound(job)) return nullptr;
-        const auto [entry, is_new] = skeletons_.try_emplace(key_of({.cook = job.options.cook}), Inputs(disk()));
+        const auto [entry, is_new] =
+            skeletons_.try_emplace(key_of({.cook = job.options.cook}), SharedSkeleton{Inputs(disk())});
         SharedSkeleton& shared = entry->second;
         if (!is_new) return &shared;
         shared.report = attempt(job.options.cook.skeleton, [&](Report&) {

@@ -197,7 +197,7 @@ private:
 
     const Clip& clip_;
     const Rig& rig_;
-    std::vector<Part> parts_;
+    std::vector<MovingPart> parts_;
     std::size_t grain_;               ///< Frames for one task.
     Buffer<Matrix> exact_;            ///< Each part's, frame after frame.
     Buffer<kiln::Transform> played_;  ///< Likewise, as the runtime decodes them.

@@ -40,7 +40,8 @@ private:
 void OutputFolder::claim(const std::string& id, const Record& record, const std::filesystem::path& source) {
     const std::lock_guard lock(mutex_);
     for (const Written& output : record.outputs) {
-        const Claim& first = claims_.try_emplace(folded_name(output.file.path), id, source, output).first->second;
+        const Claim& first =
+            claims_.try_emplace(folded_name(output.file.path), Claim{id, source, output}).first->second;
         if (first.id == id || (output.part == Part::image && first.output.file.answer == output.file.answer)) continue;
         throw Failure(
             {Code::output_clash,

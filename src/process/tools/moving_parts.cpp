@@ -7,7 +7,7 @@
 namespace kiln::offline {
 namespace {
 
-void fold_still_nodes(const Clip& clip, const Rig& rig, std::vector<Part>& parts) {
+void fold_still_nodes(const Clip& clip, const Rig& rig, std::vector<MovingPart>& parts) {
     struct Place {
         std::uint32_t part = 0;
         std::optional<Matrix> matrix;  ///< Into that part's space.
@@ -24,7 +24,7 @@ void fold_still_nodes(const Clip& clip, const Rig& rig, std::vector<Part>& parts
             places[i] = {above.part, above.matrix.value_or(Matrix{}) * kiln::to_matrix(stored(rig.nodes[i].rest))};
         }
         const Matrix matrix = places[i].matrix.value_or(Matrix{});
-        Part& part = parts[places[i].part];
+        MovingPart& part = parts[places[i].part];
         part.flesh.add(moved(rig.flesh[i], matrix));
         part.watched.add(loaded(transform_point(matrix, {})));
         part.watched.add(part.flesh);
@@ -35,11 +35,11 @@ double radius_of(const Box& box) {
     return box.empty() ? 0 : glm::length(glm::dvec3(glm::max(-box.lower, box.upper)));
 }
 
-void measure_leverage(const Clip& clip, const Rig& rig, std::vector<Part>& parts) {
+void measure_leverage(const Clip& clip, const Rig& rig, std::vector<MovingPart>& parts) {
     std::vector<double> scales(parts.size(), 0), distances(parts.size(), 0), reaches(parts.size(), 0);
     scales[0] = parts[0].per_translation = 1;
     for (std::size_t i = 1; i < parts.size(); ++i) {
-        Part& part = parts[i];
+        MovingPart& part = parts[i];
         const Matrix offset = part.offset.value_or(Matrix{});
         for (const Transform& frame : clip.tracks[i - 1].frames) {
             const glm::dvec3 scale = glm::abs(frame.scale);
@@ -54,7 +54,7 @@ void measure_leverage(const Clip& clip, const Rig& rig, std::vector<Part>& parts
         }
     }
     for (std::size_t i = parts.size(); i-- > 0;) {
-        Part& part = parts[i];
+        MovingPart& part = parts[i];
         reaches[i] = std::max(reaches[i], radius_of(part.watched));
         part.per_scale = part.per_translation * reaches[i];
         part.per_rotation = 2 * part.per_scale * scales[i];  // A quaternion holds half the angle.
@@ -66,16 +66,17 @@ void measure_leverage(const Clip& clip, const Rig& rig, std::vector<Part>& parts
 
 }  // namespace
 
-std::vector<Part> moving_parts(const Clip& clip, const Rig& rig) {
-    std::vector<Part> parts(1);
+std::vector<MovingPart> moving_parts(const Clip& clip, const Rig& rig) {
+    std::vector<MovingPart> parts(1);
     fold_still_nodes(clip, rig, parts);
     measure_leverage(clip, rig, parts);
     return parts;
 }
 
-void place_parts(std::span<const Part> parts, std::span<const kiln::Transform> transforms, std::span<Matrix> matrices) {
+void place_parts(std::span<const MovingPart> parts, std::span<const kiln::Transform> transforms,
+                 std::span<Matrix> matrices) {
     for (std::size_t i = 0; i < parts.size(); ++i) {
-        const Part& part = parts[i];
+        const MovingPart& part = parts[i];
         Matrix matrix = kiln::to_matrix(transforms[i]);
         if (part.offset) matrix = *part.offset * matrix;
         matrices[i] = part.parent == none ? matrix : matrices[part.parent] * matrix;

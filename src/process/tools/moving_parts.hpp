@@ -9,7 +9,7 @@
 namespace kiln::offline {
 
 /// A clip's root motion or one of its tracks, with all the still nodes that it carries.
-struct Part {
+struct MovingPart {
     std::uint32_t parent = none;        ///< An earlier part.
     std::optional<Matrix> offset = {};  ///< The still nodes between the two.
     Box flesh = {};                     ///< What is drawn, in its own space.
@@ -19,9 +19,10 @@ struct Part {
 };
 
 /// The root motion, then each track. The work on a clip then grows with what moves, not with the whole model.
-std::vector<Part> moving_parts(const Clip& clip, const Rig& rig);
+std::vector<MovingPart> moving_parts(const Clip& clip, const Rig& rig);
 
 /// Gives each part's matrix in model space.
-void place_parts(std::span<const Part> parts, std::span<const kiln::Transform> transforms, std::span<Matrix> matrices);
+void place_parts(std::span<const MovingPart> parts, std::span<const kiln::Transform> transforms,
+                 std::span<Matrix> matrices);
 
 }  // namespace kiln::offline

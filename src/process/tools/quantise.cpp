@@ -62,7 +62,7 @@ bool quantise(std::span<const float> values, double step, PackedSeries& packed) 
     return true;
 }
 
-TransformSeries::TransformSeries(const std::vector<Transform>& frames, const Part& part, double tolerance)
+TransformSeries::TransformSeries(const std::vector<Transform>& frames, const MovingPart& part, double tolerance)
     : part_(&part) {
     const std::vector<Transform> identity(1);
     const std::vector<Transform>& given = frames.empty() ? identity : frames;

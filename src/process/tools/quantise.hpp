@@ -16,14 +16,14 @@ bool quantise(std::span<const float> values, double step, PackedSeries& packed);
 class TransformSeries {
 public:
     /// `frames` may be empty, for the identity. `tolerance` is the clip's.
-    TransformSeries(const std::vector<Transform>& frames, const Part& part, double tolerance);
+    TransformSeries(const std::vector<Transform>& frames, const MovingPart& part, double tolerance);
 
     /// So that no float moves any point by more than half of `distance`. Returns whether `packed` changed.
     bool pack(double distance, std::span<PackedSeries> packed) const;
 
 private:
     std::array<std::vector<float>, 10> floats_;
-    const Part* part_;
+    const MovingPart* part_;
 };
 
 /// Decodes ten series as the runtime does, into every `stride`th transform.

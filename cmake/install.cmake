@@ -47,6 +47,12 @@ else()
         export_archives(decompress TARGETS kiln_decompress
             LINK $<IF:$<TARGET_EXISTS:meshoptimizer::meshoptimizer>,meshoptimizer::meshoptimizer,meshoptimizer>)
     endif()
+    if(TARGET kiln_cook AND NOT WIN32)  # There, the libraries' names depend on who built them.
+        install(DIRECTORY src/cook/include/kiln TYPE INCLUDE)
+        export_archives(cook
+            TARGETS kiln_cook kiln_pipeline kiln_import kiln_write kiln_process kiln_texture kiln_scene kiln_base
+            LINK installed_decompress deflate fmt pugixml tbb utf8proc uv)
+    endif()
 endif()
 
 install(FILES ${KILN_SINGLE_HEADER} TYPE INCLUDE)
@@ -56,6 +62,7 @@ install(DIRECTORY docs TYPE DOC)
 
 configure_package_config_file(cmake/meshkilnConfig.cmake.in package/meshkilnConfig.cmake
     INSTALL_DESTINATION ${package} PATH_VARS data)
-write_basic_package_version_file(package/meshkilnConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(package/meshkilnConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package})
+install(FILES cmake/kiln_add_assets.cmake DESTINATION ${package})
 install(EXPORT meshkiln NAMESPACE kiln:: FILE targets.cmake DESTINATION ${package})

@@ -24,6 +24,31 @@ if [ "$way" = installed ]; then
     cmake --build build
     mv example_console game
     kiln="$work/moved here/bin/kiln"
+
+    # What a game in development uses.
+    mkdir development
+    cp -R "$repository/samples/house" development/art
+    cat >development/CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.25)
+project(development CXX)
+find_package(meshkiln 0.1 REQUIRED COMPONENTS cook)
+kiln_add_assets(assets SOURCE art OUTPUT data)
+add_executable(development main.cpp)
+target_link_libraries(development PRIVATE kiln::cook)
+END
+    cat >development/main.cpp <<END
+#include <kiln/cook.hpp>
+int main() {
+    const kiln::CookResult same = kiln::cook("development/art/House.obj", "development/build/data");
+    const kiln::CookResult other = kiln::cook("development/art/House.obj", "other", {{"space", "gltf"}});
+    return same.model && !same.cooked && other.cooked && other.model->space() == kiln::Space::gltf ? 0 : 1;
+}
+END
+    cmake -G Ninja -S development -B development/build -DCMAKE_CXX_COMPILER="$compiler" \
+        -DCMAKE_PREFIX_PATH="$work/moved here"
+    ninja -C development/build
+    ninja -C development/build | grep 'no work to do'
+    development/build/development
 elif [ "$way" = git ]; then
     # A repository of the files as they are now, committed or not.
     git init --quiet --initial-branch=main meshkiln

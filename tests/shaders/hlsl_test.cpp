@@ -218,6 +218,22 @@ TEST(HlslPacking, UnpacksValuesTangentsAndNormalMaps) {
     EXPECT_TRUE(is_close(results[2], Float3{0.6F, 0, 0.8F}));
 }
 
+TEST(HlslMeshlets, CullAsTheRuntimeDoes) {
+    ASSERT_NO_FATAL_FAILURE(start_opengl());
+    ASSERT_NO_FATAL_FAILURE(use_translated_shader("meshlets.hlsl"));
+    const Meshlet meshlet{.center = {1, 2, 3}, .radius = 0.5F, .cone_axis = {0, 0, 1}, .cone_cutoff = 0.6F};
+    const std::vector<Float3> eyes{{1, 2, -5}, {1, 2, 9}, {9, 2, 2}, {1, 2, 2.9F}};
+    std::vector<Float4> values;
+    for (const Float3& eye : eyes) {
+        values.insert(values.end(),
+                      {{1, 2, 3, 0.5F}, {0, 0, 1, 0.6F}, {eye.x, eye.y, eye.z, 0}, {0x030201, 6, 0, 0}, {}});
+    }
+    const std::vector<Float4> results = run_shader(values, {});
+    EXPECT_EQ(results[0].x, 1);
+    EXPECT_EQ(results[0].y, 3);
+    for (std::size_t i = 0; i < eyes.size(); ++i) EXPECT_EQ(results[3 * i].x == 1, meshlet.faces_away(eyes[i])) << i;
+}
+
 TEST(ShaderIncludes, DefineTheSameFunctions) {
     const auto functions = [](const char* file) {
         const std::string text = read_file(in_repository("shaders") / file);
@@ -226,6 +242,7 @@ TEST(ShaderIncludes, DefineTheSameFunctions) {
     };
     EXPECT_THAT(functions("kiln_skinning.hlsli"), testing::Contains("kiln_skin").Times(2));
     EXPECT_EQ(functions("kiln_skinning.hlsli"), functions("kiln_skinning.glsl"));
+    EXPECT_EQ(functions("kiln_meshlets.hlsli"), functions("kiln_meshlets.glsl"));
 }
 
 }  // namespace

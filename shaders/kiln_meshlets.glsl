@@ -1,19 +1,4 @@
-// Packed vertices and meshlets of kiln's models, in GLSL 3.30 and later. Paste it after your #version line.
-// MIT licence.
-//
-//     vec3 position = kiln_unpack(in_position, position_scale, position_bias);   // then blend shapes, then the skin
-//     vec2 uv = kiln_unpack(in_uv, uv_scale, uv_bias);
-//
-// The scales and biases are each mesh's VertexAttribute::scale and bias. They change nothing in a full vertex, so one
-// shader draws both kinds. Packed normals and tangents need only normalising, which kiln_normal() and kiln_tangent() do.
-
-vec3 kiln_unpack(vec3 position, vec3 scale, vec3 bias) {
-    return position * scale + bias;
-}
-
-vec2 kiln_unpack(vec2 uv, vec2 scale, vec2 bias) {
-    return uv * scale + bias;
-}
+// Meshlets of kiln's models, in GLSL 3.30 and later. Paste it after your #version line. MIT licence.
 
 // The 48 bytes of a kiln::Meshlet, under std140 and std430 alike.
 struct KilnMeshlet {

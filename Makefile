@@ -66,7 +66,7 @@ fuzz:
 	$(BUILD)
 	cmake --preset fuzz --log-level=WARNING
 	cmake --build --preset fuzz --parallel $(JOBS)
-	python3 fuzz/run.py --jobs $(JOBS) $(FUZZ)
+	python3 fuzz/fuzz_all.py --jobs $(JOBS) $(FUZZ)
 
 lint:
 	@tools/install_packages.sh build lint
@@ -90,7 +90,7 @@ bench:
 interop: kiln
 	@tools/install_packages.sh interop
 	@command -v npm >/dev/null || tools/install_packages.sh npm
-	python3 tools/interop/run.py $(KILN)
+	python3 tools/interop/check_exports.py $(KILN)
 
 clean:
 	rm -rf build

@@ -13,7 +13,7 @@
 
 namespace {
 
-constexpr UINT width = 960, height = 720;
+constexpr UINT frame_width = 960, frame_height = 720;
 
 /// The device, and a picture with a depth buffer to draw into.
 struct Canvas {
@@ -31,7 +31,7 @@ struct Canvas {
     /// One with no `use` is for the CPU to read.
     ComPtr<ID3D11Texture2D> texture(DXGI_FORMAT format, UINT use) const {
         D3D11_TEXTURE2D_DESC description{
-            width, height, 1, 1, format, {1, 0}, use ? D3D11_USAGE_DEFAULT : D3D11_USAGE_STAGING, use};
+            frame_width, frame_height, 1, 1, format, {1, 0}, use ? D3D11_USAGE_DEFAULT : D3D11_USAGE_STAGING, use};
         description.CPUAccessFlags = use ? 0 : D3D11_CPU_ACCESS_READ;
         ComPtr<ID3D11Texture2D> made;
         check(device->CreateTexture2D(&description, nullptr, &made), "making a target");
@@ -40,12 +40,12 @@ struct Canvas {
 
     void draw(const Renderer& renderer, const Crowd& crowd) const {
         const float backdrop[] = {0.03F, 0.04F, 0.06F, 1};
-        const D3D11_VIEWPORT viewport{0, 0, width, height, 0, 1};
+        const D3D11_VIEWPORT viewport{0, 0, frame_width, frame_height, 0, 1};
         context->ClearRenderTargetView(color.Get(), backdrop);
         context->ClearDepthStencilView(depth.Get(), D3D11_CLEAR_DEPTH, 0, 0);
         context->OMSetRenderTargets(1, color.GetAddressOf(), depth.Get());
         context->RSSetViewports(1, &viewport);
-        renderer.draw(context.Get(), crowd, float{width} / height);
+        renderer.draw(context.Get(), crowd, float{frame_width} / frame_height);
     }
 
     Image read() const {
@@ -53,9 +53,10 @@ struct Canvas {
         context->CopyResource(copy.Get(), picture.Get());
         D3D11_MAPPED_SUBRESOURCE mapped{};
         check(context->Map(copy.Get(), 0, D3D11_MAP_READ, 0, &mapped), "reading the frame");
-        Image image{width, height, std::vector<std::uint8_t>(4 * width * height)};
-        for (UINT y = 0; y < height; ++y) {
-            std::memcpy(&image.bytes[4 * width * y], static_cast<char*>(mapped.pData) + mapped.RowPitch * y, 4 * width);
+        Image image{frame_width, frame_height, std::vector<std::uint8_t>(4 * frame_width * frame_height)};
+        for (UINT y = 0; y < frame_height; ++y) {
+            std::memcpy(&image.bytes[4 * frame_width * y], static_cast<char*>(mapped.pData) + mapped.RowPitch * y,
+                        4 * frame_width);
         }
         context->Unmap(copy.Get(), 0);
         return image;
@@ -80,14 +81,18 @@ ComPtr<IDXGISwapChain> open_window(ID3D11Device* device) {
     kind.lpszClassName = L"crowd";
     RegisterClassW(&kind);
     constexpr DWORD style = WS_CAPTION | WS_SYSMENU | WS_VISIBLE;
-    RECT outer{0, 0, width, height};
+    RECT outer{0, 0, frame_width, frame_height};
     AdjustWindowRect(&outer, style, FALSE);
     const HWND window =
         CreateWindowW(kind.lpszClassName, L"meshkiln with Direct3D 11", style, CW_USEDEFAULT, CW_USEDEFAULT,
                       outer.right - outer.left, outer.bottom - outer.top, nullptr, nullptr, nullptr, nullptr);
 
-    DXGI_SWAP_CHAIN_DESC description{
-        {width, height, {}, DXGI_FORMAT_B8G8R8A8_UNORM_SRGB}, {1, 0}, DXGI_USAGE_RENDER_TARGET_OUTPUT, 1, window, TRUE};
+    DXGI_SWAP_CHAIN_DESC description{{frame_width, frame_height, {}, DXGI_FORMAT_B8G8R8A8_UNORM_SRGB},
+                                     {1, 0},
+                                     DXGI_USAGE_RENDER_TARGET_OUTPUT,
+                                     1,
+                                     window,
+                                     TRUE};
     ComPtr<IDXGIFactory1> factory;
     ComPtr<IDXGISwapChain> chain;
     check(CreateDXGIFactory1(IID_PPV_ARGS(&factory)), "starting DXGI");

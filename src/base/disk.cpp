@@ -129,7 +129,8 @@ std::vector<FolderEntry> Disk::named(const std::string& folder, const std::strin
         if (entry.kind != FileKind::folder) return hides(path);
         // So is the folder that we made for them, or its coming and going would make other assets stale.
         if (!is_hidden_ || !is_within(real_folder(folder), output_)) return false;
-        return std::ranges::all_of(entries(path), [&](const FolderEntry& file) { return hides(joined(path, file.name)); });
+        return std::ranges::all_of(entries(path),
+                                   [&](const FolderEntry& file) { return hides(joined(path, file.name)); });
     });
     return found;
 }

@@ -164,8 +164,8 @@ TEST_F(Faults, EditedXmlIsOnTheDiskBeforeAndAfterItsRename) {
 
 TEST_F(Faults, ProcessesOnOneFolderTakeTurns) {
     for (int round = 0; round < 5; ++round, restore()) {
-        std::vector<std::future<Outcome>> runs;
-        for (int i = 0; i < 4; ++i) runs.push_back(std::async(std::launch::async, [this] { return build(); }));
+        std::vector<std::future<Outcome>> runs(4);
+        for (auto& run : runs) run = std::async(std::launch::async, [this] { return build(); });
         Names cooked;
         for (auto& run : runs) {
             const Outcome outcome = run.get();

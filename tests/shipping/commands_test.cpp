@@ -39,9 +39,10 @@ protected:
 
     void write_hills(int side) const {
         std::ostringstream obj;
-        for (int i = 0; i < side * side; ++i)
-            obj << "v " << i % side << ' ' << i / side << ' ' << std::sin(i % side / 5.0) * std::cos(i / side / 7.0)
-                << '\n';
+        for (int y = 0; y < side; ++y) {
+            for (int x = 0; x < side; ++x)
+                obj << "v " << x << ' ' << y << ' ' << std::sin(x / 5.0) * std::cos(y / 7.0) << '\n';
+        }
         obj << "s 1\n";
         for (int i = 1; i < side * (side - 1); ++i) {
             if (i % side != 0) obj << "f " << i << ' ' << i + 1 << ' ' << i + side + 1 << ' ' << i + side << '\n';

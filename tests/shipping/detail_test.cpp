@@ -168,7 +168,7 @@ std::multiset<std::array<Key, 3>> shapes_of(const Mesh& mesh, const Points& poin
     for (const Triangle& triangle : triangles_of(mesh, {&section, 1})) {
         std::array<Key, 3> shape{};
         for (std::size_t k = 0; k < 3; ++k) shape[k] = std::bit_cast<Key>(points[triangle[k]]);
-        std::ranges::rotate(shape, std::ranges::min_element(shape));
+        std::rotate(shape.begin(), std::ranges::min_element(shape), shape.end());
         shapes.insert(shape);
     }
     return shapes;

@@ -110,7 +110,7 @@ std::vector<Triangle> triangles_of(const Mesh& mesh, std::span<const Section> se
     for (const Section& section : sections) {
         for (std::uint32_t i = section.first_index; i < section.first_index + section.index_count; i += 3) {
             Triangle& triangle = triangles.emplace_back(Triangle{mesh.index(i), mesh.index(i + 1), mesh.index(i + 2)});
-            std::ranges::rotate(triangle, std::ranges::min_element(triangle));
+            std::rotate(triangle.begin(), std::ranges::min_element(triangle), triangle.end());
         }
     }
     return triangles;

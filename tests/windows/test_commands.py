@@ -42,7 +42,8 @@ class SameAsLinux(Case):
         shutil.copy(self.folder / "원본/house/textures/Brick.png", self.folder / "원본/벽돌.png")
         (self.folder / "원본/집.mtl").write_text("newmtl 벽\r\nmap_Kd D:\\그림\\벽돌.PNG\r\n", encoding="cp949")
         (self.folder / "원본/집.obj").write_text(
-            "mtllib 집.mtl\r\nv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nvt 0 0\r\nusemtl 벽\r\nf 1/1 2/1 3/1\r\n", encoding="cp949")
+            "mtllib 집.mtl\r\nv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nvt 0 0\r\nusemtl 벽\r\nf 1/1 2/1 3/1\r\n",
+            encoding="cp949")
         self.assertEqual(*self.both("convert", "원본/집.obj", "-o", "OUT", "--encoding", "cp949", "--strict"))
         self.assertIn("textures/벽돌-", (self.folder / "윈도/집.xml").read_text())
 

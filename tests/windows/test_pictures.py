@@ -49,7 +49,8 @@ class Pictures(Case):
         # It plays Idle, then fades to Walk from 3.0 to 3.3 seconds.
         frames = ((1, 0.5), (1, 3.5), (1, 3.15), (16, 3.15))
         self.call(*WINE_10, "sh", "-ec", "\n".join(
-            f"wine example_d3d11.exe '결과\\Robot.kmesh' {count} {time} d3d-{count}-{time}.png" for count, time in frames))
+            f"wine example_d3d11.exe '결과\\Robot.kmesh' {count} {time} d3d-{count}-{time}.png"
+            for count, time in frames))
         idle, walk, fading, crowd = (self.picture(f"d3d-{count}-{time}.png") for count, time in frames)
 
         bounds = json.loads(self.linux("info", "결과/Robot.kmesh", "--json").stdout)["bounds"]

@@ -14,7 +14,7 @@ public:
     /// T is made of floats, and has as many as an element does. Colours may have three, which gives an alpha of 1.
     template <class T>
     void append(int accessor, Buffer<T>& values) {
-        constexpr std::size_t width = sizeof(T) / sizeof(float);
+        constexpr std::size_t width = sizeof(T) / std::size_t{sizeof(float)};
         const Layout layout = lay_out(accessor, width);
         views_.spend(layout.count * width);
         values.resize(values.size() + layout.count);

@@ -44,7 +44,7 @@ def pose_in_blender(kiln: Path, models: list[Path]) -> bool:
     # Blender takes the first Python on the path for its own.
     path = f"{Path(shutil.which('blender') or '').parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(["env", f"PATH={path}", "blender", "-b", "--factory-startup", "--python-exit-code", "1", "-P",
-                           HERE / "blender_poses.py", "--", kiln, *models], capture_output=True, text=True)
+                           HERE / "pose_in_blender.py", "--", kiln, *models], capture_output=True, text=True)
     results = [line.removeprefix("RESULT ") for line in done.stdout.splitlines() if line.startswith("RESULT ")]
     print("\n".join(results) or done.stdout[-2000:] + done.stderr[-2000:])
     return done.returncode == 0

@@ -1,6 +1,6 @@
 """Does Blender pose exported GLBs as the runtime poses the models that they came from?
 
-    blender -b --factory-startup --python-exit-code 1 -P blender_poses.py -- KILN MODEL.kmesh...
+    blender -b --factory-startup --python-exit-code 1 -P pose_in_blender.py -- KILN MODEL.kmesh...
 
 Each model's GLB lies beside it. The gap is the farthest that a vertex of either is from the other's nearest, as a share
 of the model's size.

@@ -1,6 +1,6 @@
 """Fuzzes each target for a while, and prints its executions, coverage and findings. `make fuzz` builds and runs it.
 
-It starts from the tests' own inputs and what kiln cooks of them. What it learns stays in the work folder for the next run.
+It starts from the tests' own inputs and what kiln cooks of them, and keeps what it learns for the next run.
 """
 import argparse
 import os
@@ -55,7 +55,8 @@ def fuzz(fuzzer: Path, work: Path, target: str, seconds: int) -> bool:
                                "-timeout=20", "-rss_limit_mb=2048", f"-artifact_prefix={found}/"],
                               env={**os.environ, "KILN_FUZZ_TARGET": target}, stderr=stream)
     runs, edges = [("0", "0"), *re.findall(r"^#(\d+)\s.*?cov: (\d+)", log.read_text(errors="replace"), re.M)][-1]
-    print(f"| {target} | {int(runs):,} | {int(edges):,} | {'none' if done.returncode == 0 else f'see {log}'} |", flush=True)
+    findings = "none" if done.returncode == 0 else f"see {log}"
+    print(f"| {target} | {int(runs):,} | {int(edges):,} | {findings} |", flush=True)
     return done.returncode == 0
 
 

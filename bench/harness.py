@@ -25,6 +25,10 @@ class Cost:
     mebibytes: float  # Never below this script's own dozen, which a child starts from.
 
 
+def best_of(costs: Sequence[Cost]) -> Cost:
+    return Cost(min(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs))
+
+
 def measure(command: Command) -> Cost:
     """The wall time and peak resident memory of one whole process."""
     words = [str(word) for word in command]
@@ -73,6 +77,7 @@ class Bench:
     rounds: int
     peers: dict[str, str]
     only_inputs: set[str]
+    chart: Path | None  # Where to draw the converters' times.
 
     def program(self, name: str) -> Path:
         return self.programs / name
@@ -82,10 +87,15 @@ class Bench:
         return [name for name in names if not self.only_inputs or name in self.only_inputs]
 
     def input(self, name: str) -> Path:
-        """One of make_workloads.py's files, generated if it is missing."""
+        """One of make_workloads.py's files or derived.py's, generated if it is missing."""
         path = self.inputs / name
-        if not path.exists():
-            print(f"generating {path}", file=sys.stderr)
+        if path.exists():
+            return path
+        print(f"generating {path}", file=sys.stderr)
+        prefix, _, original = name.partition("_")
+        if prefix in ("ascii", "large"):  # In a process of its own: a child's peak memory starts from this one's.
+            output_of([sys.executable, "-B", ROOT / "bench/derived.py", self.input(original), path])
+        else:
             blender("make_workloads.py", self.inputs, name)
         return path
 
@@ -94,6 +104,14 @@ class Bench:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         output_of([self.program("kiln"), "convert", source, "-o", folder, *options])
         return folder / f"{source.stem}.kmesh"
+
+    def cost_of_cooking(self, source: Path, rounds: int) -> Cost:
+        """The least time and the greatest memory of several runs in a row."""
+        costs = []
+        for _ in range(rounds):
+            with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+                costs.append(measure([self.program("kiln"), "convert", source, "-o", folder]))
+        return best_of(costs)
 
     def google_benchmark(self, program: str, *arguments: str | Path) -> dict[str, float]:
         """For each benchmark in the program, the wall seconds of an iteration in its best round."""

@@ -70,7 +70,7 @@ def main() -> None:
         section = importlib.import_module(f"sections.{name}")
         with tempfile.TemporaryDirectory(prefix="bench-", dir=args.programs.parent) as scratch:
             bench = Bench(args.programs.resolve(), args.inputs.resolve(), Path(scratch).resolve(), args.rounds,
-                          dict(args.peer), only_inputs)
+                          dict(args.peer), only_inputs, args.update and args.update.parent / "images/convert.svg")
             if text := section.run(bench):
                 print(f"## {section.__doc__}\n\n{text}", flush=True)
                 results[name] = text

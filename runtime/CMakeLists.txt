@@ -1,4 +1,4 @@
-# The disk structs, which the runtime shares with the writer and with nobody else.
+# The disk structs and the arithmetic of playback, which the runtime shares with kiln and with nobody else.
 add_library(kiln_format INTERFACE)
 target_include_directories(kiln_format INTERFACE format)
 

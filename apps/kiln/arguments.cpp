@@ -85,8 +85,8 @@ void add_cooking(CLI::App& command, Arguments& arguments, bool for_project) {
     add_path(command, "--depfile", arguments.depfile, "Write what was read, for Make or Ninja")->type_name("FILE");
 }
 
-void add_build(CLI::App& command, Arguments& arguments, Command which) {
-    arguments.command = which;
+void add_build(CLI::App& command, Arguments& arguments) {
+    arguments.command = command.get_name() == "watch" ? Command::watch : Command::build;
     arguments.files = {""};
     command
         .add_option_function<std::string>(
@@ -98,12 +98,6 @@ void add_build(CLI::App& command, Arguments& arguments, Command which) {
     add_cooking(command, arguments, true);
 }
 
-/// Making options takes a while, so a command gets its own only once it has been named.
-void add_project_command(CLI::App& app, Arguments& arguments, Command which, const char* name, const char* help) {
-    CLI::App* command = app.add_subcommand(name, help);
-    command->preparse_callback([command, &arguments, which](std::size_t) { add_build(*command, arguments, which); });
-}
-
 void add_output(CLI::App& command, Arguments& arguments, const std::string& kind, const std::string& help) {
     add_path(command, "-o,--output", arguments.options.output, help)->required()->type_name(kind);
 }
@@ -113,8 +107,7 @@ void add_file(CLI::App& command, Arguments& arguments, const std::string& name, 
     command.add_option_function<std::string>(name, set, help)->required()->type_name("");
 }
 
-void add_convert(CLI::App& app, Arguments& arguments) {
-    CLI::App& command = *app.add_subcommand("convert", "Cook FBX, OBJ and classic files");
+void add_convert(CLI::App& command, Arguments& arguments) {
     offline::ConvertOptions& options = arguments.options;
     const auto set_sources = [&arguments](const std::vector<std::string>& sources) {
         for (const std::string& source : sources) arguments.files.push_back(to_path(source));
@@ -141,16 +134,14 @@ void add_convert(CLI::App& app, Arguments& arguments) {
     });
 }
 
-void add_info(CLI::App& app, Arguments& arguments) {
-    CLI::App& command = *app.add_subcommand("info", "Describe a source or cooked file, and check it for damage");
+void add_info(CLI::App& command, Arguments& arguments) {
     add_file(command, arguments, "FILE", "A cooked file, or a source to cook in memory");
     command.add_flag("--json", arguments.json, "Print JSON");
     add_cook_options(command, arguments.options.cook);
     command.callback([&arguments] { arguments.command = Command::info; });
 }
 
-void add_export(CLI::App& app, Arguments& arguments) {
-    CLI::App& command = *app.add_subcommand("export", "Write a model as GLB, or as OBJ just as the runtime poses it");
+void add_export(CLI::App& command, Arguments& arguments) {
     add_file(command, arguments, "MODEL", "A cooked model, or a source to cook in memory");
     add_output(command, arguments, "FILE.glb|obj", "The file to write");
     CLI::Option* clip = command
@@ -185,11 +176,16 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
     CLI::App app("Cooks 3D models into files that a game loads without parsing.", "kiln");
     app.set_version_flag("--version", "kiln " KILN_VERSION);
     app.require_subcommand(0, 1);
-    add_convert(app, arguments);
-    add_project_command(app, arguments, Command::build, "build", "Cook what has changed in a folder of sources");
-    add_project_command(app, arguments, Command::watch, "watch", "Build, and again whenever a file changes");
-    add_info(app, arguments);
-    add_export(app, arguments);
+    // Making options takes a while, so a command gets its own only once it has been named.
+    const auto add_command = [&](const char* name, void (*add_options)(CLI::App&, Arguments&), const char* help) {
+        CLI::App* command = app.add_subcommand(name, help);
+        command->preparse_callback([=, &arguments](std::size_t) { add_options(*command, arguments); });
+    };
+    add_command("convert", add_convert, "Cook FBX, OBJ, glTF and other files");
+    add_command("build", add_build, "Cook what has changed in a folder of sources");
+    add_command("watch", add_build, "Build, and again whenever a file changes");
+    add_command("info", add_info, "Describe a source or cooked file, and check it for damage");
+    add_command("export", add_export, "Write a model as GLB, or as OBJ just as the runtime poses it");
     for (const ViewerCommand& command : {view_command, render_command}) app.add_subcommand(command.name, command.help);
     try {
         app.parse(argc, argv);

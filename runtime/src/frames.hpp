@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "format/clip.hpp"
-#include "lanes.hpp"
+#include "format/lanes.hpp"
 #include "reader.hpp"
 #include "transforms.hpp"
 

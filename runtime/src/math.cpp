@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "matrices.hpp"
+#include "format/matrices.hpp"
 
 namespace kiln {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <cassert>
 
+#include "format/matrices.hpp"
 #include "format/model.hpp"
-#include "matrices.hpp"
 #include "reader.hpp"
 
 namespace kiln {
@@ -150,8 +150,7 @@ void Model::to_model_space(std::span<const Transform> pose, std::span<Matrix> ma
     assert(pose.size() >= nodes_.size() && matrices.size() >= nodes_.size());
     const auto* nodes = static_cast<const format::NodeRecord*>(node_records_);
     const std::size_t count = nodes_.size();
-    for (std::size_t i = 0; i + 4 <= count; i += 4) format::to_four_matrices(&pose[i], &matrices[i]);
-    for (std::size_t i = count - count % 4; i < count; ++i) matrices[i] = to_matrix(pose[i]);
+    format::to_matrices(pose.data(), count, matrices.data());
     for (std::size_t i = 0; i < count; ++i) {
         if (nodes[i].parent >= 0)
             format::multiply(matrices[static_cast<std::size_t>(nodes[i].parent)], matrices[i], matrices[i]);

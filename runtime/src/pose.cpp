@@ -1,7 +1,7 @@
 #include "kiln/pose.hpp"
 
 #include "format/container.hpp"
-#include "matrices.hpp"
+#include "format/matrices.hpp"
 #include "skeleton.hpp"
 #include "transforms.hpp"
 

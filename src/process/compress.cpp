@@ -7,40 +7,30 @@
 #include "format/clip.hpp"
 #include "process/clips.hpp"
 #include "scene/values.hpp"
+#include "tools/box_lanes.hpp"
 #include "tools/quantise.hpp"
 
 namespace kiln::offline {
 namespace {
 
-/// The square of the farthest that two matrices take any point of a box apart, which is at a corner.
-float squared_gap(const Matrix& a, const Matrix& b, const Box& box) {
-    std::array<float, 8> sums{};
-    for (const auto row : {&Matrix::x, &Matrix::y, &Matrix::z}) {
-        const glm::vec4 d = loaded(a.*row) - loaded(b.*row);
-        const glm::vec3 lower = glm::vec3(d) * box.lower;
-        const glm::vec3 upper = glm::vec3(d) * box.upper;
-        const std::array x{lower.x + d.w, upper.x + d.w};
-        const std::array yz{lower.y + lower.z, lower.y + upper.z, upper.y + lower.z, upper.y + upper.z};
-        for (std::size_t i = 0; i < 4; ++i) {
-            sums[i] += (x[0] + yz[i]) * (x[0] + yz[i]);
-            sums[i + 4] += (x[1] + yz[i]) * (x[1] + yz[i]);
-        }
-    }
-    return std::ranges::max(sums);
-}
-
 kiln::Transform halfway(const kiln::Transform& a, const kiln::Transform& b) {
-    return {stored(glm::normalize(loaded(a.rotation) + loaded(b.rotation))),
-            stored((loaded(a.translation) + loaded(b.translation)) / 2.0F),
-            stored((loaded(a.scale) + loaded(b.scale)) / 2.0F)};
+    using format::Lanes;
+    kiln::Transform middle{.translation = stored((loaded(a.translation) + loaded(b.translation)) / 2.0F),
+                           .scale = stored((loaded(a.scale) + loaded(b.scale)) / 2.0F)};
+    const Lanes sum = Lanes::load(&a.rotation) + Lanes::load(&b.rotation);
+    (sum * Lanes::all(1 / std::sqrt(dot(sum, sum)))).store(&middle.rotation);
+    return middle;
 }
 
 /// The control point of the parabola through three evenly spaced matrices, which lies outside its arc.
 Matrix beyond(const Matrix& from, const Matrix& middle, const Matrix& to) {
-    const auto row = [&](Float4 Matrix::*r) {
-        return stored(2.0F * loaded(middle.*r) - (loaded(from.*r) + loaded(to.*r)) / 2.0F);
-    };
-    return {row(&Matrix::x), row(&Matrix::y), row(&Matrix::z)};
+    using format::Lanes;
+    Matrix point;
+    for (const auto row : {&Matrix::x, &Matrix::y, &Matrix::z}) {
+        const Lanes ends = Lanes::load(&(from.*row)) + Lanes::load(&(to.*row));
+        (Lanes::load(&(middle.*row)) * Lanes::all(2) - ends * Lanes::all(0.5F)).store(&(point.*row));
+    }
+    return point;
 }
 
 class Compressor {
@@ -100,7 +90,8 @@ private:
         for (const WeightTrack& track : clip_.weight_tracks) {
             const double reach = rig_.morph_reach[track.morph];
             const double share = tolerance / static_cast<double>(clip_.weight_tracks.size());
-            quantise(track.frames, std::min(2 * share / reach, 1.0 / 1024), *series);
+            const auto [low, high] = std::ranges::minmax(track.frames);
+            quantise(track.frames, low, high, std::min(2 * share / reach, 1.0 / 1024), *series);
             float worst = 0;
             for (std::size_t i = 0; i < track.frames.size(); ++i) {
                 worst = std::max(worst, std::abs((*series)[i] - track.frames[i]));
@@ -163,26 +154,26 @@ private:
         std::vector<Box> blocks(block_count(clip_.frame_count, grain_));
         parallel_blocks(clip_.frame_count, grain_, [&](std::size_t begin, std::size_t end) {
             std::vector<kiln::Transform> transforms(parts_.size());
-            const auto place = [&](std::size_t frame, bool halfway_on) {
-                std::ranges::copy(played(frame).subspan(1), transforms.begin() + 1);  // Without the root motion.
-                for (std::size_t i = 1; i < parts_.size() && halfway_on; ++i) {
-                    transforms[i] = halfway(transforms[i], played(frame + 1)[i]);
+            const auto place = [&](std::size_t frame, bool halfway_on, std::span<Matrix> matrices) {
+                for (std::size_t i = 1; i < parts_.size(); ++i) {  // Without the root motion.
+                    transforms[i] = halfway_on ? halfway(played(frame)[i], played(frame + 1)[i]) : played(frame)[i];
                 }
-                std::vector<Matrix> matrices(parts_.size());
                 place_parts(parts_, transforms, matrices);
-                return matrices;
             };
-            Box& box = blocks[begin / grain_];
-            std::vector<Matrix> now = place(begin, false);
+            MovedBoxes flesh;
+            std::vector<Matrix> before(parts_.size()), middle(parts_.size()), now(parts_.size());
+            place(begin, false, now);
             for (std::size_t frame = begin; frame < end; ++frame) {
-                for (std::size_t i = 0; i < parts_.size(); ++i) box.add(moved(parts_[i].flesh, now[i]));
+                for (std::size_t i = 0; i < parts_.size(); ++i) flesh.add(parts_[i].flesh, now[i]);
                 if (frame + 1 == clip_.frame_count) break;
-                const std::vector<Matrix> middle = place(frame, true);
-                const std::vector<Matrix> before = std::exchange(now, place(frame + 1, false));
+                before.swap(now);
+                place(frame, true, middle);
+                place(frame + 1, false, now);
                 for (std::size_t i = 1; i < parts_.size(); ++i) {
-                    box.add(moved(parts_[i].flesh, beyond(before[i], middle[i], now[i])));
+                    flesh.add(parts_[i].flesh, beyond(before[i], middle[i], now[i]));
                 }
             }
+            blocks[begin / grain_] = flesh.box();
         });
         for (const Box& block : blocks) packed_.bounds.add(block);
 

@@ -1,5 +1,5 @@
 // A large mesh is cut into patches of neighbouring triangles, which are ordered independently: they fit the
-// processor's cache and run in parallel, and the vertices on their borders cost about 1% more cache misses.
+// processor's cache and run in parallel, and the vertices on their borders cost a few per cent more cache misses.
 #include <meshoptimizer.h>
 
 #include <array>
@@ -15,7 +15,7 @@
 namespace kiln::offline {
 namespace {
 
-constexpr std::size_t patch_triangles = std::size_t{1} << 15;
+constexpr std::size_t patch_triangles = std::size_t{1} << 14;
 constexpr unsigned gpu_cache_size = 16;
 constexpr std::uint32_t cells_per_axis = 32;
 constexpr std::uint32_t cell_count = cells_per_axis * cells_per_axis * cells_per_axis;
@@ -114,7 +114,7 @@ BatchVertices order_batch(const Mesh& mesh, std::span<const std::uint32_t> trian
         std::memcpy(&given[3 * i], &mesh.corners[3 * std::size_t{triangles[i]}], 3 * sizeof(std::uint32_t));
     }
     local.clear();
-    for (std::uint32_t& vertex : given) vertex = local(vertex);
+    local.apply(given);
     const std::size_t vertex_count = local.seen().size();
     optimise(corners, given.data(), given.size(), vertex_count);
 

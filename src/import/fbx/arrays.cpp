@@ -1,8 +1,10 @@
 #include "fbx/arrays.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/core.h>
 #include <libdeflate.h>
 
+#include <charconv>
 #include <cstring>
 #include <glm/ext/vector_float2.hpp>
 #include <glm/ext/vector_float3.hpp>
@@ -123,9 +125,26 @@ std::vector<std::string_view> split_into_chunks(std::string_view text) {
                      rest.substr(0, rest.find_first_of(", \t\r\n"))));
 }
 
+/// A number of the very type that is wanted, and the comma after it. Null for anything else.
+template <class To>
+const char* scan_plain(const char* at, const char* end, To& number) {
+    using Integer = std::conditional_t<sizeof(To) == 8, std::int64_t, std::int32_t>;
+    std::conditional_t<std::is_integral_v<To>, Integer, double> wide = 0;
+    const auto [stop, error] = [&] {
+        if constexpr (std::is_integral_v<To>) {
+            return std::from_chars(at, end, wide);
+        } else {
+            return fast_float::from_chars(at, end, wide);
+        }
+    }();
+    number = static_cast<To>(wide);
+    return error == std::errc() && stop != end && *stop == ',' ? stop + 1 : nullptr;
+}
+
 template <class To>
 Buffer<To> parse_chunk(std::string_view text, const Record& record) {
     Buffer<To> numbers;
+    numbers.reserve(text.size() / 6);
     const char* end = text.data() + text.size();
     for (const char* at = text.data(); at != end;) {
         if (*at == ',' || is_space(*at)) {
@@ -133,6 +152,11 @@ Buffer<To> parse_chunk(std::string_view text, const Record& record) {
         } else if (*at == ';') {
             at = std::find(at, end, '\n');
         } else {
+            if (To plain; const char* next = scan_plain(at, end, plain)) {
+                numbers.push_back(plain);
+                at = next;
+                continue;
+            }
             Value number;
             const char* stop = scan_number(at, end, number);
             if (stop != end && *stop != ',' && *stop != ';' && !is_space(*stop)) refuse_token(at, end, record);

@@ -102,7 +102,8 @@ struct Pending {
 /// Reads one mesh in two steps: its arrays, each a job of its own, and then what depends on several of them.
 class MeshReader {
 public:
-    MeshReader(const Document& document, const MeshRequest& request) : request_(request), record_(*request.geometry) {
+    MeshReader(const Document& document, const MeshRequest& request, Warnings& warnings)
+        : request_(request), record_(*request.geometry), warnings_(warnings) {
         mesh_.name = request.name;
         normals_.layer = read_layer(record_.find("LayerElementNormal"), "Normals", "NormalsIndex");
         find_uv_sets(document);
@@ -111,7 +112,8 @@ public:
         }
     }
 
-    void add_jobs(std::vector<Job>& jobs) {
+    Geometry read() {
+        std::vector<Job> jobs;
         const Record* positions = record_.find("Vertices");
         const Record* faces = record_.find("PolygonVertexIndex");
         jobs.push_back({decoding_cost(positions), [this, positions] { read_positions(positions); }});
@@ -119,10 +121,11 @@ public:
         normals_.add_jobs(jobs);
         for (auto& uvs : uvs_) uvs.add_jobs(jobs);
         for (auto& colors : colors_) colors.add_jobs(jobs);
+        run_longest_first(std::move(jobs));
+        return assemble();
     }
 
-    std::size_t assembly_cost() const { return 4 * mesh_.corners.size(); }
-
+private:
     Geometry assemble() {
         if (mesh_.corners.empty()) return {{.name = request_.name}, {Slot()}};
         if (positions_needed_ > mesh_.positions.size()) {
@@ -149,9 +152,6 @@ public:
         return {std::move(mesh_), std::move(slots)};
     }
 
-    const Warnings& warnings() const { return warnings_; }
-
-private:
     static std::string name_of(const Document& document, const Record& element) {
         return document.decode(element.value_of("Name").text());
     }
@@ -198,34 +198,30 @@ private:
 
     const MeshRequest& request_;
     const Record& record_;
+    Warnings& warnings_;
     Mesh mesh_;
     std::size_t positions_needed_ = 0;
     Pending<glm::vec3> normals_;
     std::vector<Pending<glm::vec2>> uvs_;
     std::vector<Pending<glm::vec4>> colors_;
-    Warnings warnings_;
 };
 
 }  // namespace
 
 std::vector<Geometry> read_geometries(const Document& document, std::span<const MeshRequest> requests,
                                       Warnings& warnings) {
-    std::vector<MeshReader> readers;
-    readers.reserve(requests.size());
-    for (const MeshRequest& request : requests) readers.emplace_back(document, request);
-
-    std::vector<Job> decoding;
-    for (MeshReader& reader : readers) reader.add_jobs(decoding);
-    run_longest_first(std::move(decoding));
-
     std::vector<Geometry> geometries(requests.size());
-    std::vector<Job> assembly;
-    for (std::size_t i = 0; i < readers.size(); ++i) {
-        assembly.push_back({readers[i].assembly_cost(), [&, i] { geometries[i] = readers[i].assemble(); }});
+    std::vector<Warnings> found(requests.size());
+    std::vector<Job> jobs;
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+        const Record& record = *requests[i].geometry;
+        // Its other arrays, which would take longer to find, are mostly several times as large.
+        const std::size_t cost =
+            4 * (decoding_cost(record.find("Vertices")) + decoding_cost(record.find("PolygonVertexIndex")));
+        jobs.push_back({cost, [&, i] { geometries[i] = MeshReader(document, requests[i], found[i]).read(); }});
     }
-    run_longest_first(std::move(assembly));
-
-    for (const MeshReader& reader : readers) warnings.merge(reader.warnings());
+    run_longest_first(std::move(jobs));
+    for (const Warnings& own : found) warnings.merge(own);
     return geometries;
 }
 

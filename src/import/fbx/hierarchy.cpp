@@ -14,6 +14,8 @@ struct Model {
     bool inherits_stretch = false;
     bool stretched = false;
     bool invisible = false;
+    bool inherits_visibility = false;
+    bool shown = true;
     std::uint32_t unscale_node = none;
 };
 
@@ -42,9 +44,11 @@ public:
     HierarchyReader(const Objects& objects, const std::function<bool(ObjectIndex)>& is_ever_stretched)
         : objects_(objects), is_ever_stretched_(is_ever_stretched), models_(objects.size()) {
         hierarchy_.node_of.assign(objects.size(), none);
+        hierarchy_.nodes.reserve(static_cast<std::size_t>(std::ranges::count(objects.list, "Model", &Object::kind)));
     }
 
     Hierarchy read() {
+        for_objects(models_.size(), [&](std::size_t i) { read_model(objects_.list[i], models_[i]); });
         std::vector<ObjectIndex> stack = link_models();
         std::reverse(stack.begin(), stack.end());
         while (!stack.empty()) {
@@ -58,19 +62,28 @@ public:
     }
 
 private:
+    void read_model(const Object& object, Model& model) const {
+        if (object.kind != "Model") return;
+        model.values = read_node_values(object.properties);
+        const std::vector<ObjectIndex> parents = objects_.linked(object.destinations, "Model");
+        if (!parents.empty()) model.parent = parents[0];
+        // Blender hides objects one by one, whatever its template says. 3ds Max does so with Show.
+        model.inherits_visibility = model.parent != none && objects_.exporter != Exporter::blender &&
+                                    object.properties.integer("Visibility Inheritance", 1) != 0;
+        model.invisible = object.properties.number("Visibility", 1) <= 0;
+        model.shown = object.properties.integer("Show", 1) != 0;
+    }
+
     /// Returns the roots.
     std::vector<ObjectIndex> link_models() {
         std::vector<ObjectIndex> roots;
         for (ObjectIndex index = 0; index < objects_.size(); ++index) {
             if (objects_[index].kind != "Model") continue;
-            Model& model = models_[index];
-            model.values = read_node_values(objects_[index].properties);
-            const std::vector<ObjectIndex> parents = objects_.linked(objects_[index].destinations, "Model");
-            if (parents.empty()) {
+            const Model& model = models_[index];
+            if (model.parent == none) {
                 roots.push_back(index);
                 continue;
             }
-            model.parent = parents[0];
             models_[model.parent].children.push_back(index);
             models_[model.parent].scale_will_be_undone |= model.values.inherit != Inherit::whole_matrix;
         }
@@ -81,15 +94,11 @@ private:
     void add_node(ObjectIndex index) {
         const Object& object = objects_[index];
         Model& model = models_[index];
-        // Blender hides objects one by one, whatever its template says. 3ds Max does so with Show.
-        const bool follows_parent = model.parent != none && objects_.exporter != Exporter::blender &&
-                                    object.properties.integer("Visibility Inheritance", 1) != 0;
-        model.invisible =
-            object.properties.number("Visibility", 1) <= 0 || (follows_parent && models_[model.parent].invisible);
+        if (model.inherits_visibility) model.invisible |= models_[model.parent].invisible;
         SourceNode node{.name = object.name,
                         .parent = model.parent == none ? none : hierarchy_.node_of[model.parent],
                         .model = index,
-                        .hidden = model.invisible || object.properties.integer("Show", 1) == 0,
+                        .hidden = model.invisible || !model.shown,
                         .values = model.values,
                         .scale_will_be_undone = model.scale_will_be_undone};
         const Inherit inherit = model.values.inherit;

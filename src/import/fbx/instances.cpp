@@ -68,7 +68,7 @@ void add_instances(const Objects& objects, std::span<const MeshUse> uses, std::s
     for (const MeshUse& use : uses) placed.spend(geometries[use.mesh].slots.size());
     scene.instances.reserve(uses.size());
     for (const MeshUse& use : uses) {
-        const std::vector<Link>& parts = objects[use.model].sources;
+        const std::span<const Link> parts = objects[use.model].sources;
         const std::vector<ObjectIndex> materials = objects.linked(parts, "Material");
         std::vector<ObjectIndex> textures;
         for (const Link& link : parts) {

@@ -143,7 +143,9 @@ void CurveReader::read_arrays(const Record& record) {
         times_ = times;
     }
     const Record* values = record.find("KeyValueFloat");
-    curve_.values = read_array<float>(values ? values : record.find("KeyValueDouble"));
+    if (!values) values = record.find("KeyValueDouble");
+    if (!values || !values_ || !same_content(*values, *values_)) curve_.values = read_array<float>(values);
+    values_ = values;
     if (curve_.values.size() != curve_.times.size()) {
         fail(Code::damaged, record.place,
              fmt::format("an animation curve has {} times but {} values", curve_.times.size(), curve_.values.size()));
@@ -171,7 +173,7 @@ void CurveReader::read_styles(const Record& record) {
 /// A key is a time, a value and a style. What a style holds varies with the writer's age, but only its first letter
 /// is a capital, which shows where the next key begins.
 void CurveReader::read_list(const Record& list, const Record* count) {
-    times_ = nullptr;
+    times_ = values_ = nullptr;
     curve_.times.clear();
     curve_.values.clear();
     for (std::span<const Value> rest = list.values; !rest.empty();) {

@@ -29,7 +29,9 @@ private:
     double ticks_per_second_;
     Curve curve_;
     std::vector<KeyStyle> styles_;
-    const Record* times_ = nullptr;  ///< What curve_.times came from. The curves of a node mostly have the same.
+    /// What the curve's arrays came from. A node's curves mostly have the same times, and still ones the same values.
+    const Record* times_ = nullptr;
+    const Record* values_ = nullptr;
 };
 
 }  // namespace kiln::offline::fbx

@@ -71,14 +71,16 @@ MeshPlan find_meshes(const Objects& objects, const Hierarchy& hierarchy) {
 MeshPlan plan_meshes(const Objects& objects, const glm::dmat4& mesh_matrix, Hierarchy& hierarchy) {
     MeshPlan plan = find_meshes(objects, hierarchy);
 
-    std::vector<Trs> transforms;
-    transforms.reserve(plan.uses.size());
+    std::vector<Trs> transforms(plan.uses.size());
+    for_objects(transforms.size(), [&](std::size_t i) {
+        transforms[i] = read_geometric_transform(objects[plan.uses[i].model].properties);
+    });
     std::vector<const Trs*> first(plan.meshes.size(), nullptr);
     std::vector<bool> agreed(plan.meshes.size(), true);
-    for (const MeshUse& use : plan.uses) {
-        const Trs& transform = transforms.emplace_back(read_geometric_transform(objects[use.model].properties));
-        if (!first[use.mesh]) first[use.mesh] = &transform;
-        if (transform != *first[use.mesh]) agreed[use.mesh] = false;
+    for (std::size_t i = 0; i < plan.uses.size(); ++i) {
+        const std::uint32_t mesh = plan.uses[i].mesh;
+        if (!first[mesh]) first[mesh] = &transforms[i];
+        if (transforms[i] != *first[mesh]) agreed[mesh] = false;
     }
     for (std::size_t mesh = 0; mesh < plan.meshes.size(); ++mesh) {
         plan.meshes[mesh].matrix = agreed[mesh] ? mesh_matrix * to_matrix(*first[mesh]) : mesh_matrix;

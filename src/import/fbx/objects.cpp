@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+#include <optional>
+
 namespace kiln::offline::fbx {
 namespace {
 
@@ -28,50 +31,90 @@ void read_templates(Objects& objects) {
     }
 }
 
+Object read_object(const Objects& objects, const Record& record) {
+    const std::size_t name_at = record.value(0).is_number() ? 1 : 0;
+    const auto defaults = objects.templates.find(record.name);
+    return {.record = &record,
+            .kind = record.name,
+            .subkind = record.value(name_at + 1).text(),
+            .name = object_name(*objects.document, record.value(name_at).text()),
+            .properties = Properties(&record, defaults == objects.templates.end() ? nullptr : defaults->second.get())};
+}
+
 Ids read_list(Objects& objects, Warnings& warnings) {
     const auto records = children_of(objects.document->root.find("Objects"));
     Ids ids(records.size());
-    objects.list.reserve(records.size());
+    std::vector<const Record*> kept;
     for (const Record& record : records) {
         if (record.values.empty()) continue;
-        const std::size_t name_at = record.values[0].is_number() ? 1 : 0;
-        std::string name = object_name(*objects.document, record.value(name_at).text());
-        if (!ids.emplace(record.values[0], objects.size()).second) {
-            warnings.add({Code::duplicate_name,
-                          fmt::format("{} \"{}\" has the {} of an earlier object and was dropped", record.name, name,
-                                      name_at == 0 ? "name" : "id"),
-                          "give it a name of its own and export again", record.place});
+        if (ids.emplace(record.values[0], static_cast<ObjectIndex>(kept.size())).second) {
+            kept.push_back(&record);
             continue;
         }
-        const auto defaults = objects.templates.find(record.name);
-        objects.list.push_back({.record = &record,
-                                .kind = record.name,
-                                .subkind = record.value(name_at + 1).text(),
-                                .name = std::move(name),
-                                .properties = Properties(
-                                    &record, defaults == objects.templates.end() ? nullptr : defaults->second.get())});
+        warnings.add({Code::duplicate_name,
+                      fmt::format("{} \"{}\" has the {} of an earlier object and was dropped", record.name,
+                                  read_object(objects, record).name, record.values[0].is_number() ? "id" : "name"),
+                      "give it a name of its own and export again", record.place});
     }
+    objects.list.resize(kept.size());
+    for_objects(kept.size(), [&](std::size_t i) { objects.list[i] = read_object(objects, *kept[i]); });
     return ids;
 }
 
+struct Connection {
+    std::optional<ObjectIndex> source;
+    std::optional<ObjectIndex> destination;
+    std::string_view property;
+    std::string_view source_property;
+    bool of_whole_objects = false;
+};
+
 /// The type's two letters say whether each end is an object or a property. A property's name follows its object.
-void connect(Objects& objects, const Ids& ids, const Record& connection) {
-    const std::string_view type = connection.value(0).text();
-    if (type.size() != 2 || connection.values.size() < 3) {
-        fail(Code::damaged, connection.place, "a connection lacks its type or one of its ends");
+Connection read_connection(const Ids& ids, const Record& record) {
+    if (record.name != "C" && record.name != "Connect") return {};
+    const std::string_view type = record.value(0).text();
+    if (type.size() != 2 || record.values.size() < 3) {
+        fail(Code::damaged, record.place, "a connection lacks its type or one of its ends");
     }
     std::size_t next = 1;
-    const auto source = ids.find(connection.value(next++));
-    const std::string_view source_property = type[0] == 'P' ? connection.value(next++).text() : "";
-    const Value target = connection.value(next++);
-    const std::string_view property = type[1] == 'P' ? connection.value(next).text() : "";
-    if (source == ids.end()) return;
-    if (const auto destination = ids.find(target); destination != ids.end()) {
-        objects.list[source->second].destinations.push_back({destination->second, property, source_property});
-        objects.list[destination->second].sources.push_back({source->second, property, source_property});
-    } else if (type == "OO") {
-        // The scene is id 0 or Model::Scene, and is not among the objects.
-        objects.list[source->second].at_root = true;
+    const auto next_object = [&] {
+        const auto found = ids.find(record.value(next++));
+        return found == ids.end() ? std::nullopt : std::optional(found->second);
+    };
+    Connection connection{.source = next_object(), .of_whole_objects = type == "OO"};
+    if (type[0] == 'P') connection.source_property = record.value(next++).text();
+    connection.destination = next_object();
+    if (type[1] == 'P') connection.property = record.value(next).text();
+    return connection;
+}
+
+void connect_all(Objects& objects, const Ids& ids) {
+    const auto records = children_of(objects.document->root.find("Connections"));
+    Buffer<Connection> connections(records.size());
+    for_objects(records.size(), [&](std::size_t i) { connections[i] = read_connection(ids, records[i]); });
+
+    // Each object has two lists, sources and then destinations. Filling them backwards turns their ends into starts.
+    Buffer<std::size_t> starts(2 * objects.list.size() + 1, 0);
+    for (const Connection& c : connections) {
+        if (c.source && c.destination) {
+            ++starts[2 * *c.destination];
+            ++starts[2 * *c.source + 1];
+        } else if (c.source && c.of_whole_objects) {
+            objects.list[*c.source].at_root = true;  // The scene is id 0 or Model::Scene, and is not among the objects.
+        }
+    }
+    std::inclusive_scan(starts.begin(), starts.end(), starts.begin());
+    objects.all_links.resize(starts.back());
+    for (std::size_t i = connections.size(); i-- > 0;) {
+        const Connection& c = connections[i];
+        if (!c.source || !c.destination) continue;
+        objects.all_links[--starts[2 * *c.destination]] = {*c.source, c.property, c.source_property};
+        objects.all_links[--starts[2 * *c.source + 1]] = {*c.destination, c.property, c.source_property};
+    }
+    const Link* links = objects.all_links.data();
+    for (std::size_t i = 0; i < objects.list.size(); ++i) {
+        objects.list[i].sources = {links + starts[2 * i], links + starts[2 * i + 1]};
+        objects.list[i].destinations = {links + starts[2 * i + 1], links + starts[2 * i + 2]};
     }
 }
 
@@ -120,10 +163,7 @@ Objects read_objects(const Document& document, Warnings& warnings) {
                     .settings = Properties(find_in(&document.root, document, "GlobalSettings")),
                     .exporter = find_exporter(document)};
     read_templates(objects);
-    const Ids ids = read_list(objects, warnings);
-    for (const Record& record : children_of(document.root.find("Connections"))) {
-        if (record.name == "C" || record.name == "Connect") connect(objects, ids, record);
-    }
+    connect_all(objects, read_list(objects, warnings));
     return objects;
 }
 

@@ -3,12 +3,24 @@
 
 #include <vector>
 
+#include "base/parallel.hpp"
 #include "fbx/properties.hpp"
 
 namespace kiln::offline::fbx {
 
 /// A position in Objects::list.
 using ObjectIndex = std::uint32_t;
+
+/// Enough objects or connections to outweigh starting a task.
+inline constexpr std::size_t object_grain = 512;
+
+/// Calls body(i) for each i below `count`, in parallel, where each call looks into one object.
+template <class Body>
+void for_objects(std::size_t count, const Body& body) {
+    parallel_blocks(count, object_grain, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) body(i);
+    });
+}
 
 /// A connection as one of its ends sees it. It runs from a part (the source) to what has that part (the destination).
 struct Link {
@@ -24,8 +36,8 @@ struct Object {
     std::string name;
     Properties properties;
     /// Both in file order, which is what numbers a model's materials and a texture's layers.
-    std::vector<Link> sources;
-    std::vector<Link> destinations;
+    std::span<const Link> sources;
+    std::span<const Link> destinations;
     bool at_root = false;  ///< Connected to the scene itself.
 };
 
@@ -36,6 +48,7 @@ enum class Exporter : std::uint8_t { other, blender, max };
 struct Objects {
     const Document* document = nullptr;
     std::vector<Object> list;
+    Buffer<Link> all_links;  ///< What the objects' lists are parts of.
     Properties settings;
     Exporter exporter = Exporter::other;
     std::unordered_map<std::string_view, std::unique_ptr<Template>> templates;

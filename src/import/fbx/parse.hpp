@@ -20,6 +20,6 @@ void refuse_if_too_old(std::int64_t version, Place place);
 void refuse_if_too_deep(int depth, Place place);
 
 /// Makes the records from pending[first] onwards the children of `parent`.
-void adopt_children(Document& document, Record& parent, std::vector<Record>& pending, std::size_t first);
+void adopt_children(Arena& arena, Record& parent, std::vector<Record>& pending, std::size_t first);
 
 }  // namespace kiln::offline::fbx

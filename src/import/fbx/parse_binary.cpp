@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstring>
 
+#include "base/parallel.hpp"
 #include "fbx/parse.hpp"
 #include "scene/limits.hpp"
 
@@ -16,11 +17,15 @@ constexpr std::int64_t first_wide_version = 7500;
 constexpr std::string_view footer_magic = "\xf8\x5a\x8c\x6a\xde\xf5\xd9\x7e\xec\xe9\x0c\xe3\x75\x8f\x29\x0b";
 /// Deflate spends at least two bits on a run of 258 bytes.
 constexpr std::size_t best_deflate_ratio = 1032;
+constexpr std::size_t bytes_worth_threads_to_parse = std::size_t{256} << 10;
 
 class BinaryParser {
 public:
-    explicit BinaryParser(Document& document)
-        : document_(document), file_(document.bytes.data(), document.bytes.size()), limit_(file_.size()) {}
+    BinaryParser(Document& document, Budget& inflated)
+        : document_(document),
+          inflated_(inflated),
+          file_(document.bytes.data(), document.bytes.size()),
+          limit_(file_.size()) {}
 
     void parse() {
         take(byte_order_offset);
@@ -30,7 +35,8 @@ public:
 
         while (read_record(file_.size(), 0)) {
         }
-        adopt_children(document_, document_.root, pending_, 0);
+        adopt_children(arena_, document_.root, pending_, 0);
+        document_.arenas.push_back(std::move(arena_));
         if (file_.find(footer_magic, at_) == std::string_view::npos) {
             fail(Code::damaged, Place::offset(at_), "the file is cut short: its footer is missing", cut_hint);
         }
@@ -46,20 +52,28 @@ private:
         fail(Code::damaged, place_, "a record's content runs past its end");
     }
 
-    std::string_view take(std::size_t size) {
+    [[gnu::always_inline]] std::string_view take(std::size_t size) {
         if (size > limit_ - at_) overrun(limit_);
         return {file_.data() + std::exchange(at_, at_ + size), size};
     }
 
     template <class T>
-    T read() {
+    [[gnu::noinline]] static T reversed(const char* stored) {
         std::array<char, sizeof(T)> bytes;
-        std::memcpy(bytes.data(), take(sizeof(T)).data(), sizeof(T));
-        if (swapped_) std::reverse(bytes.begin(), bytes.end());
+        std::reverse_copy(stored, stored + sizeof(T), bytes.begin());
         return std::bit_cast<T>(bytes);
     }
 
-    std::uint64_t read_size() {
+    template <class T>
+    [[gnu::always_inline]] T read() {
+        const char* stored = take(sizeof(T)).data();
+        if (swapped_) return reversed<T>(stored);
+        T value;
+        std::memcpy(&value, stored, sizeof(T));
+        return value;
+    }
+
+    [[gnu::always_inline]] std::uint64_t read_size() {
         return document_.version >= first_wide_version ? read<std::uint64_t>() : read<std::uint32_t>();
     }
 
@@ -81,15 +95,49 @@ private:
         values_.clear();
         for (std::uint64_t i = 0; i < value_count; ++i) values_.push_back(read_value());
         if (at_ != limit_) fail(Code::damaged, place_, "a record's values are shorter than it declares");
-        record.values = document_.keep<Value>(values_);
+        record.values = arena_.keep<Value>(values_);
 
         const std::size_t first = pending_.size();
+        if (depth == 0 && end - at_ > bytes_worth_threads_to_parse) read_runs(end);
         while (at_ < end && read_record(end, depth + 1)) {
         }
         if (at_ != end) fail(Code::damaged, record.place, "a record's children end before it does");
-        adopt_children(document_, record, pending_, first);
+        adopt_children(arena_, record, pending_, first);
         pending_.push_back(record);
         return true;
+    }
+
+    /// Where runs of a section's children start, and where the last ends. Each record states its end, which is only
+    /// believed as far as it leads forward; reading the record checks it.
+    std::vector<std::size_t> find_runs(std::size_t section_end) {
+        constexpr std::size_t records_in_run = 256;
+        std::vector<std::size_t> starts{at_};
+        limit_ = section_end;
+        std::size_t reached = at_;
+        for (std::size_t count = 1; section_end - reached > sizeof(std::uint64_t); ++count) {
+            const std::uint64_t next = read_size();
+            if (next <= reached || next > section_end) break;
+            at_ = reached = next;
+            if (count % records_in_run == 0) starts.push_back(reached);
+        }
+        starts.push_back(at_ = reached);
+        return starts;
+    }
+
+    /// Reads most of a section's children, in parallel.
+    void read_runs(std::size_t section_end) {
+        const std::vector<std::size_t> starts = find_runs(section_end);
+        std::vector<std::vector<Record>> runs(starts.size() - 1);
+        const std::size_t first_arena = document_.arenas.size();
+        document_.arenas.resize(first_arena + runs.size());
+        parallel_tasks(runs.size(), [&](std::size_t run) {
+            BinaryParser parser(document_, inflated_);
+            parser.swapped_ = swapped_;
+            for (parser.at_ = starts[run]; parser.at_ < starts[run + 1];) parser.read_record(section_end, 1);
+            runs[run] = std::move(parser.pending_);
+            document_.arenas[first_arena + run] = std::move(parser.arena_);
+        });
+        for (const std::vector<Record>& run : runs) pending_.insert(pending_.end(), run.begin(), run.end());
     }
 
     Value read_value() {
@@ -146,16 +194,17 @@ private:
                  fmt::format("an array declares {} elements in {} bytes", array.count, array.stored.size()));
         }
         if (array.deflated) inflated_.spend(size);
-        return Value(document_.keep<Array>({&array, 1}).data());
+        return Value(arena_.keep<Array>({&array, 1}).data());
     }
 
     Document& document_;
+    Budget& inflated_;
+    Arena arena_;
     std::string_view file_;
     std::size_t at_ = 0;
     std::size_t limit_;
     bool swapped_ = false;
     Place place_ = Place::offset(0);
-    Budget inflated_ = Budget::of_inflated_bytes(file_.size());
     std::vector<Value> values_;
     std::vector<Record> pending_;
 };
@@ -163,7 +212,8 @@ private:
 }  // namespace
 
 void parse_binary(Document& document) {
-    BinaryParser(document).parse();
+    Budget inflated = Budget::of_inflated_bytes(document.bytes.size());
+    BinaryParser(document, inflated).parse();
 }
 
 }  // namespace kiln::offline::fbx

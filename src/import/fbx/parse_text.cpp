@@ -54,7 +54,10 @@ bool has_split_numbers(const Record& record) {
 class TextParser {
 public:
     explicit TextParser(Document& document)
-        : document_(document), at_(document.bytes.begin()), end_(document.bytes.end()) {}
+        : document_(document),
+          arena_(document.arenas.emplace_back()),
+          at_(document.bytes.begin()),
+          end_(document.bytes.end()) {}
 
     void parse() {
         document_.version = version_in_comment({at_, end_});
@@ -132,7 +135,7 @@ private:
             if (depth == 0 && record.name == "FBXHeaderExtension") read_version(record);
             pending_.push_back(record);
         }
-        adopt_children(document_, parent, pending_, first);
+        adopt_children(arena_, parent, pending_, first);
     }
 
     void read_version(const Record& header) {
@@ -152,7 +155,7 @@ private:
         } else {
             read_values();
         }
-        record.values = document_.keep<Value>(values_);
+        record.values = arena_.keep<Value>(values_);
         if (has_split_numbers(record)) refuse_decimal_commas(record.place);
         if (accept('{')) {
             read_children(record, depth + 1);
@@ -215,15 +218,17 @@ private:
         if (close == std::string_view::npos) unclosed(record);
         const Array array{.stored = rest.substr(0, close), .count = static_cast<std::size_t>(count.integer())};
         move_to(at_ + close + 1);
-        return Value(document_.keep<Array>({&array, 1}).data());
+        return Value(arena_.keep<Array>({&array, 1}).data());
     }
 
     void move_to(char* target) {
-        line_ += static_cast<std::uint64_t>(std::count(at_, target, '\n'));
+        const std::string_view passed(at_, target);
+        for (std::size_t i = passed.find('\n'); i != std::string_view::npos; i = passed.find('\n', i + 1)) ++line_;
         at_ = target;
     }
 
     Document& document_;
+    Arena& arena_;
     char* at_;
     char* end_;
     std::uint64_t line_ = 1;

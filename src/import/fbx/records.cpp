@@ -65,14 +65,6 @@ std::string Document::decode(std::string_view text) const {
     return as_is ? std::string(text) : encoding.decode(text);
 }
 
-void* Document::allocate(std::size_t size) {
-    if (size > spare.size()) {
-        const std::size_t usual = std::clamp(bytes.size(), std::size_t{16} << 10, std::size_t{2} << 20);
-        spare = blocks.emplace_back(std::max(size, usual));
-    }
-    return std::exchange(spare, spare.subspan(size)).data();
-}
-
 void refuse_if_too_old(std::int64_t version, Place place) {
     if (version >= oldest_version) return;
     fail(Code::unsupported_version, place,
@@ -84,8 +76,8 @@ void refuse_if_too_deep(int depth, Place place) {
     if (depth > deepest_nesting) fail(Code::damaged, place, fmt::format("records nest over {} deep", deepest_nesting));
 }
 
-void adopt_children(Document& document, Record& parent, std::vector<Record>& pending, std::size_t first) {
-    parent.first_child = document.keep(std::span<const Record>(pending).subspan(first)).data();
+void adopt_children(Arena& arena, Record& parent, std::vector<Record>& pending, std::size_t first) {
+    parent.first_child = arena.keep(std::span<const Record>(pending).subspan(first)).data();
     parent.child_count = pending.size() - first;
     pending.resize(first);
 }

@@ -90,6 +90,27 @@ bool same_content(const Record& a, const Record& b);
 
 [[noreturn]] void fail(Code code, Place place, std::string message, std::string hint = "export the file again");
 
+/// Memory that is only ever added to, by one thread.
+class Arena {
+public:
+    /// A copy that lasts as long as the arena.
+    template <class T>
+    std::span<const T> keep(std::span<const T> items) {
+        static_assert(sizeof(T) % 8 == 0 && alignof(T) <= 8);
+        if (items.empty()) return {};
+        if (items.size_bytes() > spare_.size()) spare_ = blocks_.emplace_back(std::max(items.size_bytes(), block_size));
+        T* copy = reinterpret_cast<T*>(std::exchange(spare_, spare_.subspan(items.size_bytes())).data());
+        std::uninitialized_copy(items.begin(), items.end(), copy);
+        return {copy, items.size()};
+    }
+
+private:
+    static constexpr std::size_t block_size = std::size_t{32} << 10;
+
+    std::vector<Buffer<char>> blocks_;  ///< Buffers, because a large file's records are worth their huge pages.
+    std::span<char> spare_;
+};
+
 /// Owns everything that its records point to.
 struct Document {
     Record root;
@@ -97,23 +118,10 @@ struct Document {
     bool binary = false;
     Encoding encoding;
     Buffer<char> bytes;
-    /// What keep() hands out. Buffers, because a large file's records are worth their huge pages.
-    std::vector<Buffer<char>> blocks;
-    std::span<char> spare;
+    std::vector<Arena> arenas;
 
     /// A name or path as UTF-8, or as the file's own bytes where they are not valid.
     std::string decode(std::string_view text) const;
-
-    /// A copy that lasts as long as the document.
-    template <class T>
-    std::span<const T> keep(std::span<const T> items) {
-        static_assert(sizeof(T) % 8 == 0 && alignof(T) <= 8);
-        if (items.empty()) return {};
-        T* copy = static_cast<T*>(allocate(items.size_bytes()));
-        std::uninitialized_copy(items.begin(), items.end(), copy);
-        return {copy, items.size()};
-    }
-    void* allocate(std::size_t size);
 };
 
 /// Parses either form. Throws if the file is not FBX, is too old, or is cut short.

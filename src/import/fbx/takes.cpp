@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/parallel.hpp"
 #include "fbx/keys.hpp"
 
 namespace kiln::offline::fbx {
@@ -175,10 +176,15 @@ std::vector<const Record*> curves_of(std::span<const Channel> channels) {
 std::vector<Take> read_takes(const Objects& objects) {
     const Record* section = objects.document->root.find("Takes");
     const std::span<const Record> records = section ? section->children() : std::span<const Record>();
-    std::vector<Take> takes;
+    std::vector<const Object*> stacks;
     for (const Object& object : objects.list) {
-        if (object.kind == "AnimationStack") takes.push_back(read_stack(objects, object, records));
+        if (object.kind == "AnimationStack") stacks.push_back(&object);
     }
+    std::vector<Take> takes(stacks.size());
+    parallel_blocks(stacks.size(), stacks.size() * object_grain / (objects.size() + 1) + 1,
+                    [&](std::size_t begin, std::size_t end) {
+                        for (std::size_t i = begin; i < end; ++i) takes[i] = read_stack(objects, *stacks[i], records);
+                    });
     if (takes.empty() && !records.empty()) read_old_takes(objects, records, takes);
     std::erase_if(takes, [](const Take& take) { return !has_curves(take); });
     return takes;

@@ -2,6 +2,7 @@
 
 #include <glm/geometric.hpp>
 
+#include "format/matrices.hpp"
 #include "scene/values.hpp"
 
 namespace kiln::offline {
@@ -75,11 +76,11 @@ std::vector<MovingPart> moving_parts(const Clip& clip, const Rig& rig) {
 
 void place_parts(std::span<const MovingPart> parts, std::span<const kiln::Transform> transforms,
                  std::span<Matrix> matrices) {
+    format::to_matrices(transforms.data(), parts.size(), matrices.data());
     for (std::size_t i = 0; i < parts.size(); ++i) {
         const MovingPart& part = parts[i];
-        Matrix matrix = kiln::to_matrix(transforms[i]);
-        if (part.offset) matrix = *part.offset * matrix;
-        matrices[i] = part.parent == none ? matrix : matrices[part.parent] * matrix;
+        if (part.offset) format::multiply(*part.offset, matrices[i], matrices[i]);
+        if (part.parent != none) format::multiply(matrices[part.parent], matrices[i], matrices[i]);
     }
 }
 

@@ -39,8 +39,7 @@ void level_one_component(std::vector<glm::vec4>& rotations, double allowed_drift
 
 }  // namespace
 
-bool quantise(std::span<const float> values, double step, PackedSeries& packed) {
-    const auto [low, high] = std::ranges::minmax(values);
+bool quantise(std::span<const float> values, float low, float high, double step, PackedSeries& packed) {
     const double range = double{high} - low;
     if (!(range > step)) {
         const auto middle = static_cast<float>(low + range / 2);
@@ -75,6 +74,10 @@ TransformSeries::TransformSeries(const std::vector<Transform>& frames, const Mov
         const glm::vec3& s = given[i].scale;
         const std::array row{r.x, r.y, r.z, r.w, t.x, t.y, t.z, s.x, s.y, s.z};
         for (std::size_t k = 0; k < row.size(); ++k) floats_[k][i] = row[k];
+        for (std::size_t k = 0; k < row.size(); ++k) {
+            lows_[k] = i == 0 ? row[k] : std::min(lows_[k], row[k]);
+            highs_[k] = i == 0 ? row[k] : std::max(highs_[k], row[k]);
+        }
     }
 }
 
@@ -84,7 +87,7 @@ bool TransformSeries::pack(double distance, std::span<PackedSeries> packed) cons
         const double leverage = k < 4 ? part_->per_rotation : k < 7 ? part_->per_translation : part_->per_scale;
         // However little a part seems to move, it keeps enough for its normals and for what a game attaches.
         const double coarsest = k < 4 || k >= 7 ? 1.0 / 512 : HUGE_VAL;
-        changed |= quantise(floats_[k], std::min(distance / leverage, coarsest), packed[k]);
+        changed |= quantise(floats_[k], lows_[k], highs_[k], std::min(distance / leverage, coarsest), packed[k]);
     }
     return changed;
 }
@@ -92,7 +95,11 @@ bool TransformSeries::pack(double distance, std::span<PackedSeries> packed) cons
 void unpack(std::span<const PackedSeries> series, std::size_t frame_count, kiln::Transform* out, std::size_t stride) {
     std::vector<std::array<float, format::transform_floats>> rows(frame_count);
     for (std::size_t k = 0; k < format::transform_floats; ++k) {
-        for (std::size_t frame = 0; frame < frame_count; ++frame) rows[frame][k] = series[k][frame];
+        const float low = series[k].low, step = series[k].step;  // Locals, which the stores cannot alias.
+        const std::uint32_t* steps = series[k].bits == 0 ? nullptr : series[k].steps.data();
+        for (std::size_t frame = 0; frame < frame_count; ++frame) {
+            rows[frame][k] = steps ? low + step * static_cast<float>(steps[frame]) : low;
+        }
     }
     for (std::size_t frame = 0; frame < frame_count; ++frame) {
         Float4& r = (out[frame * stride] = std::bit_cast<kiln::Transform>(rows[frame])).rotation;

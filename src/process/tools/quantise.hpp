@@ -10,7 +10,8 @@
 namespace kiln::offline {
 
 /// With the fewest bits that keep neighbouring values at most `step` apart. Returns whether `packed` changed.
-bool quantise(std::span<const float> values, double step, PackedSeries& packed);
+/// `low` and `high` are the least and the greatest value.
+bool quantise(std::span<const float> values, float low, float high, double step, PackedSeries& packed);
 
 /// One part's ten floats on every frame, in the order of kiln::Transform.
 class TransformSeries {
@@ -23,6 +24,7 @@ public:
 
 private:
     std::array<std::vector<float>, 10> floats_;
+    std::array<float, 10> lows_{}, highs_{};
     const MovingPart* part_;
 };
 

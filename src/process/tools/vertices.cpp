@@ -27,6 +27,21 @@ void append_vertices(Mesh& mesh, std::span<const std::uint32_t> sources) {
     });
 }
 
+void Renumbering::apply(std::span<std::uint32_t> values) {
+    auto count = static_cast<std::uint32_t>(seen_.size());
+    seen_.resize(count + values.size());
+    for (std::uint32_t& slot : values) {
+        const std::uint32_t value = seen_[count] = slot;
+        std::uint32_t& page = pages_[value / page_size];
+        if (page == none) page = add_page();
+        std::uint32_t& number = numbers_[page + value % page_size];
+        const std::uint32_t known = number;
+        slot = number = std::min(known, count);
+        count += known == none ? 1 : 0;
+    }
+    seen_.resize(count);
+}
+
 void Renumbering::clear() {
     for (const std::uint32_t value : seen_) pages_[value / page_size] = none;
     numbers_.clear();

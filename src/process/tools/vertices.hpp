@@ -32,6 +32,9 @@ public:
         return number;
     }
 
+    /// Replaces each value by its number. Unlike one at a time, a new value costs no mispredicted branch.
+    void apply(std::span<std::uint32_t> values);
+
     /// The value that has each number.
     std::span<const std::uint32_t> seen() const { return seen_; }
 

@@ -46,6 +46,7 @@ struct Lanes {
     Lanes operator+(Lanes other) const { return {_mm_add_ps(v, other.v)}; }
     Lanes operator-(Lanes other) const { return {_mm_sub_ps(v, other.v)}; }
     Lanes operator*(Lanes other) const { return {_mm_mul_ps(v, other.v)}; }
+    Lanes greater(Lanes other) const { return {_mm_max_ps(other.v, v)}; }
 };
 
 #else
@@ -80,6 +81,10 @@ struct Lanes {
     Lanes operator+(Lanes b) const { return {{v[0] + b.v[0], v[1] + b.v[1], v[2] + b.v[2], v[3] + b.v[3]}}; }
     Lanes operator-(Lanes b) const { return {{v[0] - b.v[0], v[1] - b.v[1], v[2] - b.v[2], v[3] - b.v[3]}}; }
     Lanes operator*(Lanes b) const { return {{v[0] * b.v[0], v[1] * b.v[1], v[2] * b.v[2], v[3] * b.v[3]}}; }
+    Lanes greater(Lanes b) const {
+        for (std::size_t i = 0; i < v.size(); ++i) b.v[i] = b.v[i] > v[i] ? b.v[i] : v[i];
+        return b;
+    }
 };
 
 #endif

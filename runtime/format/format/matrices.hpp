@@ -1,8 +1,8 @@
 // The inner loops of posing.
 #pragma once
 
+#include "format/lanes.hpp"
 #include "kiln/math.hpp"
-#include "lanes.hpp"
 
 namespace kiln::format {
 
@@ -44,6 +44,11 @@ inline void to_four_matrices(const Transform* in, Matrix* out) {
           t[1]);
     store(&Matrix::z, two * (x * z - y * w) * s[1], two * (y * z + x * w) * s[2], (one - two * (x * x + y * y)) * s[3],
           t[2]);
+}
+
+inline void to_matrices(const Transform* in, std::size_t count, Matrix* out) {
+    for (std::size_t i = 0; i + 4 <= count; i += 4) to_four_matrices(in + i, out + i);
+    for (std::size_t i = count - count % 4; i < count; ++i) out[i] = to_matrix(in[i]);
 }
 
 }  // namespace kiln::format

@@ -182,6 +182,9 @@ make_assimp() {
     with_cmake -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG -w -I$prefix/include/stb" -DASSIMP_NO_EXPORT=ON \
         -DASSIMP_BUILD_FBX_IMPORTER=OFF -DASSIMP_BUILD_GLTF_IMPORTER=OFF -DASSIMP_BUILD_OBJ_IMPORTER=OFF \
         -DASSIMP_BUILD_ZLIB=OFF -DASSIMP_BUILD_TESTS=OFF -DASSIMP_WARNINGS_AS_ERRORS=OFF
+    # Debian's patches take these two out of Assimp, and its CMake package does not name them.
+    sed -i "s|INTERFACE_LINK_LIBRARIES \"|&$prefix/lib/libpugixml.a;$prefix/lib/libminizip.a;|" \
+        "$prefix"/lib/cmake/assimp-*/assimpTargets.cmake
 }
 
 make_gtest() {

@@ -1,4 +1,6 @@
 #include <fstream>  // tinygltf needs it, but without its file loaders leaves it out.
+// First, or tinygltf would hide the standard types that this includes, and MinGW would warn of each use.
+#include <nlohmann/json.hpp>
 
 #define TINYGLTF_IMPLEMENTATION
 #include "gltf/document.hpp"

@@ -97,7 +97,7 @@ vec3 kiln_unpack(vec3 stored, vec3 scale, vec3 bias) {
     return stored * scale + bias;
 }
 
-vec2 kiln_unpack(vec2 stored, vec2 scale, vec2 bias) {
+vec2 kiln_unpack_uv(vec2 stored, vec2 scale, vec2 bias) {
     return stored * scale + bias;
 }
 

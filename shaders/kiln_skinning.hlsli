@@ -99,7 +99,7 @@ float3 kiln_unpack(float3 stored, float3 scale, float3 bias) {
     return stored * scale + bias;
 }
 
-float2 kiln_unpack(float2 stored, float2 scale, float2 bias) {
+float2 kiln_unpack_uv(float2 stored, float2 scale, float2 bias) {
     return stored * scale + bias;
 }
 

@@ -59,7 +59,7 @@ Pixel vertex_main(Vertex input) {
     output.position = float4(seen.xy * lens.xy, lens.z, seen.z);  // Depth is reversed, and has no far limit.
     output.normal = kiln_normal(skin, input.normal);
 #if HAS_UV
-    output.uv = kiln_unpack(input.uv, uv_scale.xy, uv_bias.xy);
+    output.uv = kiln_unpack_uv(input.uv, uv_scale.xy, uv_bias.xy);
 #else
     output.uv = float2(0.0, 0.0);
 #endif

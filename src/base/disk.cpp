@@ -33,7 +33,21 @@ typename Map::mapped_type copy_of(const Map& map, const std::string& key) {
     return found == map.end() ? typename Map::mapped_type() : found->second;
 }
 
+/// Whether it begins with //server/share, which on Windows is a root like C:/.
+bool is_on_share(std::string_view path) {
+    return std::filesystem::path::preferred_separator == '\\' && path.starts_with("//");
+}
+
 }  // namespace
+
+std::filesystem::path absolute_path(const std::filesystem::path& path) {
+    return is_on_share(to_text(path)) ? path : std::filesystem::absolute(path);
+}
+
+std::filesystem::path normal_path(const std::filesystem::path& path) {
+    const std::string normal = to_text(path.lexically_normal());
+    return to_path(is_on_share(to_text(path)) && !is_on_share(normal) ? '/' + normal : normal);
+}
 
 std::string folded_name(std::string_view name) {
     if (std::ranges::all_of(name, [](char c) { return (c & 0x80) == 0; })) return to_lower(name);
@@ -57,6 +71,7 @@ std::string joined(std::string_view folder, std::string_view name) {
 std::string_view folder_of(std::string_view path) {
     const std::size_t slash = path.rfind('/');
     if (slash == std::string_view::npos) return {};
+    if (is_on_share(path) && slash == path.find('/', 2)) return path;
     const bool is_root = slash == 0 || (slash == 2 && path[1] == ':');
     return path.substr(0, is_root ? slash + 1 : slash);
 }
@@ -197,7 +212,7 @@ std::uint64_t Disk::answer(Question question, const std::string& path, const std
         case Question::real_path:
             text = real_path(path);
             // Where no link is involved, the answer does not depend on where the project lies.
-            if (text == path || to_path(text) / "" == (to_path(path) / "").lexically_normal()) return 0;
+            if (text == path || to_path(text) / "" == normal_path(to_path(path) / "")) return 0;
             break;
         case Question::named:
             for (const FolderEntry& entry : named(path, name)) text += entry.name + static_cast<char>(entry.kind);

@@ -58,6 +58,7 @@ void Outputs::stage(const std::filesystem::path& path, std::span<const char> byt
     // Renaming would fail on a folder or a name too long after other files had changed, and would replace a device.
     const std::filesystem::file_status status = std::filesystem::status(path, error);
     if (!status_known(status)) throw unwritable(path, error);
+    if (path.filename().native().size() > 255) throw unwritable(path, make_error_code(std::errc::filename_too_long));
     if (exists(status) && !is_regular_file(status)) {
         throw Failure({Code::unwritable, fmt::format("cannot write {}: it exists and is not a file", to_text(path))});
     }

@@ -48,12 +48,12 @@ struct Spot {
 };
 
 std::optional<Spot> locate(const fs::path& folder, std::string_view Scheme::*kind) {
-    const fs::path whole = fs::absolute(folder / ".").lexically_normal().parent_path();
+    const fs::path whole = normal_path(absolute_path(folder / ".")).parent_path();
     fs::path up = ".";
     for (fs::path at = whole; at.has_relative_path(); at = at.parent_path(), up /= "..") {
         for (const Scheme& scheme : schemes) {
             if (!to_lower(to_text(at)).ends_with("/" + to_lower(scheme.*kind))) continue;
-            const fs::path project = (folder / up / (scheme.course == Course::a ? "../.." : "..")).lexically_normal();
+            const fs::path project = normal_path(folder / up / (scheme.course == Course::a ? "../.." : ".."));
             return Spot{scheme.course, project == "." ? "" : project, to_text(whole.lexically_relative(at))};
         }
     }
@@ -89,7 +89,7 @@ std::vector<fs::path> sources_under(const fs::path& folder) {
         if (to_text(at->path().filename()).starts_with('.')) {
             at.disable_recursion_pending();
         } else if (std::error_code ignored; is_usual_source(*at) && !at->is_directory(ignored)) {
-            sources.push_back(at->path().lexically_normal());
+            sources.push_back(normal_path(at->path()));
         }
     }
     std::ranges::sort(sources);
@@ -106,7 +106,7 @@ void add_folder(const fs::path& folder, const ConvertOptions& options, std::vect
         for (const fs::path& source : sources_under(assets)) {
             Job& job = jobs.emplace_back(place_job(source, own));
             if (spot || job.fault) continue;
-            const fs::path inside = (source.parent_path() / ".").lexically_relative(assets.lexically_normal());
+            const fs::path inside = (source.parent_path() / ".").lexically_relative(normal_path(assets));
             place_in(job, *own.classic.course, options.output, to_text(inside));
         }
     }

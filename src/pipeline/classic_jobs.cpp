@@ -93,7 +93,7 @@ public:
         std::set<fs::path> sorted;
         std::error_code error;
         for (const fs::directory_entry& entry : fs::directory_iterator(folder / ".", error)) {
-            sorted.insert(entry.path().lexically_normal());
+            sorted.insert(normal_path(entry.path()));
         }
         files.insert(files.end(), sorted.begin(), sorted.end());
         std::vector<const Hierarchy*> meshes;

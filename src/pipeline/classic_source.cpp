@@ -12,8 +12,8 @@ namespace fs = std::filesystem;
 std::optional<Companion> find_material_file(const Source& source, const fs::path& path) {
     std::vector<std::string> folders{""};
     if (const std::optional<fs::path> textures = course_texture_folder(path)) {
-        const fs::path from = fs::absolute(path).lexically_normal().parent_path();
-        folders.push_back(to_text(fs::absolute(*textures).lexically_normal().lexically_relative(from)) + "/");
+        const fs::path from = normal_path(absolute_path(path)).parent_path();
+        folders.push_back(to_text(normal_path(absolute_path(*textures)).lexically_relative(from)) + "/");
     }
     for (const std::string& folder : folders) {
         for (const char* extension : {".xml", ".material"}) {

@@ -28,7 +28,7 @@ std::vector<fs::path> clip_files(const Cooked& cooked, const fs::path& file) {
     if (is_classic_mesh(file)) {
         std::error_code error;
         for (const fs::directory_entry& entry : fs::directory_iterator(file.parent_path() / ".", error)) {
-            if (is_classic_clip(entry.path())) paths.push_back(entry.path().lexically_normal());
+            if (is_classic_clip(entry.path())) paths.push_back(normal_path(entry.path()));
         }
         std::ranges::sort(paths);
     } else if (!cooked.from_source) {

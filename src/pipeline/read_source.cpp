@@ -61,7 +61,8 @@ std::optional<Companion> find_companion(Inputs& inputs, const std::filesystem::p
     std::optional<std::filesystem::path> path = follow(written);
     if (!path) path = follow(parts.back());
     if (!path) return std::nullopt;
-    const std::filesystem::path base = absolute(*path).parent_path().lexically_relative(absolute(folder / "."));
+    const std::filesystem::path base =
+        absolute_path(*path).parent_path().lexically_relative(absolute_path(folder / "."));
     return Companion{inputs.open(*path), to_text(*path), base == "." ? "" : to_text(base)};
 }
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "base/diagnostics.hpp"
-#include "base/file_status.hpp"
+#include "base/disk.hpp"
 #include "base/text.hpp"
 #include "base/writers.hpp"
 
@@ -35,7 +35,7 @@ std::map<std::string, Names> by_folder(std::span<const std::filesystem::path> pa
         folders[to_text(folder)].insert(name);
     };
     for (const std::filesystem::path& path : paths) {
-        add(absolute(path));
+        add(absolute_path(path));
         if (!is_link(to_text(path))) continue;
         std::error_code error;
         if (const std::filesystem::path target = canonical(path, error); !error) add(target);

@@ -34,7 +34,8 @@ std::vector<std::string> list_files(const fs::path& folder) {
 
 std::map<std::string, std::string> read_files(const fs::path& folder) {
     std::map<std::string, std::string> files;
-    for (const std::string& name : list_files(folder)) files[name] = read_file(folder / name);
+    for (const std::string& name : list_files(folder))
+        files[name] = read_file(folder / std::u8string(name.begin(), name.end()));
     return files;
 }
 

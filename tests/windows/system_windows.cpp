@@ -3,7 +3,9 @@
 #include <windows.h>
 
 #include "base/diagnostics.hpp"
+#include "base/disk.hpp"
 #include "base/output.hpp"
+#include "base/text.hpp"
 #include "kiln/mapped_file.hpp"
 #include "support/files.hpp"
 
@@ -19,12 +21,12 @@ using testing::ThrowsMessage;
 
 TEST(Windows, AFileThatAGameHasMappedIsReplacedAndTheGameKeepsTheOldBytes) {
     const TempFolder folder;
-    write_file(folder / "집.kmesh", "old");
+    write_file(folder / u8"집.kmesh", "old");
     {
-        const Result<MappedFile> mapped = MappedFile::open(folder / "집.kmesh");
+        const Result<MappedFile> mapped = MappedFile::open(folder / u8"집.kmesh");
         ASSERT_TRUE(mapped);
-        replace_file(folder / "집.kmesh", "newer"sv, Durable::no);
-        EXPECT_EQ(read_file(folder / "집.kmesh"), "newer");
+        replace_file(folder / u8"집.kmesh", "newer"sv, Durable::no);
+        EXPECT_EQ(read_file(folder / u8"집.kmesh"), "newer");
         EXPECT_EQ(std::string_view(reinterpret_cast<const char*>(mapped->bytes().data()), mapped->bytes().size()),
                   "old");
     }
@@ -40,6 +42,12 @@ TEST(Windows, AFileThatAProgramHoldsStaysAsItWasAndIsNamed) {
                 ThrowsMessage<Failure>(HasSubstr("a.xml")));
     CloseHandle(held);
     EXPECT_THAT(read_files(folder.path()), ElementsAre(Pair("a.xml", "old")));
+}
+
+TEST(Windows, ANetworkShareIsARoot) {
+    EXPECT_EQ(folder_of("//server/share/a"), "//server/share");
+    EXPECT_EQ(folder_of("//server/share"), "//server/share");
+    EXPECT_EQ(to_text(normal_path(absolute_path("\\\\server\\share\\a\\..\\b"))), "//server/share/b");
 }
 
 }  // namespace

@@ -73,8 +73,8 @@ void main() {
     vertex.tangent = turn * tangent.xyz;
     vertex.bitangent = turn * (tangent.w * cross(normal, tangent.xyz));
     vertex.color = in_color;
-    vertex.uv0 = kiln_unpack(in_uv0, uv_ranges[0].xy, uv_ranges[0].zw);
-    vertex.uv1 = kiln_unpack(in_uv1, uv_ranges[1].xy, uv_ranges[1].zw);
-    vertex.uv2 = kiln_unpack(in_uv2, uv_ranges[2].xy, uv_ranges[2].zw);
+    vertex.uv0 = kiln_unpack_uv(in_uv0, uv_ranges[0].xy, uv_ranges[0].zw);
+    vertex.uv1 = kiln_unpack_uv(in_uv1, uv_ranges[1].xy, uv_ranges[1].zw);
+    vertex.uv2 = kiln_unpack_uv(in_uv2, uv_ranges[2].xy, uv_ranges[2].zw);
     gl_Position = (SHADOW_PASS ? world_to_shadow : world_to_clip) * vec4(vertex.position, 1.0);
 }

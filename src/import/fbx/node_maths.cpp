@@ -20,15 +20,31 @@ glm::dvec3 away_from_zero(glm::dvec3 scale) {
     return scale;
 }
 
+/// Sine and cosine. The C libraries' differ in the last bit from one system to another, and cooked bytes must not.
+/// These are also exact at right angles.
+std::pair<double, double> sine_and_cosine(double degrees) {
+    if (!(std::abs(degrees) < 1e9)) degrees = std::isfinite(degrees) ? std::fmod(degrees, 360) : 0;
+    const auto quarters = static_cast<std::int32_t>(degrees / 90 + std::copysign(0.5, degrees));
+    const double x = glm::radians(degrees - 90.0 * quarters);
+    // Taylor's series, from the inside out. Within 45 degrees the next terms are below a double's precision.
+    double sine = 1, cosine = 1;
+    for (int n = 16; n > 0; n -= 2) {
+        sine = 1 - sine * (x * x * (1.0 / (n * (n + 1))));
+        cosine = 1 - cosine * (x * x * (1.0 / (n * (n - 1))));
+    }
+    const std::array turned{sine * x, cosine, 0 - sine * x, -cosine};
+    return {turned[quarters & 3], turned[(quarters + 1) & 3]};
+}
+
 }  // namespace
 
 glm::dquat from_euler(glm::dvec3 degrees, RotationOrder order) {
     glm::dquat rotation(1, 0, 0, 0);
     for (const int axis : axes_of(order)) {
         if (degrees[axis] == 0) continue;
-        glm::dvec3 direction(0);
-        direction[axis] = 1;
-        rotation = glm::angleAxis(glm::radians(degrees[axis]), direction) * rotation;
+        const auto [sine, cosine] = sine_and_cosine(degrees[axis] / 2);
+        const glm::dquat turn(cosine, axis == 0 ? sine : 0, axis == 1 ? sine : 0, axis == 2 ? sine : 0);
+        rotation = turn * rotation;
     }
     return rotation;
 }

@@ -17,7 +17,12 @@ constexpr std::int64_t first_wide_version = 7500;
 constexpr std::string_view footer_magic = "\xf8\x5a\x8c\x6a\xde\xf5\xd9\x7e\xec\xe9\x0c\xe3\x75\x8f\x29\x0b";
 /// Deflate spends at least two bits on a run of 258 bytes.
 constexpr std::size_t best_deflate_ratio = 1032;
-constexpr std::size_t bytes_worth_threads_to_parse = std::size_t{256} << 10;
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+constexpr std::size_t records_in_run = 2;  // So that a fuzzer's small inputs are read in runs too.
+#else
+constexpr std::size_t records_in_run = 256;
+#endif
+constexpr std::size_t bytes_worth_threads_to_parse = records_in_run << 10;
 
 class BinaryParser {
 public:
@@ -110,7 +115,6 @@ private:
     /// Where runs of a section's children start, and where the last ends. Each record states its end, which is only
     /// believed as far as it leads forward; reading the record checks it.
     std::vector<std::size_t> find_runs(std::size_t section_end) {
-        constexpr std::size_t records_in_run = 256;
         std::vector<std::size_t> starts{at_};
         limit_ = section_end;
         std::size_t reached = at_;

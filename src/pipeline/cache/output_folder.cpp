@@ -53,9 +53,7 @@ std::string OutputFolder::base_path(const std::string& xml) const {
 }
 
 std::string OutputFolder::inside(const std::filesystem::path& path) const {
-    const auto normal = [this](const std::filesystem::path& any) {
-        return to_path(disk_.absolute(any)).lexically_normal();
-    };
+    const auto normal = [this](const std::filesystem::path& any) { return normal_path(to_path(disk_.absolute(any))); };
     return joined(disk_.output(), to_text(normal(path).lexically_relative(normal(path_))));
 }
 

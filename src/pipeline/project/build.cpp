@@ -195,11 +195,12 @@ Build build(const BuildOptions& options, const Progress& progress) {
 
 Report build_one(const fs::path& source, BuildOptions options) {
     return attempt(source, [&](Report& report) {
-        const fs::path own_folder = weakly_canonical(absolute(source).parent_path());
+        const fs::path own_folder = to_path(Disk().real_path(to_text(absolute_path(source).parent_path())));
         Input::open(source);  // Before a mistyped path is taken for a project.
         options.folder = own_folder;
-        while (options.folder.has_relative_path() && !exists(options.folder / "kiln.toml")) {
-            options.folder = options.folder.parent_path();
+        while (!exists(options.folder / "kiln.toml")) {
+            const fs::path above = to_path(folder_of(to_text(options.folder)));
+            if (std::exchange(options.folder, above) == above) break;
         }
         if (!exists(options.folder / "kiln.toml")) options.folder = own_folder;
         report.inputs.push_back(options.folder / "kiln.toml");

@@ -35,6 +35,38 @@ TEST(FbxNodes, PivotsFoldIntoOneNodeInEveryRotationOrder) {
     }
 }
 
+TEST(FbxNodes, AnglesOfAnySizeTurnAsTheCLibrarySays) {
+    for (const double angle : {0.001, 44.9, 89.9, 90.1, -135.0, 270.0, -359.0, 725.5, -123456.7, 3.6e9 + 30}) {
+        const Imported imported =
+            import_file(File().model(1, "A", 0, property("Lcl Rotation", fmt::format("0,{},0", angle))));
+        EXPECT_TRUE(near(imported.matrix("A"), turn(0, angle, 0))) << angle;
+    }
+}
+
+TEST(FbxNodes, AHalfTurnIsExact) {
+    const Imported imported = import_file(File().model(1, "A", 0, property("Lcl Rotation", "180,0,0")));
+    EXPECT_EQ(imported.scene.nodes[0].rest.rotation, glm::quat(0, 1, 0, 0));
+}
+
+TEST(FbxNodes, ASectionLargeEnoughToReadInParallelKeepsItsOrderAndItsChecks) {
+    File file;
+    for (int id = 1; id <= 2000; ++id) {
+        file.model(id, fmt::format("n{}", id), id / 2, trs(fmt::format("{},0,0", id), "0,0,0", "1,1,1"));
+    }
+    const Imported imported = import_file(file);
+    EXPECT_EQ(imported.scene.nodes.size(), 2000U);
+    EXPECT_TRUE(near(imported.matrix("n1024"), move(2047, 0, 0)));
+
+    // A record begins with its end, 13 bytes before its name. Each of these moves that end.
+    const std::string bytes = as_binary(file);
+    const std::size_t end_field = bytes.rfind("\x05Model", bytes.find("n1500")) - 12;
+    for (std::size_t byte = 0; byte < 4; ++byte) {
+        std::string damaged = bytes;
+        damaged[end_field + byte] ^= 1;
+        EXPECT_THROW(import_bytes(damaged), Failure) << byte;
+    }
+}
+
 TEST(FbxNodes, OrderAndPreRotationNeedRotationActive) {
     const std::string list =
         property("Lcl Rotation", "25,-50,110") + property("PreRotation", "90,0,0") + property("RotationOrder", "5");

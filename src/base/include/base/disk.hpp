@@ -28,6 +28,11 @@ struct Fact {
 /// whether accents and Hangul syllables are composed.
 std::string folded_name(std::string_view name);
 
+/// In place of the standard absolute() and lexically_normal(), which under MinGW turn //server/share into
+/// /server/share.
+std::filesystem::path absolute_path(const std::filesystem::path& path);
+std::filesystem::path normal_path(const std::filesystem::path& path);
+
 std::string joined(std::string_view folder, std::string_view name);
 std::string_view folder_of(std::string_view path);
 bool is_within(std::string_view path, std::string_view folder);

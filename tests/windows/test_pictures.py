@@ -9,7 +9,8 @@ from wine import BUILD, REPOSITORY, WINE_SETTINGS, Case
 # Debian 12's Wine 8 cannot compile HLSL that has functions.
 WINE_10 = [REPOSITORY / "tools/debian_root.sh", REPOSITORY / "build/wine10", "trixie",
            "wine wine64 libgl1 libgl1-mesa-dri xauth xvfb",
-           *(f"{name}={value}" for name, value in WINE_SETTINGS.items()), "xvfb-run"]
+           *(f"{name}={value}" for name, value in WINE_SETTINGS.items()),
+           "WINEPREFIX=/here/wine", "xvfb-run"]  # A new one each time: its server ends before saving the registry.
 
 
 def outline(picture):

@@ -64,8 +64,8 @@ ClipFile read_clip_file(std::span<const char> bytes) {
 
 Transform key_at(const TrackRecord& track, std::size_t frame) {
     const auto key = Cursor(track.keys.subspan(frame * sizeof(ClassicKey))).read<ClassicKey>("a key");
-    const glm::quat rotation(key.rotation.w, glm::vec3(key.rotation));
-    return {key.translation, glm::normalize(rotation), key.scale};
+    const glm::dquat rotation(key.rotation.w, glm::dvec3(key.rotation));  // A float's square may overflow.
+    return {key.translation, glm::quat(glm::normalize(rotation)), key.scale};
 }
 
 /// `position` counts in the file's frames.

@@ -3,6 +3,7 @@
 #include <bit>
 #include <glm/geometric.hpp>
 
+#include "base/diagnostics.hpp"
 #include "format/clip.hpp"
 
 namespace kiln::offline {
@@ -73,6 +74,12 @@ TransformSeries::TransformSeries(const std::vector<Transform>& frames, const Mov
         const glm::vec3& t = given[i].translation;
         const glm::vec3& s = given[i].scale;
         const std::array row{r.x, r.y, r.z, r.w, t.x, t.y, t.z, s.x, s.y, s.z};
+        // The source's numbers were finite, but what the passes have made of them need not be.
+        if (!std::ranges::all_of(row, [](float x) { return std::abs(x) < 1e37F; })) {
+            throw Failure({Code::bad_number,
+                           "a clip has a rotation of no length, or a move or scale too large for floats",
+                           "check the animation, --scale and the units"});
+        }
         for (std::size_t k = 0; k < row.size(); ++k) floats_[k][i] = row[k];
         for (std::size_t k = 0; k < row.size(); ++k) {
             lows_[k] = i == 0 ? row[k] : std::min(lows_[k], row[k]);

@@ -17,7 +17,8 @@ glm::mat<4, 4, Real> matrix_of(const glm::qua<Real>& rotation, const Transform& 
 glm::dvec3 perpendicular(glm::dvec3 wanted, const glm::dvec3& other) {
     wanted -= other * glm::dot(wanted, other);
     if (glm::length(wanted) > 1e-9) return glm::normalize(wanted);
-    return perpendicular(std::abs(other.x) < 0.5 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0), other);
+    const glm::dvec3 axis = std::abs(other.x) < 0.5 ? glm::dvec3(1, 0, 0) : glm::dvec3(0, 1, 0);
+    return glm::normalize(axis - other * glm::dot(axis, other));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ CONFIGURE = cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_FLAGS)
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 FILES = git ls-files --cached --others --exclude-standard --deduplicate
 
-.PHONY: kiln demo test package test-package windows test-windows fuzz lint format bench interop clean
+.PHONY: kiln demo test test-sanitize test-threads package test-package windows test-windows fuzz lint format bench interop clean
 .NOTPARALLEL:
 
 kiln:
@@ -37,6 +37,12 @@ test:
 	$(BUILD)
 	ctest --preset $(PRESET) --parallel $(JOBS)
 	@tools/corpus_checks.sh $(KILN) $(CHECKS)
+
+test-sanitize test-threads: test-%:
+	@tools/install_packages.sh build draw test fuzz
+	cmake --preset $* --log-level=WARNING
+	cmake --build --preset $* --parallel $(JOBS)
+	ctest --preset $* --parallel $(JOBS)
 
 package:
 	@tools/install_packages.sh build package

@@ -116,13 +116,17 @@ std::string carry_additions(std::string_view fresh, std::string_view old, std::s
     const std::map<std::string, xml_node> matches = materials_in(to);
     carry_attributes(from.root(), root, {});
     carry_comments(from.root().parent(), from.root(), root.parent(), root);
+    std::multiset<std::string> names;
+    for (const xml_node node : from.root().children("Material")) names.insert(name_in(node));
     std::set<std::string> seen;
     for (const xml_node node : from.root()) {
         if (node.type() != pugi::node_element) continue;
         const std::string name = name_in(node);
         const bool is_read = node.name() == std::string_view("Material") && seen.insert(name).second;
+        // Only the first of a name is read. Without it, the next one would begin to count.
+        const bool hides_another = is_read && !matches.contains(name) && names.count(name) > 1;
         xml_node match;
-        if (!is_read || std::ranges::find(materials, name) != materials.end()) {
+        if (!is_read || hides_another || std::ranges::find(materials, name) != materials.end()) {
             match = root.append_copy(node);
         } else if (matches.contains(name)) {
             match = matches.at(name);

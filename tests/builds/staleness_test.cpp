@@ -106,7 +106,7 @@ TEST_F(Staleness, ALostOrDamagedOutputIsMadeAgain) {
 TEST_F(Staleness, ADamagedRecordIsNoRecord) {
     why();
     const Files right = outputs();
-    for (const std::size_t keep : {0, 20, 100}) {
+    for (const std::size_t keep : {0U, 20U, 100U}) {
         for (const auto& [name, bytes] : read_files(root / "out/.kiln")) {
             write("out/.kiln/" + name, bytes.substr(0, keep));
         }

@@ -57,14 +57,14 @@ TEST_F(GltfIn, ReadsQuantisedAndInterleavedAccessors) {
     Gltf gltf;
     gltf.json["extensionsRequired"] = {"KHR_mesh_quantization"};
     const int positions = gltf.add<std::int16_t>({-32768, 0, 0, 9, 32767, 0, 0, 9, 0, 16384, 0, 9}, 4, true);
-    gltf.json["accessors"][positions]["type"] = "VEC3";
+    gltf.json["accessors"][static_cast<std::size_t>(positions)]["type"] = "VEC3";
     gltf.json["bufferViews"].back()["byteStride"] = 8;
     gltf.primitive()["attributes"] = {{"POSITION", positions},
                                       {"TEXCOORD_0", gltf.add(Bytes{0, 0, 255, 51, 0, 255}, 2, true)}};
     EXPECT_THAT(corners(saved(gltf)), are({{-1, 0, 0}, {1, 0, 0}, {0, 0.5, 0}}));
     EXPECT_THAT(corners("a.glb", {}, "vt"), are({{0, 1, 0}, {1, 0.8F, 0}, {0, 0, 0}}));
 
-    gltf.json["accessors"][positions]["normalized"] = false;
+    gltf.json["accessors"][static_cast<std::size_t>(positions)]["normalized"] = false;
     EXPECT_THAT(corners(saved(gltf)), are({{-32768, 0, 0}, {32767, 0, 0}, {0, 16384, 0}}));
 }
 

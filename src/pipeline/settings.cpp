@@ -59,10 +59,7 @@ Setting::Value value(Field field, Kind kind, std::string placeholder, Parse pars
             }};
 }
 
-#define FIELD(member)            \
-    [](auto& options) -> auto& { \
-        return options.member;   \
-    }
+#define FIELD(member) ([](auto& options) -> auto& { return options.member; })
 
 std::size_t index_of(const std::string& word, std::span<const std::string_view> words) {
     const auto found = std::ranges::find(words, word);

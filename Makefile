@@ -91,7 +91,7 @@ bench:
 	@tools/install_packages.sh build draw bench
 	$(CONFIGURE) -DKILN_BENCH=ON
 	$(BUILD) --target kiln kiln-view benchmarks
-	python3 bench/run.py --programs build/$(PRESET)/bin $(BENCH)
+	/usr/bin/python3 -B bench/run.py --programs build/$(PRESET)/bin $(BENCH)
 
 interop: kiln
 	@tools/install_packages.sh interop

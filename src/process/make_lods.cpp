@@ -4,6 +4,7 @@
 #include "tools/gather.hpp"
 #include "tools/surface_distance.hpp"
 #include "tools/trial_pose.hpp"
+#include "tools/vectors.hpp"
 #include "tools/vertices.hpp"
 
 namespace kiln::offline {
@@ -46,6 +47,7 @@ void halve(Patchwork& patchwork, const Buffer<glm::vec3>& pose) {
     if (patchwork.corners.empty()) return;
     Buffer<glm::vec3> positions = gather(pose, patchwork.vertices);
     for (glm::vec3& position : positions) position += 0.0F;  // Seams are found by bits, and -0 has others than 0.
+    shrink_if_huge(positions);
     Buffer<std::uint32_t> fewer(patchwork.corners.size());
     fewer.resize(meshopt_simplify(fewer.data(), patchwork.corners.data(), fewer.size(), &positions[0].x,
                                   positions.size(), sizeof(glm::vec3), fewer.size() / 6 * 3, most_error,

@@ -25,13 +25,11 @@ Buffer<float> morph_reach(const Mesh& mesh) {
 }
 
 /// meshoptimizer picks the centre and the axis. It passes over triangles without area, so the sizes are measured here.
-void set_bounds(Meshlet& meshlet, std::span<const std::uint32_t> corners, const Mesh& mesh,
-                const Buffer<float>& reach) {
-    const meshopt_Bounds bounds = meshopt_computeClusterBounds(corners.data(), corners.size(), &mesh.positions[0].x,
-                                                               mesh.positions.size(), sizeof(glm::vec3));
+void set_bounds(Meshlet& meshlet, const meshopt_Bounds& bounds, float shrunk, std::span<const std::uint32_t> corners,
+                const Mesh& mesh, const Buffer<float>& reach) {
     const bool usable = bounds.radius > 0 && std::isfinite(bounds.radius);
     const glm::vec3 centre =
-        usable ? glm::vec3(bounds.center[0], bounds.center[1], bounds.center[2]) : mesh.positions[corners[0]];
+        usable ? glm::vec3(bounds.center[0], bounds.center[1], bounds.center[2]) / shrunk : mesh.positions[corners[0]];
     double radius = 0;
     for (const std::uint32_t vertex : corners) {
         const double distance = glm::distance(glm::dvec3(mesh.positions[vertex]), glm::dvec3(centre));
@@ -57,8 +55,9 @@ void set_bounds(Meshlet& meshlet, std::span<const std::uint32_t> corners, const 
 std::vector<Meshlet> cluster(std::span<std::uint32_t> corners, const Mesh& mesh, const Buffer<float>& reach) {
     constexpr std::size_t max_vertices = format::max_meshlet_vertices, max_triangles = format::max_meshlet_triangles;
     Renumbering local(mesh.positions.size());
-    for (std::uint32_t& vertex : corners) vertex = local(vertex);
-    const Buffer<glm::vec3> positions = gather(mesh.positions, local.seen());
+    local.apply(corners);
+    Buffer<glm::vec3> positions = gather(mesh.positions, local.seen());
+    const float shrunk = shrink_if_huge(positions);
     Buffer<meshopt_Meshlet> built(meshopt_buildMeshletsBound(corners.size(), max_vertices, max_triangles));
     Buffer<std::uint32_t> vertices(built.size() * max_vertices);
     Buffer<std::uint8_t> triangles(built.size() * max_triangles * 3);
@@ -72,7 +71,10 @@ std::vector<Meshlet> cluster(std::span<std::uint32_t> corners, const Mesh& mesh,
         for (std::size_t i = 0; i < own.size(); ++i)
             own[i] = local.seen()[vertices[from.vertex_offset + triangles[from.triangle_offset + i]]];
         Meshlet& meshlet = meshlets.emplace_back(Meshlet{.first_index = first, .index_count = 3 * from.triangle_count});
-        set_bounds(meshlet, own, mesh, reach);
+        const meshopt_Bounds bounds =
+            meshopt_computeMeshletBounds(&vertices[from.vertex_offset], &triangles[from.triangle_offset],
+                                         from.triangle_count, &positions[0].x, positions.size(), sizeof(glm::vec3));
+        set_bounds(meshlet, bounds, shrunk, own, mesh, reach);
         first += meshlet.index_count;
     }
     return meshlets;

@@ -25,6 +25,16 @@ inline glm::dvec3 area_vector(const Buffer<glm::vec3>& positions, std::span<cons
     return sum;
 }
 
+/// Scales by a power of two, which it returns, so that fourth powers stay finite: meshoptimizer asserts that they do.
+inline float shrink_if_huge(std::span<glm::vec3> positions) {
+    float largest = 0;
+    for (const glm::vec3& p : positions) largest = std::max({largest, std::abs(p.x), std::abs(p.y), std::abs(p.z)});
+    if (largest < 0x1p20F) return 1;
+    const float factor = std::ldexp(1.0F, 20 - std::min(std::ilogb(largest), 128));
+    for (glm::vec3& position : positions) position *= factor;
+    return factor;
+}
+
 inline std::span<const std::uint32_t> corners_of(const Mesh& mesh, std::size_t face) {
     return {mesh.corners.data() + mesh.face_start(face), mesh.corners.data() + mesh.face_start(face + 1)};
 }

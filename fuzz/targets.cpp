@@ -80,7 +80,9 @@ void classic(std::string_view input) {
 /// Whatever a person leaves in the file is refused, or else survives a second merge and can be applied.
 void material_merge(std::string_view input) {
     const std::string source =
-        R"(<Materials><Material><Name>wall</Name><DiffuseFile>a.png</DiffuseFile><Diffuse R="1" G="0" B="0" A="1"/>)"
+        R"(<Materials><Material><Name>wall</Name><DiffuseFile>a.png</DiffuseFile><SpecularFile/><NormalFile/>)"
+        R"(<Ambient R="0" G="0" B="0" A="1"/><Diffuse R="1" G="0" B="0" A="1"/>)"
+        R"(<Specular R="0" G="0" B="0" A="1"/><Emissive R="0" G="0" B="0" A="1"/>)"
         R"(<BumpHolds>height</BumpHolds><Map Role="bump" File="b.png" ScaleU="2"/></Material></Materials>)";
     offline::Warnings warnings;
     std::optional<offline::MaterialBase> base;

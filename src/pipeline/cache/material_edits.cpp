@@ -86,6 +86,7 @@ MergedMaterials merge_materials(std::string from_source, const std::optional<std
                       {},
                       file});
     }
+    std::ranges::sort(merged.base.edits);
     merged.text = carry_additions(set_material_fields(from_source, file, merged.edits), *existing, vanished, encoding);
     merged.base.plain = merged.base.edits.empty() && merged.text == from_source;
     // A file that already says the right things keeps its layout too.

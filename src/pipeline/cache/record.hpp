@@ -44,7 +44,7 @@ struct Record {
 struct MaterialBase {
     /// Its text. While it is being replaced there are two, as a kill could leave either.
     std::vector<std::string> written;
-    std::vector<std::pair<std::string, std::string>> edits;  ///< Material and field.
+    std::vector<std::pair<std::string, std::string>> edits;  ///< Material and field, sorted.
     bool plain = false;                                      ///< There is nothing of the user's in it.
 
     bool operator==(const MaterialBase&) const = default;

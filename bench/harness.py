@@ -1,5 +1,7 @@
 """What the benchmark's sections share: inputs, programs, timing and tables."""
+import functools
 import json
+import multiprocessing
 import os
 import shlex
 import shutil
@@ -7,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable, Sequence
@@ -22,16 +25,25 @@ class CommandFailed(Exception):
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    mebibytes: float  # Never below this script's own dozen, which a child starts from.
+    mebibytes: float  # Never below the launcher's own, about 15.
 
 
 def best_of(costs: Sequence[Cost]) -> Cost:
     return Cost(min(cost.seconds for cost in costs), max(cost.mebibytes for cost in costs))
 
 
+@functools.cache
+def launcher() -> ProcessPoolExecutor:
+    """A child's peak memory starts from its parent's, so measured programs get a parent that does nothing else."""
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
 def measure(command: Command) -> Cost:
     """The wall time and peak resident memory of one whole process."""
-    words = [str(word) for word in command]
+    return launcher().submit(launch, [str(word) for word in command]).result()
+
+
+def launch(words: list[str]) -> Cost:
     with tempfile.TemporaryFile() as log:
         redirect = [(os.POSIX_SPAWN_DUP2, log.fileno(), stream) for stream in (1, 2)]
         start = time.perf_counter()
@@ -93,7 +105,7 @@ class Bench:
             return path
         print(f"generating {path}", file=sys.stderr)
         prefix, _, original = name.partition("_")
-        if prefix in ("ascii", "large"):  # In a process of its own: a child's peak memory starts from this one's.
+        if prefix in ("ascii", "large"):
             output_of([sys.executable, "-B", ROOT / "bench/derived.py", self.input(original), path])
         else:
             blender("make_workloads.py", self.inputs, name)

@@ -128,7 +128,7 @@ class Bench:
     def google_benchmark(self, program: str, *arguments: str | Path) -> dict[str, float]:
         """For each benchmark in the program, the wall seconds of an iteration in its best round."""
         report = output_of([self.program(program), *arguments, "--benchmark_format=json",
-                            f"--benchmark_repetitions={self.rounds}"])
+                            f"--benchmark_repetitions={self.rounds}", "--benchmark_enable_random_interleaving=true"])
         best: dict[str, float] = {}
         for run in json.loads(report)["benchmarks"]:
             if run.get("error_occurred"):

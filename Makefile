@@ -28,7 +28,7 @@ demo: kiln
 	$(KILN) info build/demo/Tank.kmesh
 	$(KILN) info build/demo/Robot.kmesh
 	$(KILN) info build/demo/Robot@Walk.kclip
-	$(KILN) render build/demo/Robot.kmesh --clip build/demo/Robot@Wave.kclip --time 0.8 -o build/demo/Robot.png
+	$(KILN) render build/demo/Robot.kmesh --clip build/demo/Wave@Wave.kclip --time 0.8 -o build/demo/Robot.png
 	@echo "Drew build/demo/Robot.png. For a window: $(KILN) view build/demo/Robot.kmesh"
 
 test:

@@ -158,11 +158,8 @@ namespace kiln::offline {
 
 void corner_tangents(const TriangleTile& tile, std::size_t count, CornerTangents& out,
                      [[maybe_unused]] Instructions instructions) {
-#if (HWY_TARGETS & HWY_AVX2) && defined(__GNUC__)
-    if (instructions == Instructions::best && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
-        __builtin_cpu_supports("fma")) {
-        return N_AVX2::run(tile, count, out);
-    }
+#if HWY_TARGETS & HWY_AVX2
+    if (runs_avx2(instructions)) return N_AVX2::run(tile, count, out);
 #endif
     HWY_STATIC_DISPATCH(run)(tile, count, out);
 }

@@ -7,6 +7,8 @@
 #include <glm/ext/vector_float3.hpp>
 #include <glm/ext/vector_float4.hpp>
 
+#include "base/instructions.hpp"
+
 namespace kiln::offline {
 
 /// Triangles as a structure of arrays, few enough to stay in the first-level cache.
@@ -44,8 +46,6 @@ struct CornerTangents {
     /// 1 if just one of the other two corners has a greater V than this one, else 0.
     ByCorner<std::uint32_t> crossings;
 };
-
-enum class Instructions : std::uint8_t { best, baseline };
 
 /// Computes the shares of the tile's first `count` triangles. Every instruction set gives the same bits.
 void corner_tangents(const TriangleTile& tile, std::size_t count, CornerTangents& out,

@@ -4,8 +4,8 @@ find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 file(GLOB codecs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} codecs/*.cpp)
 
 kiln_layer(texture
-    SOURCES ${codecs} codec.cpp codec_table.cpp coverage.cpp dds.cpp decode_image.cpp encode_png.cpp gpu_texture.cpp image_file.cpp
+    SOURCES ${codecs} codec.cpp codec_table.cpp coverage.cpp dds.cpp decode_image.cpp encode_png.cpp gpu_texture.cpp half.cpp image_file.cpp
          mips.cpp normal_map.cpp resize.cpp 
     PUBLIC kiln_base
-    PRIVATE PkgConfig::deflate)
+    PRIVATE highway_headers PkgConfig::deflate)
 target_include_directories(kiln_texture SYSTEM PRIVATE ${STB_INCLUDE_DIR})

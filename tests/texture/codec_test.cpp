@@ -1,6 +1,7 @@
 // These tests go over the codec table, so a new row is tested without an edit here.
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <cstring>
 #include <random>
 #include <set>
@@ -101,6 +102,65 @@ TEST(Codecs, EachEncoderRoundTripsThroughTheContainer) {
         EXPECT_EQ(parsed.levels.front().height % codec.block.height, 0) << codec.name;
         EXPECT_EQ(decode_level(codec, parsed.levels.back()).rgba.size(), 1) << codec.name;
     }
+}
+
+TEST(Codecs, StripsGiveTheBytesAndTheErrorOfTheWhole) {
+    Pixels source = gradient(21, 29);
+    source.rgba[100] = {9, 0, 200, 40};
+    for (const Codec& codec : codecs()) {
+        if (!codec.encode) continue;
+        const Buffer<char> whole = encode_level(codec, source);
+        Buffer<char> joined;
+        EncodingError error;
+        const std::uint32_t step = 2 * codec.block.height;
+        for (std::uint32_t top = 0; top < source.height; top += step) {
+            const std::uint32_t height = std::min(step, source.height - top);
+            const std::span<const Texel> rows(&source.rgba[top * source.width], height * source.width);
+            Buffer<char> strip(level_size(codec, source.width, height));
+            encode_rows(codec, rows, source.width, {}, strip);
+            error += measure_error(codec, rows, source.width, strip);
+            joined.append(strip);
+        }
+        EXPECT_TRUE(std::ranges::equal(joined, whole)) << codec.name;
+
+        const Pixels back = decode_level(codec, {source.width, source.height, whole});
+        EncodingError expected;
+        for (std::size_t i = 0; i < back.rgba.size(); ++i) {
+            for (std::size_t k = 0; k < codec.channels; ++k) {
+                const auto difference = static_cast<std::uint8_t>(std::abs(back.rgba[i][k] - source.rgba[i][k]));
+                expected.squared[k] += std::uint64_t{difference} * difference;
+                expected.largest[k] = std::max(expected.largest[k], difference);
+            }
+        }
+        EXPECT_EQ(error.texels, source.rgba.size()) << codec.name;
+        EXPECT_EQ(error.squared, expected.squared) << codec.name;
+        EXPECT_EQ(error.largest, expected.largest) << codec.name;
+        EXPECT_TRUE(codec.is_compressed() || std::isinf(error.psnr(0b1111))) << codec.name;
+    }
+}
+
+TEST(Codecs, TheErrorIsInDecibelsAndKnowsItsWorstBlock) {
+    const Codec& codec = *find_codec("bc4");
+    Pixels pixels{8, 4, Buffer<Texel>(32, {100, 0, 0, 255})};
+    const Buffer<char> blocks = encode_level(codec, pixels);
+    pixels.rgba[5][red_channel] = 108;
+    const EncodingError error = measure_error(codec, pixels.rgba, 8, blocks);
+    EXPECT_NEAR(error.psnr(0b0001), 45.12, 0.01);
+    EXPECT_EQ(error.worst_block, 2);
+}
+
+TEST(Half, EveryFiniteValueSurvivesAndOthersRoundToTheNearest) {
+    for (unsigned bits = 0; bits < 0x7C00; ++bits) {
+        const auto half = static_cast<std::uint16_t>(bits);
+        ASSERT_EQ(to_half(from_half(half)), half);
+    }
+    EXPECT_EQ(to_half(-2.0F), 0xC000);
+    EXPECT_EQ(to_half(1 + 0x1p-11F), half_one);  // A tie goes to the even neighbour.
+    EXPECT_EQ(to_half(1 + 0x3p-11F), half_one + 2);
+    EXPECT_EQ(to_half(0x1.8p-24F), 2);
+    EXPECT_EQ(to_half(1e9F), 0x7BFF);
+    EXPECT_EQ(to_half(std::nanf("")), 0);
+    EXPECT_EQ(to_srgb8({to_half(0.2159F), to_half(7), to_half(-1)}), (Texel{128, 255, 0, 255}));
 }
 
 TEST(Codecs, BitMasksDescribeWhatTheDecoderReads) {

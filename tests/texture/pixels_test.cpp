@@ -267,6 +267,7 @@ TEST(GpuTexture, LeavesAndFencesDoNotFadeUnderAnAlphaTest) {
 TEST(RowOrder, ReversingBlocksLosesNothingInAnyCodec) {
     std::mt19937 random(2);
     for (const Codec& codec : codecs()) {
+        if (codec.is_compressed() && codec.row_bits[0].count == 0) continue;
         for (const std::uint32_t height : {1U, 2U, 3U, 4U, 12U}) {
             std::string bytes(level_size(codec, 8, height), '\0');
             for (char& c : bytes) c = static_cast<char>(random());

@@ -13,6 +13,7 @@ void upload_level(GLint level, const offline::Pixels& pixels, bool srgb) {
 /// Returns the codec's compressed internal format, or 0 if the driver has none.
 GLenum compressed_format(const offline::Codec& codec, bool srgb) {
     const offline::Codec::OpenGl& gl = codec.opengl;
+    if (!codec.is_compressed()) return 0;
     if (gl.extension != nullptr && !epoxy_has_gl_extension(gl.extension)) return 0;
     return srgb ? gl.srgb : gl.linear;
 }

@@ -1,8 +1,7 @@
 // Decodes BC1 to BC5, which the Khronos Data Format Specification defines as S3TC and RGTC.
-#include <algorithm>
-#include <cmath>
 #include <cstring>
 
+#include "codecs/unit_normal.hpp"
 #include "texture/codec.hpp"
 
 namespace kiln::offline {
@@ -39,11 +38,6 @@ void decode_channel(std::uint64_t bits, std::size_t channel, DecodedBlock block)
     const unsigned steps = palette[0] <= palette[1] ? 5 : 7;
     for (unsigned step = 1; step < steps; ++step) palette[1 + step] = interpolate(palette[0], palette[1], step, steps);
     for (std::size_t i = 0; i < block.size(); ++i) block[i][channel] = palette[bits >> (16 + 3 * i) & 7];
-}
-
-std::uint8_t reconstruct_z(const Texel& normal) {
-    const int x = 2 * normal[0] - 255, y = 2 * normal[1] - 255;
-    return static_cast<std::uint8_t>(std::lround((std::sqrt(std::max(255 * 255 - x * x - y * y, 0)) + 255) / 2));
 }
 
 /// Calls `decode(words, block)` for each block, which is stored as `Words` 64-bit words.
@@ -88,7 +82,7 @@ void decode_bc5(std::span<const char> blocks, std::span<Texel> texels) {
     decode_each<2>(blocks, texels, [](const auto& words, DecodedBlock block) {
         decode_channel(words[0], red_channel, block);
         decode_channel(words[1], green_channel, block);
-        for (Texel& texel : block) texel = {texel[0], texel[1], reconstruct_z(texel), 255};
+        for (Texel& texel : block) texel = unit_normal(texel[0], texel[1]);
     });
 }
 

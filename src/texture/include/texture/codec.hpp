@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/instructions.hpp"
+#include "texture/half.hpp"
 #include "texture/pixels.hpp"
 
 namespace kiln::offline {
@@ -20,15 +22,23 @@ enum class TextureUsage : std::uint8_t {
     transparency,        ///< One minus alpha if the image has any, or else its luminance.
 };
 
+/// How long an encoder searches. The size of its output is the same at each.
+enum class Effort : std::uint8_t { fast, normal, best };
+
 struct EncodeOptions {
     /// The channel that an alpha test reads, if any. Its values should stay on their side of the cutoff.
     std::optional<std::size_t> alpha_test_channel = {};
     unsigned cutoff = alpha_test_cutoff;  ///< The lowest value that passes, from 1 to 255.
+    Effort effort = Effort::normal;
+    bool srgb = false;  ///< The GPU will read the texels as sRGB. ASTC then interpolates differently.
+    Instructions instructions = Instructions::best;  ///< Each gives the same bytes.
 };
 
-/// Both convert a run of whole blocks. `texels` holds one block after another, each row by row.
+/// Each converts a run of whole blocks. `texels` holds one block after another, each row by row.
 using BlockEncoder = void(std::span<const Texel> texels, const EncodeOptions& options, std::span<char> blocks);
 using BlockDecoder = void(std::span<const char> blocks, std::span<Texel> texels);
+using HdrBlockEncoder = void(std::span<const HalfTexel> texels, const EncodeOptions& options, std::span<char> blocks);
+using HdrBlockDecoder = void(std::span<const char> blocks, std::span<HalfTexel> texels);
 
 /// One row of the table in codec_table.cpp. An identifier that does not exist is zero or empty.
 struct Codec {
@@ -39,10 +49,13 @@ struct Codec {
     struct Dxgi {
         std::uint32_t linear = 0, srgb = 0, typeless = 0;
     };
-    /// An uncompressed codec has no format here, and is uploaded as decoded RGBA.
+    struct Vulkan {
+        std::uint32_t linear = 0, srgb = 0;
+    };
     struct OpenGl {
-        std::uint32_t linear = 0, srgb = 0;  ///< Compressed internal formats.
+        std::uint32_t linear = 0, srgb = 0;  ///< Internal formats.
         const char* extension = nullptr;     ///< Null if the formats are in core OpenGL 3.3.
+        std::uint32_t format = 0, type = 0;  ///< For glTexImage2D, if the codec is uncompressed.
     };
 
     /// Where a 64-bit word of a block keeps the indices of its four rows of texels.
@@ -56,13 +69,20 @@ struct Codec {
     Block block;
     /// How many channels are stored, counting from red. One decodes as grey, and two as a unit normal.
     std::uint32_t channels;
-    BlockEncoder* encode = nullptr;  ///< Null if kiln only reads this codec.
-    BlockDecoder* decode;
+    BlockEncoder* encode = nullptr;  ///< Null if kiln only reads this codec, or if it is HDR.
+    BlockDecoder* decode;            ///< An HDR codec's gives to_srgb8() of each texel.
+    HdrBlockEncoder* encode_hdr = nullptr;
+    HdrBlockDecoder* decode_hdr = nullptr;
     std::array<std::string_view, 2> four_ccs = {};  ///< For DDS. kiln writes the first and reads both.
     std::array<std::uint32_t, 4> bit_masks = {};    ///< For DDS: red, green, blue and alpha in an uncompressed texel.
     Dxgi dxgi = {};
+    Vulkan vulkan = {};
     OpenGl opengl = {};
     std::array<RowBits, 2> row_bits = {};  ///< For each word. Zero if a block's rows cannot be reordered as bits.
+
+    bool is_compressed() const { return block.height > 1; }
+    bool is_hdr() const { return decode_hdr != nullptr; }
+    bool can_encode() const { return encode != nullptr || encode_hdr != nullptr; }
 };
 
 /// Every codec that kiln reads.
@@ -80,24 +100,65 @@ struct EncodedLevel {
     std::span<const char> bytes;  ///< level_size() of them: rows of blocks.
 };
 
-/// A two-dimensional texture as a GPU takes it. Containers read and write this type.
+/// A two-dimensional texture or a cube map, as a GPU takes it. Containers read and write this type.
 struct EncodedTexture {
     const Codec* codec;
-    std::vector<EncodedLevel> levels;  ///< At least one, the largest first.
-    std::uint64_t key = 0;             ///< texture_key(), if kiln wrote the texture.
+    /// At least one for each face, the largest first. A face's levels come before those of the next face.
+    std::vector<EncodedLevel> levels;
+    std::uint64_t key = 0;  ///< texture_key(), if kiln wrote the texture.
     /// Owns the levels' bytes, unless they point into a parsed file.
     std::vector<Buffer<char>> storage = {};
     bool bottom_up = false;  ///< The first row of texels is the image's bottom row, as OpenGL expects.
+    bool srgb = false;
+    bool premultiplied = false;             ///< The colours have been multiplied by alpha.
+    std::uint32_t faces = 1;                ///< 6 for a cube map, in the order +X, -X, +Y, -Y, +Z, -Z.
+    bool opaque = false;                    ///< Every texel is known to be opaque.
+    float rms_error = -1, peak_error = -1;  ///< Of the top level, in steps of 1/255. Negative if unknown.
+
+    std::size_t level_count() const { return levels.size() / faces; }
+    const EncodedLevel& level(std::size_t face, std::size_t mip) const { return levels[face * level_count() + mip]; }
 };
 
 /// Returns a level's size in bytes. A partial block at an edge counts as a whole one.
 std::size_t level_size(const Codec& codec, std::uint32_t width, std::uint32_t height);
 
-/// Encodes in parallel, and pads partial blocks by repeating the edge texels. The codec must have an encoder.
-Buffer<char> encode_level(const Codec& codec, const Pixels& pixels, const EncodeOptions& options = {});
+/// Encodes whole rows of `width` texels in parallel, and pads partial blocks by repeating the edge texels. `blocks`
+/// takes level_size() bytes for those rows. A level may be encoded in strips, and the bytes are the same, if each
+/// strip but the last has a multiple of the block's height. An HDR codec takes HalfTexel, and any other takes Texel.
+void encode_rows(const Codec& codec, std::span<const Texel> rows, std::uint32_t width, const EncodeOptions& options,
+                 std::span<char> blocks);
+void encode_rows(const Codec& codec, std::span<const HalfTexel> rows, std::uint32_t width, const EncodeOptions& options,
+                 std::span<char> blocks);
 
-/// Returns the rows in their stored order.
+/// Calls encode_rows() on a whole image.
+Buffer<char> encode_level(const Codec& codec, const Pixels& pixels, const EncodeOptions& options = {});
+Buffer<char> encode_level(const Codec& codec, const HdrPixels& pixels, const EncodeOptions& options = {});
+
+/// Both return the rows in their stored order. The second needs an HDR codec.
 Pixels decode_level(const Codec& codec, const EncodedLevel& level);
+HdrPixels decode_hdr_level(const Codec& codec, const EncodedLevel& level);
+
+/// How far decoded texels lie from their source, in steps of 1/255. Channels that the codec lacks have no error.
+/// HDR values are compared after tone mapping, as 255 * sqrt(v / (1 + v)).
+struct EncodingError {
+    std::uint64_t texels = 0;
+    std::array<std::uint64_t, 4> squared = {};  ///< The sum over all texels, for each channel.
+    std::array<std::uint8_t, 4> largest = {};
+    /// The root mean square error in the worst channel of the worst block. An average hides a small ruined area.
+    float worst_block = 0;
+
+    /// Adds the error of another strip.
+    EncodingError& operator+=(const EncodingError& other);
+
+    /// Returns the peak signal-to-noise ratio in dB, or infinity for no error. Bit k of `channels` selects channel k.
+    double psnr(unsigned channels = 0b0111) const;
+};
+
+/// Decodes what encode_rows() made of `rows`, in parallel and without a copy of the image, and compares the two.
+EncodingError measure_error(const Codec& codec, std::span<const Texel> rows, std::uint32_t width,
+                            std::span<const char> blocks);
+EncodingError measure_error(const Codec& codec, std::span<const HalfTexel> rows, std::uint32_t width,
+                            std::span<const char> blocks);
 
 /// Returns the same texels with their rows in the opposite order, without encoding them again. Returns nothing if the
 /// codec does not allow that, or if a level has several rows of blocks and the last of them is not full.

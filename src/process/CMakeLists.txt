@@ -5,8 +5,8 @@ kiln_layer(process
         animation/reduce_keys.cpp animation/skeleton_match.cpp
         mesh/check_precision.cpp mesh/corner_tangents.cpp mesh/ear_clip.cpp mesh/fans.cpp mesh/group_by.cpp
         mesh/make_normals.cpp mesh/make_tangents.cpp mesh/merge_slots.cpp mesh/optimize_vertex_cache.cpp
-        mesh/orient_tangents.cpp mesh/smooth_normals.cpp mesh/split_by_node.cpp mesh/triangulate.cpp mesh/vertices.cpp
-        mesh/weld.cpp
+        mesh/orient_tangents.cpp mesh/smooth_normals.cpp mesh/split_by_node.cpp mesh/triangle_normals.cpp
+        mesh/triangulate.cpp mesh/vertices.cpp mesh/weld.cpp
         scene/choose_origin.cpp scene/clean_names.cpp scene/convert_space.cpp scene/drop_unused.cpp
         scene/measure_bounds.cpp scene/name_materials.cpp scene/whiten_default_material.cpp
         shipping/check_packing.cpp shipping/choose_layouts.cpp shipping/drop_unstored.cpp shipping/grids.cpp

@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "mesh/triangle_normals.hpp"
 #include "process/passes.hpp"
 #include "support/near.hpp"
 
@@ -104,6 +105,21 @@ TEST(Normals, TwoSidedAndEmptyFacesGetUnitOnes) {
     EXPECT_THAT(at_corner(mesh, mesh.normals, 1), IsNear(z));
     EXPECT_THAT(at_corner(mesh, mesh.normals, 4), IsNear(-z));
     EXPECT_FLOAT_EQ(length(at_corner(mesh, mesh.normals, 6)), 1);
+}
+
+TEST(Normals, EveryInstructionSetGivesTheSameBits) {
+    std::mt19937 random(1);
+    std::uniform_real_distribution<float> number(-1, 1);
+    TriangleBatch best;
+    for (TriangleBatch::Rows& corner : best.points) {
+        for (TriangleBatch::Row& row : corner)
+            std::generate(row.begin() + 1, row.end(), [&] { return number(random); });
+    }
+    TriangleBatch baseline = best;
+    triangle_normals(best);
+    triangle_normals(baseline, Instructions::baseline);
+    EXPECT_EQ(best.normals, baseline.normals);
+    EXPECT_EQ(best.angles, baseline.angles);
 }
 
 TEST(Normals, SmoothTrianglesGetTheBitsOfTheGeneralPath) {

@@ -4,7 +4,6 @@
 #include <meshoptimizer.h>
 
 #include <array>
-#include <atomic>
 #include <cstring>
 
 #include "mesh/gather.hpp"
@@ -70,12 +69,14 @@ std::vector<std::uint8_t> drawable_slots(const WeldedMesh& mesh) {
     std::uint32_t last_slot = 0;
     for (const std::uint32_t slot : mesh.face_slots) last_slot = std::max(last_slot, slot);
     std::vector<std::uint8_t> drawable(std::size_t{last_slot} + 1);
-    parallel_for(mesh.face_count(), [&](std::size_t face) {
-        const std::atomic_ref<std::uint8_t> known(drawable[mesh.face_slots.empty() ? 0 : mesh.face_slots[face]]);
-        if (known.load(std::memory_order_relaxed) != 0) return;
+    std::size_t unknown = drawable.size();
+    for (std::size_t face = 0; face < mesh.face_count() && unknown > 0; ++face) {
+        std::uint8_t& known = drawable[mesh.face_slots.empty() ? 0 : mesh.face_slots[face]];
+        if (known != 0) continue;
         const std::uint32_t* v = &mesh.corners[3 * face];
-        if (v[0] != v[1] && v[1] != v[2] && v[2] != v[0]) known.store(1, std::memory_order_relaxed);
-    });
+        known = v[0] != v[1] && v[1] != v[2] && v[2] != v[0] ? 1 : 0;
+        unknown -= known;
+    }
     return drawable;
 }
 
@@ -177,7 +178,9 @@ OrderedMesh order_with(WeldedMesh mesh, Optimiser optimise) {
     const Buffer<std::uint32_t> sources = number_vertices(vertices, mesh.positions.size());
     parallel_tasks(runs.size() - 1, [&](std::size_t run) {
         for (std::size_t i = runs[run]; i < std::min(runs[run + 1], batches.size()); ++i) {
-            for (std::size_t c = 3 * starts[i]; c < 3 * starts[i + 1]; ++c) corners[c] = vertices[i].list[corners[c]];
+            const std::uint32_t* const numbers = vertices[i].list.data();
+            for (std::uint32_t& corner : std::span(corners.data() + 3 * starts[i], 3 * batches.triangles[i].size()))
+                corner = numbers[corner];
         }
     });
 

@@ -24,7 +24,7 @@ void add_setting(CLI::App& command, const offline::Setting& setting,
         // --flag=false, which counts as -1, undoes a preset or kiln.toml.
         command.add_flag_function(
             flag, [set](std::int64_t count) { set({count > 0 ? "true" : "false"}); }, help);
-    } else if (setting.value.kind == offline::Setting::Kind::list) {
+    } else if (setting.value.kind >= offline::Setting::Kind::list) {
         // One value each time, so that it never swallows a source. Paths may hold commas, and words cannot.
         command.add_option_function<std::vector<std::string>>(flag, set, help)
             ->allow_extra_args(false)

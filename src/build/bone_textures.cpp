@@ -56,11 +56,15 @@ std::string update(const Member& owner, std::span<const Member> separate, Output
     task.target.id = id_of(owner.job, !own, folder);
     const auto add_to_key = [&](const Member& member) {
         task.target.key += member.task.target.key;
+        for (const RuleAnswer& answer : member.task.record->rule_answers) {
+            if (answer.kind == "clip") task.target.key += fmt::format("clip rules={:x}\n", answer.hash);
+        }
         for (const RecordedOutput& output : member.task.record->outputs) {
             if (output.kind == OutputKind::clip)
                 task.target.key += "clips=" + folder.spelled(to_path(output.file.path)) + "\n";
         }
     };
+    if (!own) task.target.key += fmt::format("clip rules={:x}\n", owner.job.plan.cook.skeleton_rules.hash("clip"));
     add_to_key(owner);
     std::ranges::for_each(separate, add_to_key);
 

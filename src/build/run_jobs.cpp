@@ -103,7 +103,8 @@ private:
             fmt::format("{}source={}\noutput={}\n", key_of(job.options, plan), folder_.spelled(job.source),
                         to_text(plan.material_file.lexically_relative(plan.output)));
         for (const auto& [name, value] : plan.values) key += fmt::format("{}={}\n", name, value);
-        return {folder_.id_of(job.source, plan.output, plan.stem + suffix), key, owner_, job.options.force};
+        return {folder_.id_of(job.source, plan.output, plan.stem + suffix), key, owner_, job.options.force,
+                plan.cook.rules};
     }
 
     std::vector<std::string> dropped(const std::unordered_set<std::string>& ids) const {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "clip_rules.hpp"
 #include "material/fields.hpp"
 #include "material/settle_green.hpp"
 #include "process/clips.hpp"
@@ -126,6 +127,8 @@ CookedScene cook(const SourceFormats& sources, const CookOptions& options, const
     CookedScene scene = skeleton
                             ? cook_clips(std::move(raw), sources.of(report.source), options, *skeleton, stem, report)
                             : cook_model(std::move(raw), options, stem, report);
+    std::erase_if(scene.clips,
+                  [&](const CookedClip& clip) { return clip_settings(options.rules, clip.name, report).skip; });
     extract_root_motion(scene, skeleton, options.root_motion);
     return scene;
 }

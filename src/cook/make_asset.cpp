@@ -54,7 +54,9 @@ CookedAsset make_asset(const Job& job, const Skeleton* skeleton, EarlierOutputs&
 
 Skeleton load_skeleton(const Job& job, bool with_clips, Inputs& inputs) {
     const Plan& plan = job.plan;
-    return about_file(plan.cook.skeleton, [&] { return plan.format->load_skeleton(plan.cook, with_clips, inputs); });
+    CookOptions options = plan.cook;
+    options.rules = with_clips ? options.skeleton_rules : Rules();
+    return about_file(plan.cook.skeleton, [&] { return plan.format->load_skeleton(options, with_clips, inputs); });
 }
 
 }  // namespace kiln::offline

@@ -7,6 +7,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "clip_rules.hpp"
+
 namespace kiln::offline {
 namespace {
 
@@ -155,6 +157,22 @@ Setting::Value format_value(std::string_view name, Kind kind, std::string placeh
             }};
 }
 
+/// Entries add to those that the field has, so that an [[asset]] can mend a table of the whole project.
+template <class Field>
+Setting::Value table(Field field, const char* placeholder) {
+    return {Kind::table, placeholder,
+            [=](ConvertOptions& options, Words given, const fs::path&) {
+                for (const std::string& word : given) {
+                    const std::size_t equals = word.find('=');
+                    if (equals == 0 || equals == std::string::npos) refuse(fmt::format("takes {}", placeholder));
+                    field(options)[word.substr(0, equals)] = word.substr(equals + 1);
+                }
+            },
+            [=](const ConvertOptions& options, const PathSpeller&, std::string& key) {
+                for (const auto& [name, entry] : field(options)) key += name + '=' + entry + '\0';
+            }};
+}
+
 Setting::Value parts() {
     return {Kind::list, "{mesh,materials,clips}",
             [](ConvertOptions& options, Words given, const fs::path&) {
@@ -212,12 +230,21 @@ std::vector<Setting> common_settings() {
          "Copy images as they are, or block-compress them with mip levels (default: copy)"},
         {"skeleton", output, value(FIELD(cook.skeleton), Kind::text, "MODEL", path),
          "Cook only clips, for this cooked model or source"},
+        {"joint-map", animation, table(FIELD(cook.joint_map), "FROM=TO"),
+         "Pairs a joint of the clips with one of the skeleton; may be repeated"},
         {"bone-texture", output, flag(FIELD(bone_texture)),
          "Also bake the model's clips, and those of the other sources, into a .kbones", false},
         {"name", output, value(FIELD(name), Kind::text, "STEM", stem), "The outputs' stem (default: the source's)"},
         {"only", output, parts(), "Write only these, with commas between"},
         {"strict", output, flag(FIELD(strict)), "Fail a source that has warnings, and write nothing for it", false},
     };
+}
+
+std::span<const RuleKind> rule_kinds() {
+    static const std::array kinds{
+        RuleKind{"clip", GlobStyle::name, check_clip_rule},
+    };
+    return kinds;
 }
 
 Setting format_choice(const std::vector<std::string_view>& names) {

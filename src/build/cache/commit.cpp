@@ -91,7 +91,8 @@ std::optional<Record> OutputFolder::commit(const Target& target, const CookedAss
                   .key = target.key,
                   .dependencies = inputs.dependencies(),
                   .warnings = report.diagnostics.list(),
-                  .outline = asset.outline};
+                  .outline = asset.outline,
+                  .rule_answers = report.rule_answers};
     // Warnings spell out paths.
     if (!inputs.portable() || !record.warnings.empty()) record.location = disk_.output();
     if (!record.warnings.empty()) record.working_folder = disk_.working_folder();

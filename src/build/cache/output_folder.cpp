@@ -151,6 +151,10 @@ Buffer<char> OutputFolder::written_image(const std::filesystem::path& path) {
 std::string OutputFolder::check(const Target& target, Record& record, Report& report) {
     if (record.version != tool_version()) return "kiln itself changed";
     if (record.key != target.key) return changed_option(record.key, target.key);
+    for (const RuleAnswer& answer : record.rule_answers) {
+        if (!target.rules.still_give(answer))
+            return fmt::format("the [[{}]] rules for {} changed", answer.kind, answer.name);
+    }
     if (!record.location.empty() && record.location != disk_.output()) return "the project has moved";
 
     bool renewed = !target.project.empty() && std::exchange(record.project, target.project) != target.project;
@@ -179,6 +183,7 @@ std::string OutputFolder::check(const Target& target, Record& record, Report& re
     note_superseded(target.id, record);
 
     for (const RecordedOutput& output : record.outputs) report.outputs.push_back(shown(output.file.path));
+    report.rule_answers = record.rule_answers;
     for (Diagnostic warning : record.warnings) {
         if (!warning.file.empty() && record.working_folder != disk_.working_folder()) {
             warning.file = to_text(to_path(record.working_folder) / to_path(warning.file));

@@ -7,6 +7,7 @@
 #include "base/report.hpp"
 #include "cache/record.hpp"
 #include "inputs/inputs.hpp"
+#include "inputs/rules.hpp"
 
 namespace kiln::offline {
 
@@ -19,6 +20,7 @@ struct Target {
     std::string key;
     std::string project;
     bool force = false;
+    Rules rules = {};
 };
 
 /// A folder of outputs and its records, locked against other processes. Threads may work on different targets at once.

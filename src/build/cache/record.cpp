@@ -23,6 +23,7 @@ struct RecordSchema {
     static auto fields(Diagnostic& d) {
         return std::tie(d.code, d.message, d.hint, d.place.unit, d.place.value, d.file, d.count);
     }
+    static auto fields(RuleAnswer& a) { return std::tie(a.kind, a.name, a.hash); }
     template <class T>
     static auto fields(std::pair<std::string, T>& pair) {
         return std::tie(pair.first, pair.second);
@@ -43,10 +44,10 @@ void convert_paths(Record& record, const Convert& convert) {
 }
 
 /// The magic line, the fields, and a checksum of both.
-template <class T>
-std::string encoded(T value, std::string_view magic) {
+std::string encoded(Record record, std::string_view magic) {
     ByteWriter writer{Buffer<char>::copy_of(magic)};
-    serialize<RecordSchema>(writer, value);
+    serialize<RecordSchema>(writer, record);
+    serialize<RecordSchema>(writer, record.rule_answers);
     const std::uint64_t sum = hash_bytes(writer.bytes);
     writer.raw(&sum, sizeof sum);
     return {writer.bytes.begin(), writer.bytes.end()};
@@ -63,6 +64,10 @@ std::optional<T> decoded(std::string_view bytes, std::string_view magic) {
     std::optional<T> value(std::in_place);
     try {
         serialize<RecordSchema>(reader, *value);
+        if constexpr (std::is_same_v<T, Record>) {
+            // The first release's records end here.
+            if (!reader.at_end()) serialize<RecordSchema>(reader, value->rule_answers);
+        }
     } catch (const MalformedBytes&) {
         value.reset();
     }

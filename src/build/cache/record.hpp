@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/diagnostics.hpp"
+#include "base/report.hpp"
 #include "cook/asset.hpp"
 #include "inputs/disk.hpp"
 
@@ -31,6 +31,7 @@ struct Record {
     std::vector<Dependency> dependencies;
     std::vector<Diagnostic> warnings;
     Outline outline;
+    std::vector<RuleAnswer> rule_answers;
 
     /// Whether an earlier output has the coordinate conventions of the current outputs.
     bool agrees_with(const RecordedOutput& earlier) const;

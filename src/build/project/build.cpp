@@ -6,6 +6,7 @@
 #include "formats/formats.hpp"
 #include "import/open_cooked.hpp"
 #include "inputs/disk.hpp"
+#include "inputs/rule_book.hpp"
 #include "material/edit_file.hpp"
 #include "project/project_file.hpp"
 #include "run_jobs.hpp"
@@ -14,10 +15,6 @@ namespace kiln::offline {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool matches_any(std::span<const std::string> globs, std::string_view path) {
-    return std::ranges::any_of(globs, [&](const std::string& glob) { return glob_matches(glob, path); });
-}
 
 /// Windows compilers call their output .obj too. It starts with the code of x64, x86 or ARM64, or of a "big" object.
 bool is_object_code(const fs::path& path) {
@@ -62,7 +59,16 @@ public:
         real_folder_ = real(options.folder);
         real_sources_ = real(sources_);
         real_output_ = real(output_);
-        used_.resize(file_.rules.size());
+        used_.resize(file_.assets.size());
+        for (const std::string& glob : file_.exclude) excluded_.add(glob);
+        for (std::size_t i = 0; i < file_.assets.size(); ++i) {
+            for (const std::string& glob : file_.assets[i].files) {
+                assets_.add(glob, i);
+                if (const std::size_t dot = glob.rfind('.'); dot != std::string::npos)
+                    by_extension_[to_lower(glob.substr(dot))].add(glob);
+            }
+        }
+        rules_ = RuleBook(std::move(file_.rules), real_folder_);
     }
 
     /// Returns the sources, relative to their folder and sorted. Throws if a folder cannot be read.
@@ -90,6 +96,7 @@ public:
             options.cook.space = own.space;
             options.cook.units = own.units;
             options.cook.scale = own.scale;
+            options.cook.skeleton_rules = own.rules;
         }
         if (const std::string conflict = format_conflict(options); !conflict.empty()) {
             throw Failure({Code::syntax, fmt::format("for {}: {}", inside, conflict), "", {}, to_text(file_path_)});
@@ -105,11 +112,18 @@ public:
         Warnings warnings = unused_overrides_;
         for (std::size_t i = 0; i < used_.size(); ++i) {
             if (used_[i]) continue;
-            warnings.add({Code::skipped, fmt::format("no source matches \"{}\"", file_.rules[i].files[0]),
-                          "globs start from this file's folder", Place::line(file_.rules[i].line),
+            warnings.add({Code::skipped, fmt::format("no source matches \"{}\"", file_.assets[i].files[0]),
+                          "globs start from this file's folder", Place::line(file_.assets[i].line),
                           to_text(file_path_)});
         }
         return warnings;
+    }
+
+    /// `reports` are those of `sources`. Under --only, a cook may not have asked about every name.
+    Warnings unused_rules(std::span<const std::string> sources, std::span<const Report> reports) {
+        if (defaults_.keeps_other_outputs) return {};
+        for (std::size_t i = 0; i < sources.size(); ++i) rules_.note_use(from_project(sources[i]), reports[i]);
+        return rules_.unused();
     }
 
     ProjectRun run(bool whole, const Progress& progress) const {
@@ -138,12 +152,8 @@ private:
         const SourceFormat::Discovery discovery = source_formats().of(name).discovery;
         if (discovery != SourceFormat::Discovery::by_rule) return discovery == SourceFormat::Discovery::always;
         if (!source_formats().is_source(name)) return false;
-        const std::string extension = extension_of(name);
-        return std::ranges::any_of(file_.rules, [&](const ProjectFile::Rule& rule) {
-            return std::ranges::any_of(rule.files, [&](const std::string& glob) {
-                return to_lower(glob).ends_with(extension) && glob_matches(glob, from_project(inside));
-            });
-        });
+        const auto globs = by_extension_.find(extension_of(name));
+        return globs != by_extension_.end() && globs->second.matches(from_project(inside));
     }
 
     void walk(const std::string& inside, std::vector<std::string>& found, std::vector<fs::path>& folders) {
@@ -163,24 +173,24 @@ private:
             if (entry.name.starts_with('.')) continue;
             if (entry.kind == FileKind::folder) {
                 const bool skipped =
-                    joined(folder, entry.name) == real_output_ || matches_any(file_.exclude, from_project(path));
+                    joined(folder, entry.name) == real_output_ || excluded_.matches(from_project(path));
                 if (!skipped) walk(path, found, folders);
                 continue;
             }
             const fs::path name = to_path(entry.name);
-            if (is_discovered(name, path) && !matches_any(file_.exclude, from_project(path))) found.push_back(path);
+            if (is_discovered(name, path) && !excluded_.matches(from_project(path))) found.push_back(path);
             if (is_override_file(entry.name) && !has_source(entry.name, entries) &&
-                !matches_any(file_.exclude, from_project(path)))
+                !excluded_.matches(from_project(path)))
                 unused_overrides_.add(unused_overrides(to_text(sources_ / to_path(path))));
         }
     }
 
     ConvertOptions options_for(const std::string& inside, std::span<const Assignment> last) {
         ConvertOptions options = defaults_;
-        for (std::size_t i = 0; i < file_.rules.size(); ++i) {
-            if (!matches_any(file_.rules[i].files, from_project(inside))) continue;
+        options.cook.rules = rules_.for_source(from_project(inside));
+        for (const std::size_t i : assets_.find(from_project(inside))) {
             used_[i] = true;
-            for (const Assignment& choice : file_.rules[i].choices) choice.apply(options);
+            for (const Assignment& choice : file_.assets[i].choices) choice.apply(options);
         }
         for (const Assignment& choice : last) choice.apply(options);
         return options;
@@ -189,6 +199,9 @@ private:
     const BuildOptions& options_;
     fs::path file_path_;
     ProjectFile file_;
+    GlobSet excluded_, assets_;
+    std::map<std::string, GlobSet> by_extension_;  ///< The globs of [[asset]] tables that end in an extension.
+    RuleBook rules_;
     Disk disk_;
     ConvertOptions defaults_;
     fs::path sources_, output_;
@@ -212,6 +225,7 @@ Build build(const BuildOptions& options, const Progress& progress) {
         for (const std::string& source : sources) jobs.push_back(project.job_for(source));
         report.diagnostics = project.unused_settings();
         built = run_jobs(std::move(jobs), project.run(true, progress));
+        report.diagnostics.merge(project.unused_rules(sources, built.reports));
         std::erase_if(built.reports, [](const Report& one) { return one.failed && is_object_code(one.source); });
         if (built.project.failed) throw Failure(built.project.diagnostics.list().back());
         report.diagnostics.merge(built.project.diagnostics);

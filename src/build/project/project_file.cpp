@@ -16,19 +16,18 @@ namespace {
 
 namespace fs = std::filesystem;
 using Kind = Setting::Kind;
-using Names = std::array<std::string_view, 4>;
 
 std::vector<std::string> words_of(const toml::node& node, Kind kind) {
     if (kind == Kind::flag && node.is_boolean()) return {node.value_or(false) ? "true" : "false"};
     if (kind == Kind::number && node.is_number()) return {fmt::format("{}", node.value_or(0.0))};
-    if (kind >= Kind::text && node.is_string()) return {node.value_or(std::string())};
+    if ((kind == Kind::text || kind == Kind::list) && node.is_string()) return {node.value_or(std::string())};
     if (const toml::array* array = node.as_array(); array && kind == Kind::list) {
         std::vector<std::string> words;
         for (const toml::node& item : *array) words.push_back(words_of(item, Kind::text)[0]);
         return words;
     }
     constexpr std::array wanted{"true or false, without quotes", "a number, without quotes", "text in quotes",
-                                "text in quotes, or a list of such"};
+                                "text in quotes, or a list of such", "a table, such as { name = \"text\" }"};
     throw Failure({Code::syntax, fmt::format("must be {}", wanted.at(static_cast<std::size_t>(kind)))});
 }
 
@@ -42,6 +41,37 @@ std::vector<std::string> paths_of(const toml::node& node, Kind kind) {
         std::ranges::replace(word, '\\', '/');
     }
     return words;
+}
+
+RuleValue rule_value(const toml::node& node) {
+    using Type = RuleValue::Type;
+    RuleValue value{.line = node.source().begin.line};
+    if (node.is_boolean() || node.is_number()) {
+        value.type = node.is_boolean() ? Type::flag : Type::number;
+        value.number = node.is_boolean() ? static_cast<double>(node.value_or(false)) : node.value_or(0.0);
+    } else if (node.is_string()) {
+        value.type = Type::text;
+        value.text = node.value_or(std::string());
+    } else if (const toml::array* array = node.as_array()) {
+        value.type = Type::list;
+        for (const toml::node& item : *array) value.items.push_back(rule_value(item));
+    } else if (const toml::table* table = node.as_table()) {
+        value.type = Type::table;
+        for (const auto& [key, item] : *table) value.items.emplace_back(rule_value(item)).key = key.str();
+    } else {
+        throw Failure({Code::syntax, "must not be a date or a time of day", "write a time as a number of seconds"});
+    }
+    return value;
+}
+
+const RuleKind* rule_kind_named(std::string_view name) {
+    const auto kind = std::ranges::find(rule_kinds(), name, &RuleKind::name);
+    return kind == rule_kinds().end() ? nullptr : &*kind;
+}
+
+const toml::array& tables_in(const toml::node& node, std::string_view key) {
+    if (!node.is_array_of_tables()) throw Failure({Code::syntax, fmt::format("each must start with [[{}]]", key)});
+    return *node.as_array();
 }
 
 /// Returns the offset just past the string that starts at `start`.
@@ -84,18 +114,23 @@ public:
 
     ProjectFile read(const toml::table& table) const {
         ProjectFile project;
+        std::vector<std::string_view> names{"sources", "output", "exclude", "asset"};
+        for (const RuleKind& kind : rule_kinds()) names.push_back(kind.name);
         for_keys(table, [&](std::string_view key, const toml::node& node) {
             if (key == "sources" || key == "output") {
                 (key == "output" ? project.output : project.sources) = folder_ / to_path(paths_of(node, Kind::text)[0]);
             } else if (key == "exclude") {
                 project.exclude = paths_of(node, Kind::list);
             } else if (key == "asset") {
-                if (!node.is_array_of_tables()) throw Failure({Code::syntax, "each must start with [[asset]]"});
-                for (const toml::node& rule : *node.as_array()) project.rules.push_back(read_rule(*rule.as_table()));
+                for (const toml::node& one : tables_in(node, key))
+                    project.assets.push_back(read_asset(*one.as_table()));
+            } else if (const RuleKind* kind = rule_kind_named(key)) {
+                for (const toml::node& one : tables_in(node, key))
+                    project.rules.push_back(read_rule(*kind, *one.as_table()));
             } else if (key == "name" || key == "files") {
                 throw Failure({Code::syntax, "is for single assets", "put it under [[asset]]"});
             } else {
-                project.defaults.push_back(choice(key, node, Names{"sources", "output", "exclude", "asset"}));
+                project.defaults.push_back(choice(key, node, names));
             }
         });
         return project;
@@ -125,26 +160,56 @@ private:
     Assignment choice(std::string_view key, const toml::node& node,
                       std::span<const std::string_view> other_names) const {
         const Setting& setting = setting_named(key, other_names);
-        Assignment chosen{&setting, paths_of(node, setting.value.kind), folder_};
+        const bool is_table = setting.value.kind == Kind::table && node.is_table();
+        Assignment chosen{&setting, is_table ? entries_of(*node.as_table()) : paths_of(node, setting.value.kind),
+                          folder_};
         ConvertOptions trial;
         chosen.apply(trial);
         return chosen;
     }
 
-    ProjectFile::Rule read_rule(const toml::table& table) const {
-        ProjectFile::Rule rule{.line = table.source().begin.line};
+    std::vector<std::string> entries_of(const toml::table& table) const {
+        std::vector<std::string> words;
         for_keys(table, [&](std::string_view key, const toml::node& node) {
-            if (key == "files") {
-                rule.files = paths_of(node, Kind::list);
-            } else if (key == "sources" || key == "output" || key == "exclude") {
-                throw Failure({Code::syntax, "is for the whole project", "put it above the first [[asset]]"});
+            if (key.find('=') != std::string_view::npos) throw Failure({Code::syntax, "a key cannot hold an ="});
+            words.push_back(fmt::format("{}={}", key, words_of(node, Kind::text)[0]));
+        });
+        return words;
+    }
+
+    Rule read_rule(const RuleKind& kind, const toml::table& table) const {
+        Rule rule{.kind = &kind, .file = file_, .line = table.source().begin.line};
+        for_keys(table, [&](std::string_view key, const toml::node& node) {
+            if (key == "files" || key == "match") {
+                const bool is_path = key == "files" || kind.style == GlobStyle::path;
+                std::vector<std::string>& globs = key == "files" ? rule.files : rule.match;
+                globs = is_path ? paths_of(node, Kind::list) : words_of(node, Kind::list);
+                if (globs.empty()) throw Failure({Code::syntax, "the list is empty", "leave the key out to take all"});
             } else {
-                rule.choices.push_back(choice(key, node, std::array<std::string_view, 1>{"files"}));
+                rule.values.emplace_back(rule_value(node)).key = key;
             }
         });
-        if (!rule.files.empty()) return rule;
+        kind.check(rule);
+        return rule;
+    }
+
+    ProjectFile::Asset read_asset(const toml::table& table) const {
+        ProjectFile::Asset asset{.line = table.source().begin.line};
+        for_keys(table, [&](std::string_view key, const toml::node& node) {
+            if (key == "files") {
+                asset.files = paths_of(node, Kind::list);
+            } else if (key == "sources" || key == "output" || key == "exclude") {
+                throw Failure({Code::syntax, "is for the whole project", "put it above the first [[asset]]"});
+            } else if (rule_kind_named(key)) {
+                throw Failure({Code::syntax, "is a table of its own",
+                               fmt::format("start it with [[{}]], and give it the files", key)});
+            } else {
+                asset.choices.push_back(choice(key, node, std::array<std::string_view, 1>{"files"}));
+            }
+        });
+        if (!asset.files.empty()) return asset;
         throw Failure({Code::syntax, "the [[asset]] has no files", "add a line such as files = \"props/*.fbx\"",
-                       Place::line(rule.line), file_});
+                       Place::line(asset.line), file_});
     }
 
     std::string file_;

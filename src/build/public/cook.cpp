@@ -13,7 +13,7 @@ std::vector<offline::Assignment> choices_of(const std::vector<CookSetting>& sett
     for (const CookSetting& given : settings) {
         const offline::Setting& setting = offline::setting_named(given.key);
         const auto earlier = std::ranges::find(choices, &setting, &offline::Assignment::setting);
-        const bool adds = earlier != choices.end() && setting.value.kind == offline::Setting::Kind::list;
+        const bool adds = earlier != choices.end() && setting.value.kind >= offline::Setting::Kind::list;
         offline::Assignment& choice = adds ? *earlier : choices.emplace_back(offline::Assignment{&setting, {}});
         choice.words.push_back(given.value);
         try {

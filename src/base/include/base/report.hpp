@@ -30,12 +30,20 @@ private:
     std::vector<Stage> stages_;
 };
 
+/// What the rules of kiln.toml said about one name.
+struct RuleAnswer {
+    std::string kind;
+    std::string name;
+    std::uint64_t hash = 0;  ///< Of the values of the rules that match.
+};
+
 /// The outcome of the work on one file.
 struct Report {
     std::filesystem::path source;
     std::vector<std::filesystem::path> outputs;
     Warnings diagnostics;  ///< After a failure, the last is the error.
     Timings timings;
+    std::vector<RuleAnswer> rule_answers = {};
     bool failed = false;
     bool up_to_date = false;           ///< Nothing had to be cooked. The diagnostics are those of the last cook.
     std::string reason;                ///< Why the source had to be cooked.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "import/import.hpp"
+#include "inputs/rules.hpp"
 #include "kiln/file.hpp"
 #include "scene/clip.hpp"
 #include "scene/vertex_spec.hpp"
@@ -34,6 +35,11 @@ struct CookOptions {
     RootMotion root_motion = RootMotion::keep;
     double clip_error = 0;           ///< In metres; 0 for default_tolerance().
     std::filesystem::path skeleton;  ///< If there is one, only clips are cooked, and for that model.
+    std::map<std::string, std::string> joint_map;
+
+    /// Not in the cache's key: a record holds the answers that its cook got from these.
+    Rules rules;
+    Rules skeleton_rules;  ///< Those of the skeleton's source, for its own clips.
 
     Preset preset = Preset::lossless;  ///< Stands in for each of these that is not given.
     std::optional<VertexSpec> vertex;

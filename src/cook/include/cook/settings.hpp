@@ -17,14 +17,14 @@ using PathSpeller = std::function<std::string(const std::filesystem::path&)>;
 struct Setting {
     /// Each command takes some of these.
     enum class Group : std::uint8_t { space, source, animation, shipping, output };
-    enum class Kind : std::uint8_t { flag, number, text, list };
+    enum class Kind : std::uint8_t { flag, number, text, list, table };
 
     /// How a field is set and shown.
     struct Value {
         Kind kind;
         std::string placeholder;
-        /// Takes one word, or any number for a list; a flag's is "true" or "false". Paths start from `base`.
-        /// Throws with what is wrong with the value.
+        /// Takes one word, or any number for a list or a table. A flag's is "true" or "false", and a table's are
+        /// "KEY=VALUE". Paths start from `base`. Throws with what is wrong with the value.
         std::function<void(ConvertOptions&, std::span<const std::string>, const std::filesystem::path& base)> set;
         std::function<void(const ConvertOptions&, const PathSpeller&, std::string& key)> show;
     };
@@ -38,6 +38,9 @@ struct Setting {
 
 /// The settings that every output format has.
 std::vector<Setting> common_settings();
+
+/// The kinds of rule that kiln.toml may hold.
+std::span<const RuleKind> rule_kinds();
 
 /// The setting that chooses among these output formats.
 Setting format_choice(const std::vector<std::string_view>& names);

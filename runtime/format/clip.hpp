@@ -17,6 +17,7 @@ inline constexpr Tag frames_tag = tag("FRAM");
 inline constexpr Tag key_times_tag = tag("TIME");
 inline constexpr Tag visibility_tracks_tag = tag("VTRK");
 inline constexpr Tag toggles_tag = tag("VTIM");
+inline constexpr Tag events_tag = tag("EVNT");
 
 inline constexpr std::uint32_t transform_floats = sizeof(Transform) / sizeof(float);
 inline constexpr std::uint32_t rotation_floats = 4;
@@ -36,6 +37,16 @@ struct ClipRecord {
     float error;
     Bounds bounds;
     Transform root_motion;
+    std::uint32_t flags = 0;
+    Range root_joint{};
+};
+
+inline constexpr std::uint32_t clip_loops = 1;
+inline constexpr std::uint32_t clip_additive = 2;
+
+struct EventRecord {
+    Range name;
+    float time;
 };
 
 struct TrackRecord {

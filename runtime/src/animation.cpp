@@ -43,46 +43,126 @@ private:
     std::span<const Quad> rotations_, others_;
 };
 
-Status Animation::sample(float time, Pose& pose, float weight) const {
-    if (pose.skeleton_ != skeleton_ || pose.transforms_.size() != transforms_.size() ||
-        pose.morph_weights_.size() != weights_.size()) {
+namespace format {
+namespace {
+
+struct Blend {
+    static constexpr bool shows = true;
+    Transform operator()(const Transform& a, const Transform& b, float w) const { return w >= 1 ? b : blend(a, b, w); }
+    float operator()(float a, float b, float w) const { return w >= 1 ? b : lerp(a, b, w); }
+};
+
+struct Accumulate : Blend {
+    static constexpr bool shows = false;
+    using Blend::operator();
+    Transform operator()(const Transform& a, const Transform& b, float w) const {
+        const Float4& r = b.rotation;
+        return {lerp(a.rotation, dot(a.rotation, r) < 0 ? Float4{-r.x, -r.y, -r.z, -r.w} : r, w),
+                lerp(a.translation, b.translation, w), lerp(a.scale, b.scale, w)};
+    }
+};
+
+struct Add {
+    static constexpr bool shows = false;
+    Transform operator()(const Transform& a, const Transform& b, float w) const {
+        const auto [r, t, s] = blend(Transform{}, b, w);
+        return {compose_rigid({.rotation = a.rotation}, {.rotation = r}).rotation,
+                {a.translation.x + t.x, a.translation.y + t.y, a.translation.z + t.z},
+                {a.scale.x * s.x, a.scale.y * s.y, a.scale.z * s.z}};
+    }
+    float operator()(float a, float b, float w) const { return a + b * w; }
+};
+
+}  // namespace
+}  // namespace format
+
+Status Animation::check(const PoseSpans& pose, std::span<const float> mask) const {
+    if (pose.skeleton != 0 && pose.skeleton != skeleton_) {
         return Error{ErrorCode::mismatch, "the animation was bound to another model than the pose's"};
     }
+    const auto fits = [](std::size_t size, std::size_t needed) { return size == 0 || size >= needed; };
+    const std::size_t nodes = transforms_.size();
+    if (!fits(pose.transforms.size(), nodes) || !fits(pose.visible.size(), nodes) || !fits(mask.size(), nodes) ||
+        !fits(pose.morph_weights.size(), weights_.size())) {
+        return Error{ErrorCode::no_room, "a span is shorter than the model's nodes or morphs"};
+    }
+    return {};
+}
+
+template <class Combine>
+void Animation::apply(float time, const PoseSpans& pose, float weight, std::span<const float> mask,
+                      Combine combine) const {
     const format::FrameReader frames(
         format::frames_at({clip_.frame_count_, clip_.frame_rate_, clip_.duration_}, clip_.key_times_, time),
         clip_.frame_bytes_, clip_.frames_.data());
+    const auto share = [&](std::size_t node) { return mask.empty() ? weight : weight * mask[node]; };
     Sampler sampler(*this, frames);
-    if (weight >= 1) {
-        sampler.decode(0, pose.transforms_);
-    } else {
-        std::array<Transform, 32> batch;
-        for (std::size_t first = 0; first < transforms_.size(); first += batch.size()) {
-            const std::size_t count = std::min(batch.size(), transforms_.size() - first);
-            sampler.decode(first, std::span(batch).first(count));
-            for (std::size_t i = 0; i < count; ++i) {
-                pose.transforms_[first + i] = format::blend(pose.transforms_[first + i], batch[i], weight);
-            }
+    std::array<Transform, 32> batch;
+    for (std::size_t first = 0; first < transforms_.size() && !pose.transforms.empty(); first += batch.size()) {
+        const std::size_t count = std::min(batch.size(), transforms_.size() - first);
+        sampler.decode(first, std::span(batch).first(count));
+        for (std::size_t i = first; i < first + count; ++i) {
+            if (share(i) > 0) pose.transforms[i] = combine(pose.transforms[i], batch[i - first], share(i));
         }
     }
 
     auto channel = weight_channels_.begin();
-    for (std::size_t i = 0; i < weights_.size(); ++i) {
+    for (std::size_t i = 0; i < weights_.size() && !pose.morph_weights.empty(); ++i) {
         float value = weights_[i];
         if (channel != weight_channels_.end() && channel->target == i) {
             value += channel->step * frames.steps(channel->bit, channel->mask);
             ++channel;
         }
-        pose.morph_weights_[i] = weight >= 1 ? value : format::lerp(pose.morph_weights_[i], value, weight);
+        if (const float w = share(morph_nodes_[i]); w > 0)
+            pose.morph_weights[i] = combine(pose.morph_weights[i], value, w);
     }
 
-    if (weight > 0.5F) {
-        std::copy(visible_.begin(), visible_.end(), pose.visible_.begin());
-        for (const auto& [node, times] : toggles_) {
-            const auto passed = std::upper_bound(times.begin(), times.end(), time > 0 ? time : 0) - times.begin();
-            pose.visible_[node] ^= static_cast<std::uint8_t>(passed % 2);
-        }
+    if (!Combine::shows || pose.visible.empty()) return;
+    for (std::size_t i = 0; i < visible_.size(); ++i) {
+        if (share(i) > 0.5F) pose.visible[i] = visible_[i];
+    }
+    for (const auto& [node, times] : toggles_) {
+        const auto passed = std::upper_bound(times.begin(), times.end(), time > 0 ? time : 0) - times.begin();
+        if (share(node) > 0.5F) pose.visible[node] ^= static_cast<std::uint8_t>(passed % 2);
+    }
+}
+
+Status Animation::blend(float time, const PoseSpans& pose, float weight, std::span<const float> mask) const {
+    if (Status status = check(pose, mask); !status) return status.error();
+    apply(time, pose, weight, mask, format::Blend{});
+    return {};
+}
+
+Status Animation::add(float time, const PoseSpans& pose, float weight, std::span<const float> mask) const {
+    if (!clip_.additive()) return Error{ErrorCode::mismatch, "the clip is not additive"};
+    if (Status status = check(pose, mask); !status) return status.error();
+    apply(time, pose, weight, mask, format::Add{});
+    return {};
+}
+
+Status Animation::mix(std::span<const Weighted> animations, const PoseSpans& pose) {
+    const Weighted* heaviest = nullptr;
+    for (const Weighted& one : animations) {
+        if (!(one.weight > 0)) continue;
+        if (Status status = one.animation->check(pose, {}); !status) return status.error();
+        if (heaviest == nullptr || one.weight > heaviest->weight) heaviest = &one;
+    }
+    if (heaviest == nullptr) return {};
+    heaviest->animation->apply(heaviest->time, pose, 1, {}, format::Blend{});
+    float total = heaviest->weight;
+    for (const Weighted& one : animations) {
+        if (!(one.weight > 0) || &one == heaviest) continue;
+        total += one.weight;
+        one.animation->apply(one.time, pose, one.weight / total, {}, format::Accumulate{});
+    }
+    for (std::size_t i = 0; i < heaviest->animation->transforms_.size() && !pose.transforms.empty(); ++i) {
+        pose.transforms[i].rotation = format::unit_rotation(pose.transforms[i].rotation);
     }
     return {};
+}
+
+Status Animation::sample(float time, Pose& pose, float weight) const {
+    return blend(time, {pose.transforms_, pose.morph_weights_, pose.visible_, pose.skeleton_}, weight);
 }
 
 }  // namespace kiln

@@ -144,7 +144,11 @@ Result<Animation> Animation::bind(const Model& model, const Clip& clip) {
                            toggled.size() - count_matched(toggled);
     animation.bind_visibility(model, toggled);
     animation.transforms_.assign(model.rest_pose().begin(), model.rest_pose().end());
-    for (const Morph& morph : model.morphs()) animation.weights_.push_back(morph.default_weight);
+    if (clip.additive()) animation.transforms_.assign(model.nodes().size(), Transform{});
+    for (const Morph& morph : model.morphs()) {
+        animation.weights_.push_back(clip.additive() ? 0 : morph.default_weight);
+        animation.morph_nodes_.push_back(morph.node);
+    }
     for (std::size_t i = 0; i < tracks.size(); ++i) {
         if (nodes[i] != format::unmatched) animation.transforms_[nodes[i]] = tracks[i].low;
     }

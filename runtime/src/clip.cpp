@@ -22,8 +22,24 @@ void check_channels(Reader& reader, const Located<ClipRecord>& clip, Records<Cha
                  clip.place, "the frames do not match the channels");
 }
 
+void check_events(Reader& reader, Records<EventRecord> events, float duration) {
+    float earliest = 0;
+    for (const auto event : events) {
+        reader.check_string(event.name, event.place);
+        reader.check_finite(event.time, event.place);
+        reader.check(event.time >= earliest && event.time <= duration, event.place, "an event is out of order");
+        earliest = event.time;
+    }
+}
+
 }  // namespace
 }  // namespace format
+
+template <>
+Event List<Event>::operator[](std::size_t index) const {
+    const auto event = format::read_record<format::EventRecord>(records_, index);
+    return {format::string_at(file_, event.name), event.time};
+}
 
 template <>
 Track List<Track>::operator[](std::size_t index) const {
@@ -47,7 +63,7 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     using namespace format;
     Reader reader(bytes, Kind::clip,
                   {clip_tag, tracks_tag, weight_tracks_tag, channels_tag, frames_tag, key_times_tag,
-                   visibility_tracks_tag, toggles_tag});
+                   visibility_tracks_tag, toggles_tag, events_tag});
     const auto info = reader.records<ClipRecord>(clip_tag);
     const auto tracks = reader.records<TrackRecord>(tracks_tag);
     const auto weights = reader.records<WeightTrackRecord>(weight_tracks_tag);
@@ -55,6 +71,7 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     const auto frames = reader.array<std::byte>(frames_tag);
     const auto key_times = reader.array<float>(key_times_tag);
     const auto visibilities = reader.records<VisibilityTrackRecord>(visibility_tracks_tag);
+    const auto events = reader.records<EventRecord>(events_tag);
     auto toggles = reader.array<float>(toggles_tag);
 
     reader.check(info.size() == 1, info.first, "the clip has no description");
@@ -63,6 +80,8 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     const auto record = info[0];
     reader.check_string(record.name, record.place);
     reader.check_string(record.take, record.place);
+    reader.check_string(record.root_joint, record.place);
+    check_events(reader, events, record.timing.duration);
     check_timing(reader, record.timing, record.place);
     reader.check_finite(record.error, record.place);
     reader.check_finite(record.bounds, record.place);
@@ -89,6 +108,10 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     Clip clip;
     clip.name_ = string_at(bytes.data(), record.name);
     clip.take_ = string_at(bytes.data(), record.take);
+    clip.root_joint_ = string_at(bytes.data(), record.root_joint);
+    clip.loops_ = (record.flags & clip_loops) != 0;
+    clip.additive_ = (record.flags & clip_additive) != 0;
+    clip.events_ = {bytes.data(), events};
     clip.duration_ = record.timing.duration;
     clip.frame_rate_ = record.timing.frame_rate;
     clip.frame_count_ = record.timing.frame_count;

@@ -20,11 +20,12 @@ std::vector<Opened<Clip>> pack_clips(const CookedScene& scene, const Rig& rig, d
     std::vector<Opened<Clip>> clips;
     for (Buffer<char>& file : files) {
         const Clip& clip = clips.emplace_back(open_own<Clip>(std::move(file))).view;
-        if (clip.error() <= 1.001 * tolerance) continue;
+        const double allowed = scene.clips[clips.size() - 1].tolerance_or(tolerance);
+        if (clip.error() <= 1.001 * allowed) continue;
         const double millimetres = 1000 * rig.metres_per_unit;
         warnings.add({Code::clip_error,
                       fmt::format("clip \"{}\" is up to {:.3g} mm off, not {:.3g}: floats are no finer that far out",
-                                  clip.name(), clip.error() * millimetres, tolerance * millimetres),
+                                  clip.name(), clip.error() * millimetres, allowed * millimetres),
                       "move the animation nearer the origin, or allow more with --clip-error"});
     }
     return clips;

@@ -59,14 +59,21 @@ Buffer<char> write_clip(const CookedClip& clip, const PackedClip& packed, const 
 
     Container container(format::Kind::clip, rig.space, rig.metres_per_unit, [&](Container& file) {
         file.add(format::clip_tag,
-                 format::ClipRecord{.name = file.add_string(clip.name),
-                                    .take = file.add_string(clip.take),
-                                    .frame_bytes = frame_bytes,
-                                    .timing = {static_cast<std::uint32_t>(clip.grid_frame_count()),
-                                               static_cast<float>(clip.frame_rate), static_cast<float>(clip.duration)},
-                                    .error = packed.error,
-                                    .bounds = stored(packed.bounds),
-                                    .root_motion = low_values(packed, 0)});
+                 format::ClipRecord{
+                     .name = file.add_string(clip.name),
+                     .take = file.add_string(clip.take),
+                     .frame_bytes = frame_bytes,
+                     .timing = {static_cast<std::uint32_t>(clip.grid_frame_count()),
+                                static_cast<float>(clip.frame_rate), static_cast<float>(clip.duration)},
+                     .error = packed.error,
+                     .bounds = stored(packed.bounds),
+                     .root_motion = low_values(packed, 0),
+                     .flags = (clip.loops ? format::clip_loops : 0) | (clip.additive ? format::clip_additive : 0),
+                     .root_joint = file.add_string(clip.root_joint)});
+        for (const ClipEvent& event : clip.events) {
+            file.add(format::events_tag, format::EventRecord{file.add_string(event.name),
+                                                             std::min(event.time, static_cast<float>(clip.duration))});
+        }
         std::size_t part = 1;
         for (const SampledTrack& track : clip.tracks) {
             const SceneNode& node = rig.nodes[track.node];

@@ -193,6 +193,8 @@ void use_everything(const Model& model, std::span<const std::byte> file) {
 void use_everything(const Model& model, const Clip& clip) {
     touch(clip.name());
     touch(clip.take());
+    touch(clip.root_joint());
+    for (const Event& event : clip.events()) touch(event.name);
     for (const Track& track : clip.tracks()) touch(track.name);
     for (const WeightTrack& track : clip.weight_tracks()) {
         touch(track.name);
@@ -209,6 +211,12 @@ void use_everything(const Model& model, const Clip& clip) {
     if (!animation) return;
     Pose pose(model);
     for (const float time : times_in(clip.duration())) require(animation->sample(time, pose), "a bound clip plays");
+    const PoseSpans spans{pose.transforms(), pose.morph_weights()};
+    const std::vector<float> mask(model.nodes().size(), 0.5F);
+    const std::array<Animation::Weighted, 2> both{{{&*animation, 0, 1}, {&*animation, clip.duration() / 2, 2}}};
+    require(Animation::mix(both, spans), "a bound clip mixes");
+    require(animation->blend(clip.duration(), spans, 0.7F, mask), "a bound clip blends");
+    require(bool(animation->add(clip.duration(), spans, 0.7F, mask)) == clip.additive(), "an additive clip adds");
     Player player;
     player.play(*animation);
     player.advance(1e6F);

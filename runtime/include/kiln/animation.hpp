@@ -8,6 +8,7 @@
 #include "kiln/clip.hpp"
 #include "kiln/model.hpp"
 #include "kiln/pose.hpp"
+#include "kiln/pose_spans.hpp"
 
 namespace kiln {
 
@@ -29,6 +30,35 @@ public:
     /// Pose::blend() does. `time` is clamped to the clip, and every time costs the same. Call Pose::update()
     /// afterwards. Fails, and leaves the pose unchanged, if the pose belongs to another model.
     Status sample(float time, Pose& pose, float weight = 1) const;
+
+    /// Identifies the names, order and parents of the model's nodes and morphs.
+    std::uint64_t skeleton() const { return skeleton_; }
+
+    // The functions below work on the caller's spans. A `mask` is empty, or has a weight from 0 to 1 for each node,
+    // which also holds for the node's morphs and visibility; a node at 0 is left alone. Each function fails, and
+    // changes nothing, with ErrorCode::no_room if a span is too short and not empty, or with ErrorCode::mismatch if the
+    // spans name another skeleton.
+
+    /// Writes the values at `time`. An additive clip gives its differences, and the identity where it has no track.
+    Status sample(float time, const PoseSpans& pose, std::span<const float> mask = {}) const {
+        return blend(time, pose, 1, mask);
+    }
+    /// Interpolates the pose towards the values at `time`, by `weight` times the mask. Visibility is the clip's where
+    /// that is over a half.
+    Status blend(float time, const PoseSpans& pose, float weight, std::span<const float> mask = {}) const;
+    /// Applies an additive clip's differences to the pose, scaled by `weight` times the mask. Translations and morph
+    /// weights are added, and rotations and scales are multiplied, with the difference on the right. Fails with
+    /// ErrorCode::mismatch if the clip is not additive.
+    Status add(float time, const PoseSpans& pose, float weight = 1, std::span<const float> mask = {}) const;
+
+    struct Weighted {
+        const Animation* animation;
+        float time;
+        float weight;
+    };
+    /// Writes the weighted mean of any number of animations, and the visibility of the heaviest. The weights need not
+    /// add up to 1. An animation whose weight is not above 0 is skipped, and if all are, the pose is left alone.
+    static Status mix(std::span<const Weighted> animations, const PoseSpans& pose);
 
 private:
     /// Four adjacent floats of a transform, of which some are animated: low + step * (a frame's word & mask).
@@ -53,6 +83,10 @@ private:
     };
     class Sampler;
 
+    Status check(const PoseSpans& pose, std::span<const float> mask) const;
+    template <class Combine>
+    void apply(float time, const PoseSpans& pose, float weight, std::span<const float> mask, Combine combine) const;
+
     explicit Animation(const Clip& clip) : clip_(clip) {}
     void bind_visibility(const Model& model, std::span<const std::uint32_t> nodes);
 
@@ -61,6 +95,7 @@ private:
     std::size_t unmatched_ = 0;
     std::vector<Transform> transforms_;
     std::vector<float> weights_;
+    std::vector<std::uint32_t> morph_nodes_;
     std::vector<Quad> rotations_, others_;  ///< Sorted by target, as `weight_channels_` is.
     std::vector<Channel> weight_channels_;
     std::vector<std::uint8_t> visible_;  ///< For each node, at the start.

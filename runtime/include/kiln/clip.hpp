@@ -30,6 +30,14 @@ struct VisibilityTrack {
     std::span<const float> toggles;  ///< The ascending times at which the node appears or disappears.
 };
 
+/// A named moment of a clip, such as a footstep.
+struct Event {
+    std::string_view name;
+    float time;
+};
+
+template <>
+Event List<Event>::operator[](std::size_t index) const;
 template <>
 Track List<Track>::operator[](std::size_t index) const;
 template <>
@@ -63,12 +71,21 @@ public:
     /// Returns a box that holds the model throughout the clip, without root motion.
     Bounds bounds() const { return bounds_; }
 
+    /// Returns whether the clip was cooked as a loop, so that it ends in the pose in which it starts.
+    bool loops() const { return loops_; }
+    /// Returns whether the clip holds differences from a reference pose, which Animation::add() applies.
+    bool additive() const { return additive_; }
+    /// Returns the events in order of time. Each lies between 0 and the duration, and several may share a time.
+    List<Event> events() const { return events_; }
+
     List<Track> tracks() const { return tracks_; }
     List<WeightTrack> weight_tracks() const { return weight_tracks_; }
     List<VisibilityTrack> visibility_tracks() const { return visibility_tracks_; }
 
     /// Returns whether travel or turning was extracted from the clip.
     bool has_root_motion() const { return has_root_motion_; }
+    /// Returns the name of the node that the root motion was taken from, or an empty string.
+    std::string_view root_joint() const { return root_joint_; }
     /// Returns the model's motion between two times, in the model's own frame at `from`. Multiply the model's world
     /// matrix by the result's matrix. Both times are clamped to the clip.
     Transform root_motion(float from, float to) const;
@@ -77,9 +94,9 @@ private:
     friend class Animation;
     Clip() = default;
 
-    std::string_view name_, take_;
+    std::string_view name_, take_, root_joint_;
     Space space_ = Space::d3d;
-    bool has_root_motion_ = false;
+    bool has_root_motion_ = false, loops_ = false, additive_ = false;
     float metres_per_unit_ = 1;
     float duration_ = 0, frame_rate_ = 0, error_ = 0;
     std::uint32_t frame_count_ = 0, frame_bytes_ = 0;
@@ -88,6 +105,7 @@ private:
     detail::RecordSpan track_records_, weight_records_, visibility_records_, channels_;
     std::span<const float> key_times_;
     std::span<const std::byte> frames_;
+    List<Event> events_;
     List<Track> tracks_;
     List<WeightTrack> weight_tracks_;
     List<VisibilityTrack> visibility_tracks_;

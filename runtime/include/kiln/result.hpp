@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <utility>
 
 namespace kiln {
@@ -23,6 +24,8 @@ struct Error {
     ErrorCode code = ErrorCode::corrupt;
     const char* message = "";  ///< Static English text.
     std::uint64_t offset = 0;  ///< The byte of the file at which the fault was seen.
+    /// The name of the joint that does not fit, if Animation::bind() refused one. It lies in the clip's bytes.
+    std::string_view subject = {};
 };
 
 namespace detail {

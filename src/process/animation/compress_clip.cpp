@@ -200,6 +200,7 @@ double default_tolerance(const Rig& rig) {
 }
 
 PackedClip compress_clip(const CookedClip& clip, const Rig& rig, double tolerance) {
+    tolerance = clip.tolerance_or(tolerance);
     constexpr double drift_share = 0.25;
     if (clip.times.empty()) return Compressor(clip, rig).run(tolerance, drift_share);
 

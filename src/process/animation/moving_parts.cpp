@@ -4,11 +4,19 @@
 
 #include "scene/values.hpp"
 #include "shared/matrices.hpp"
+#include "transforms.hpp"
 
 namespace kiln::offline {
 namespace {
 
-void fold_still_nodes(const RawClip& clip, const Rig& rig, std::vector<MovingPart>& parts) {
+Transform applied(const MovingPart& part, const Transform& own) {
+    if (!part.reference) return own;
+    const auto& [r, t, s] = *part.reference;
+    return {format::compose_rigid({.rotation = r}, {.rotation = own.rotation}).rotation,
+            stored(loaded(t) + loaded(own.translation)), stored(loaded(s) * loaded(own.scale))};
+}
+
+void fold_still_nodes(const CookedClip& clip, const Rig& rig, std::vector<MovingPart>& parts) {
     struct Place {
         std::uint32_t part = 0;
         std::optional<Matrix> matrix;  ///< Into that part's space.
@@ -17,12 +25,13 @@ void fold_still_nodes(const RawClip& clip, const Rig& rig, std::vector<MovingPar
     auto track = clip.tracks.begin();
     for (std::size_t i = 0; i < places.size(); ++i) {
         const Place above = rig.nodes[i].parent == none ? Place{} : places[rig.nodes[i].parent];
+        const Transform rest = stored(clip.additive ? clip.additive->transforms[i] : rig.nodes[i].rest);
         if (track != clip.tracks.end() && track->node == i) {
             places[i].part = static_cast<std::uint32_t>(parts.size());
-            parts.push_back({above.part, above.matrix});
+            parts.push_back({above.part, above.matrix, clip.additive ? std::optional(rest) : std::nullopt});
             ++track;
         } else {
-            places[i] = {above.part, above.matrix.value_or(Matrix{}) * kiln::to_matrix(stored(rig.nodes[i].rest))};
+            places[i] = {above.part, above.matrix.value_or(Matrix{}) * kiln::to_matrix(rest)};
         }
         const Matrix matrix = places[i].matrix.value_or(Matrix{});
         MovingPart& part = parts[places[i].part];
@@ -36,16 +45,17 @@ double radius_of(const Box& box) {
     return box.empty() ? 0 : glm::length(glm::dvec3(glm::max(-box.lower, box.upper)));
 }
 
-void measure_leverage(const RawClip& clip, const Rig& rig, std::vector<MovingPart>& parts) {
+void measure_leverage(const CookedClip& clip, const Rig& rig, std::vector<MovingPart>& parts) {
     std::vector<double> scales(parts.size(), 0), distances(parts.size(), 0), reaches(parts.size(), 0);
     scales[0] = parts[0].per_translation = 1;
     for (std::size_t i = 1; i < parts.size(); ++i) {
         MovingPart& part = parts[i];
         const Matrix offset = part.offset.value_or(Matrix{});
         for (const SceneTransform& frame : clip.tracks[i - 1].frames) {
-            const glm::dvec3 scale = glm::abs(frame.scale);
+            const Transform local = applied(part, stored(frame));
+            const glm::dvec3 scale = glm::abs(loaded(local.scale));
             scales[i] = std::max({scales[i], scale.x, scale.y, scale.z});
-            const glm::dvec3 place = loaded(transform_point(offset, stored(frame.translation)));
+            const glm::dvec3 place = loaded(transform_point(offset, local.translation));
             distances[i] = std::max(distances[i], glm::length(place));
         }
         part.per_translation = parts[part.parent].per_translation * scales[part.parent] * largest_scale(offset);
@@ -67,7 +77,7 @@ void measure_leverage(const RawClip& clip, const Rig& rig, std::vector<MovingPar
 
 }  // namespace
 
-std::vector<MovingPart> moving_parts(const RawClip& clip, const Rig& rig) {
+std::vector<MovingPart> moving_parts(const CookedClip& clip, const Rig& rig) {
     std::vector<MovingPart> parts(1);
     fold_still_nodes(clip, rig, parts);
     measure_leverage(clip, rig, parts);
@@ -91,6 +101,7 @@ void place_parts(std::span<const MovingPart> parts, std::span<const Transform> t
     format::to_matrices(transforms.data(), parts.size(), matrices.data());
     for (std::size_t i = 0; i < parts.size(); ++i) {
         const MovingPart& part = parts[i];
+        if (part.reference) matrices[i] = kiln::to_matrix(applied(part, transforms[i]));
         if (part.offset) format::multiply(*part.offset, matrices[i], matrices[i]);
         if (part.parent != none) format::multiply(matrices[part.parent], matrices[i], matrices[i]);
     }

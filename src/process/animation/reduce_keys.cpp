@@ -111,6 +111,7 @@ CookedClip KeyReducer::reduced(const KeySelection& selection) const {
     CookedClip clip{
         {.frame_rate = clip_.frame_rate, .duration = clip_.duration, .frame_count = selection.frames.size()}};
     if (!selection.on_grid) clip.times = picked(clip_.times, selection.frames);
+    clip.additive = clip_.additive;
     clip.root_motion = picked(clip_.root_motion, selection.frames);
     for (const auto& [node, frames] : clip_.tracks) clip.tracks.push_back({node, picked(frames, selection.frames)});
     for (const auto& [morph, frames] : clip_.weight_tracks) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -68,12 +69,31 @@ struct RawClip {
     std::size_t grid_frame_count() const;
 };
 
+struct ClipEvent {
+    std::string name;
+    float time = 0;
+};
+
+/// The pose that an additive clip's tracks are differences from.
+struct ReferencePose {
+    std::vector<SceneTransform> transforms;  ///< One for each node.
+};
+
 /// A clip with its final name, and with any root motion taken out of its tracks.
 struct CookedClip : RawClip {
     std::string name;
     std::string file;
     /// The transform of an imagined parent of all roots, on each frame. Empty if no motion was extracted.
     std::vector<SceneTransform> root_motion;
+    std::string root_joint = {};         ///< The name of the node that the root motion was taken from.
+    std::vector<ClipEvent> events = {};  ///< In order of time, from 0 to the duration.
+    bool loops = false;
+    /// If set, a track holds the translation minus the reference's, inverse(reference) * the rotation, and the scale
+    /// over the reference's. A weight track holds the weight minus the reference's. What has no track adds nothing.
+    std::optional<ReferencePose> additive = {};
+    double tolerance = 0;  ///< The error that compression may add, in the rig's units; 0 for that of the whole cook.
+
+    double tolerance_or(double general) const { return tolerance > 0 ? tolerance : general; }
 };
 
 /// Returns the number of frames in a grid, counting both ends.

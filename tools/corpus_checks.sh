@@ -20,7 +20,10 @@ check() {
   $script $*"
 }
 
-for space in d3d d3d-z-up gltf opengl; do check poses.py --space "$space"; done
+for space in d3d d3d-z-up gltf opengl; do
+    check poses.py --space "$space"
+    check poses.py --space "$space" --table "$checks/../corpus/dcc/poses-before-6100.tsv"
+done
 check opens.py
 check pairs.py
 for group in look files; do check cases.py --group "$group"; done

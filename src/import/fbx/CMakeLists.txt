@@ -11,6 +11,8 @@ target_sources(kiln_import PRIVATE
     key_survey.cpp
     keys.cpp
     layers.cpp
+    legacy.cpp
+    legacy_geometry.cpp
     mesh_plan.cpp
     node_maths.cpp
     objects.cpp

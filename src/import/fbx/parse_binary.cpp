@@ -42,6 +42,9 @@ public:
         }
         adopt_children(arena_, document_.root, pending_, 0);
         document_.arenas.push_back(std::move(arena_));
+        // Up to FBX 5800, the header says 3000 whatever the version is.
+        if (const Record* header = document_.root.find("FBXHeaderExtension"); header && document_.version == 3000)
+            document_.version = std::max(document_.version, header->value_of("FBXVersion").integer());
         if (file_.find(footer_magic, at_) == std::string_view::npos) {
             fail(Code::damaged, Place::offset(at_), "the file is cut short: its footer is missing", cut_hint);
         }

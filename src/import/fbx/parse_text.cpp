@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "fbx/legacy.hpp"
 #include "fbx/parse.hpp"
 #include "fbx/text_numbers.hpp"
 
@@ -40,6 +41,7 @@ std::string_view unescape(char* begin, const char* end) {
 
 /// Decimal commas turn each fraction into two integers, which shows in a property of known length.
 bool has_split_numbers(const Record& record) {
+    if (record.name == "Default") return record.values.size() == 2 && record.values[1].kind() == Value::Kind::integer;
     const std::size_t first = record.name == "P" ? 4 : record.name == "Property" ? 3 : 0;
     if (first == 0 || record.values.size() < first + 2) return false;
     // A user's own property may be followed by its limits.
@@ -68,8 +70,10 @@ public:
         }
         read_children(document_.root, 0);
         // Text has no footer, but a file cut between two sections lacks the last one that every writer has.
-        if (!document_.root.find("Connections")) {
-            fail(Code::damaged, here(), "the file is cut short: it has no Connections", "copy or export it again");
+        const std::string_view last = is_legacy(document_) ? "Takes" : "Connections";
+        if (!document_.root.find(last)) {
+            fail(Code::damaged, here(), fmt::format("the file is cut short: it has no {}", last),
+                 "copy or export it again");
         }
     }
 

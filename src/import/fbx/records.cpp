@@ -5,12 +5,13 @@
 #include <algorithm>
 
 #include "common/text_input.hpp"
+#include "fbx/legacy.hpp"
 #include "fbx/parse.hpp"
 
 namespace kiln::offline::fbx {
 namespace {
 
-constexpr std::int64_t oldest_version = 6100;
+constexpr std::int64_t oldest_version = 3000;
 constexpr std::int64_t newest_version = 7700;
 
 }  // namespace
@@ -95,6 +96,7 @@ Document read_document(const Input& input, const Encoding& encoding, Warnings& w
         document.bytes = TextInput(input, encoding).read_all();
         parse_text(document);
     }
+    if (is_legacy(document)) upgrade_legacy(document, warnings);
     if (document.version > newest_version) {
         warnings.add({Code::unsupported_version,
                       fmt::format("FBX version {} is newer than {}, the newest that kiln knows", document.version,

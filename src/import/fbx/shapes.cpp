@@ -7,6 +7,7 @@
 #include <glm/geometric.hpp>
 #include <glm/mat3x3.hpp>
 #include <glm/vector_relational.hpp>
+#include <map>
 #include <set>
 
 #include "base/parallel.hpp"
@@ -75,19 +76,23 @@ std::vector<ShapeChannel> find_channels(const Objects& objects, const MeshUse& u
         find_channels(objects, objects[deformer], channels);
     }
     // Up to FBX 7100 a shape lies inside its mesh, and its weight is a property with the shape's name.
+    std::unordered_map<std::string_view, std::pair<ObjectIndex, const Record*>> weights;
     for (const Record& record : objects[use.deformer_owner].record->children()) {
         if (record.name != "Shape") continue;
+        if (weights.empty()) {
+            for (const ObjectIndex owner : {use.model, use.deformer_owner}) {
+                for (const Record& own : objects[owner].properties.own()) weights[own.value(0).text()] = {owner, &own};
+            }
+        }
         const std::string_view property = record.value(0).text();
-        const ObjectIndex owner =
-            objects[use.deformer_owner].properties.find(property) ? use.deformer_owner : use.model;
+        const auto [owner, weight] = weights.try_emplace(property, use.model, nullptr).first->second;
         const std::string name = objects.document->decode(property);
-        channels.push_back(
-            {name, name, {{owner, property}, objects[owner].properties.number(property, 0)}, {{&record}}});
+        channels.push_back({name, name, {{owner, property}, Properties::number_in(weight, 0)}, {{&record}}});
     }
-    std::multiset<std::string> names;
-    for (const ShapeChannel& channel : channels) names.insert(channel.name);
+    std::map<std::string, std::size_t> uses_of_name;
+    for (const ShapeChannel& channel : channels) ++uses_of_name[channel.name];
     for (ShapeChannel& channel : channels) {
-        if (names.count(channel.name) > 1) channel.name = channel.full_name;
+        if (uses_of_name[channel.name] > 1) channel.name = channel.full_name;
     }
     return channels;
 }

@@ -41,6 +41,9 @@ TEST(FbxFile, Version6100LinksByNameInEitherByteOrder) {
     const Imported imported = import_file(file);
     EXPECT_TRUE(is_triangle_at(imported.points(), move(0, 5, 0)));
     EXPECT_EQ(dump(import_bytes(as_binary(file, {.big_endian = true})).scene), dump(imported.scene));
+    File older = file;
+    older.version = 6000;
+    EXPECT_EQ(dump(import_file(older).scene), dump(imported.scene));
 }
 
 TEST(FbxFile, AnyCutOfABinaryFileIsRefused) {
@@ -78,7 +81,7 @@ TEST(FbxFile, DamagedCompressedDataIsNamed) {
 }
 
 TEST(FbxFile, OldVersionsAreRefusedByName) {
-    for (const int version : {3000, 5800, 6000}) {
+    for (const int version : {1000, 2000}) {
         EXPECT_THAT(error_of(File{.version = version}),
                     AllOf(HasSubstr(fmt::format("FBX version {} is older", version)), HasSubstr("re-export")));
     }

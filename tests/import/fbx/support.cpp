@@ -51,7 +51,17 @@ void make_old(std::vector<SceneNode>& nodes) {
     }
 }
 
+std::vector<SceneNode> legacy_records_of(const File& file) {
+    const std::string header =
+        file.version > 3000 ? fmt::format("FBXHeaderExtension: {{ FBXVersion: {} }}", file.version) : "";
+    const std::string whole = fmt::format("{} {} Takes: {{ {} }} Settings: {{ FrameRate: \"1\" {} }}", header,
+                                          file.objects, file.rest, file.settings);
+    std::string_view text = whole;
+    return parse(text);
+}
+
 std::vector<SceneNode> records_of(const File& file) {
+    if (file.version < 6000) return legacy_records_of(file);
     const std::string settings = "GlobalSettings: {" +
                                  properties(property("UnitScaleFactor", "100") + property("TimeMode", "14") +
                                             property("CustomFrameRate", "1") + file.settings) +
@@ -239,7 +249,8 @@ std::string as_text(const File& file) {
 
 std::string as_binary(const File& file, BinaryStyle style) {
     BinaryWriter writer{style, file.version >= 7500, std::string("Kaydara FBX Binary  \0\x1a", 22)};
-    writer.out += (style.big_endian ? '\1' : '\0') + writer.bytes(file.version);
+    writer.out += (style.big_endian ? '\1' : '\0') +
+                  writer.bytes(file.version < 6000 ? std::min(file.version, 3000) : file.version);
     writer.write(records_of(file));
     return writer.out + std::string(20, '\0') + writer.bytes(file.version) + std::string(120, '\0') +
            "\xf8\x5a\x8c\x6a\xde\xf5\xd9\x7e\xec\xe9\x0c\xe3\x75\x8f\x29\x0b";

@@ -28,7 +28,7 @@ struct File {
     std::string connections = {};
     /// Later properties win, so a test can add to these. A metre and one frame a second keep sums simple.
     std::string settings = {};
-    std::string rest = {};  ///< More top-level records.
+    std::string rest = {};  ///< More top-level records. Before version 6000, the content of Takes.
     std::string header = {};
     int version = 7400;
 

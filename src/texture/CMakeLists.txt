@@ -9,3 +9,7 @@ kiln_layer(texture
     PUBLIC kiln_base
     PRIVATE highway_headers PkgConfig::deflate)
 target_include_directories(kiln_texture SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+
+# Unoptimised vector code is 50 times as slow, and many tests cook a texture.
+list(FILTER codecs INCLUDE REGEX "_encode\\.cpp$")
+set_source_files_properties(${codecs} PROPERTIES COMPILE_OPTIONS $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Debug>>:-O2>)

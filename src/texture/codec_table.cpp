@@ -6,8 +6,8 @@
 namespace kiln::offline {
 
 // Defined in codecs/.
-BlockEncoder encode_bc1, encode_bc3, encode_bc4, encode_bc5;
-BlockDecoder decode_bc1, decode_bc2, decode_bc3, decode_bc4, decode_bc5;
+BlockEncoder encode_bc1, encode_bc3, encode_bc4, encode_bc5, encode_bc7;
+BlockDecoder decode_bc1, decode_bc2, decode_bc3, decode_bc4, decode_bc5, decode_bc7;
 BlockDecoder decode_rgba8, decode_bgra8, decode_bgrx8, decode_bgr8;
 BlockEncoder encode_rgba8, encode_r8, encode_rg8;
 BlockDecoder decode_r8, decode_rg8, decode_rgba16f_as_srgb;
@@ -76,6 +76,15 @@ constexpr std::array codec_table{
           .vulkan = {141},
           .opengl = {0x8DBD},
           .row_bits = {channel_rows, channel_rows}},
+    Codec{.name = "bc7",
+          .revision = 1,
+          .block = {4, 4, 16},
+          .channels = 4,
+          .encode = encode_bc7,
+          .decode = decode_bc7,
+          .dxgi = {98, 99, 97},
+          .vulkan = {145, 146},
+          .opengl = {0x8E8C, 0x8E8D, "GL_ARB_texture_compression_bptc"}},
     Codec{.name = "rgba8",
           .block = {1, 1, 4},
           .channels = 4,

@@ -1,0 +1,151 @@
+#include <gmock/gmock.h>
+
+#include <bit>
+#include <cmath>
+#include <random>
+#include <set>
+
+#include "base/hash.hpp"
+#include "codecs/bc7.hpp"
+#include "texture/codec.hpp"
+
+namespace kiln::offline {
+namespace {
+
+constexpr std::array every_effort{Effort::fast, Effort::normal, Effort::best};
+
+/// An image four texels wide, so that each 16 texels in a row are a block.
+template <class Paint>
+Pixels column_of_blocks(unsigned count, const Paint& paint) {
+    Pixels pixels{4, 4 * count, {}};
+    for (unsigned i = 0; i < 16 * count; ++i) pixels.rgba.push_back(paint(i / 16, i % 16));
+    return pixels;
+}
+
+/// Blocks like a photograph's: one to three noisy gradients, of every contrast. A third are opaque, and some clear.
+Pixels varied_blocks(unsigned count, bool with_alpha) {
+    std::mt19937 random(7);
+    std::array<std::array<int, 8>, 3> gradients{};
+    return column_of_blocks(count, [&](unsigned block, unsigned i) {
+        for (std::size_t g = 0; i == 0 && g < 24; ++g) gradients[g / 8][g % 8] = static_cast<int>(random() % 256);
+        const std::array<int, 8>& own = gradients[bptc::Partition{1 + block % 7 % 3, block % 64}.subset_of(i)];
+        const int along = static_cast<int>(random() % 16), contrast = 1 + static_cast<int>(block % 5);
+        Texel texel{};
+        for (std::size_t k = 0; k < 4; ++k) {
+            const int value = gradients[0][k] + (own[k] - gradients[0][k]) * contrast / 8 +
+                              (own[4 + k] - 128) * along * contrast / 128;
+            texel[k] = static_cast<std::uint8_t>(std::clamp(value + static_cast<int>(random() % 3), 0, 255));
+        }
+        if (!with_alpha || block % 3 == 0) texel[alpha_channel] = 255;
+        if (with_alpha && block % 8 == 1) texel[alpha_channel] = 0;
+        return texel;
+    });
+}
+
+Pixels round_trip(std::string_view name, const Pixels& pixels, const EncodeOptions& options = {}) {
+    const Codec& codec = *find_codec(name);
+    return decode_level(codec, {pixels.width, pixels.height, encode_level(codec, pixels, options)});
+}
+
+double psnr_of(std::string_view name, const Pixels& pixels, Effort effort, unsigned channels) {
+    const Codec& codec = *find_codec(name);
+    return measure_error(codec, pixels.rgba, pixels.width, encode_level(codec, pixels, {.effort = effort}))
+        .psnr(channels);
+}
+
+Texel random_texel(std::mt19937& random) {
+    return std::bit_cast<Texel>(static_cast<std::uint32_t>(random()));
+}
+
+TEST(BlockEncoders, EveryInstructionSetGivesTheSameBytes) {
+    for (const Codec& codec : codecs()) {
+        if (!codec.encode) continue;
+        for (const Effort effort : every_effort) {
+            const Pixels pixels = varied_blocks(effort == Effort::best ? 5 : 43, true);
+            for (const std::optional<std::size_t> tested : {std::optional<std::size_t>(), {codec.channels - 1}}) {
+                EncodeOptions options{.alpha_test_channel = tested, .effort = effort};
+                const Buffer<char> wide = encode_level(codec, pixels, options);
+                options.instructions = Instructions::baseline;
+                EXPECT_TRUE(std::ranges::equal(wide, encode_level(codec, pixels, options))) << codec.name;
+            }
+        }
+    }
+}
+
+TEST(Bc7, MoreEffortGivesLessError) {
+    const Pixels pixels = varied_blocks(24, true);
+    const double fast = psnr_of("bc7", pixels, Effort::fast, 0b1111),
+                 normal = psnr_of("bc7", pixels, Effort::normal, 0b1111);
+    EXPECT_GT(fast, psnr_of("bc3", pixels, Effort::normal, 0b1111) + 2);
+    EXPECT_GT(normal, fast + 0.3);
+    EXPECT_GT(psnr_of("bc7", pixels, Effort::best, 0b1111), normal + 0.5);
+}
+
+TEST(Bc7, OpaqueAndClearBlocksStaySo) {
+    const Pixels pixels = varied_blocks(24, true);
+    for (const Effort effort : every_effort) {
+        const Pixels back = round_trip("bc7", pixels, {.effort = effort});
+        for (std::size_t i = 0; i < back.rgba.size(); ++i) {
+            if (i / 16 % 3 != 0 && i / 16 % 8 != 1) continue;
+            ASSERT_EQ(back.rgba[i][alpha_channel], pixels.rgba[i][alpha_channel]) << i;
+        }
+    }
+}
+
+TEST(Bc7, EveryFlatBlockIsExact) {
+    const Pixels pixels = column_of_blocks(256, [](unsigned block, unsigned) {
+        return std::bit_cast<Texel>(block | (255 - block) << 8 | block * 7 % 256 << 16 | block * 11 << 24);
+    });
+    EXPECT_TRUE(std::ranges::equal(round_trip("bc7", pixels).rgba, pixels.rgba));
+}
+
+/// Decoding a block with two different indices gives two colours that the format can hold.
+TEST(Bc7, TwoColoursThatAModeCanHoldAreExact) {
+    std::mt19937 random(1);
+    constexpr std::uint32_t count = 400;
+    std::string bytes(count * bptc::block_bytes, '\0');
+    for (std::size_t i = 0; i < count; ++i) {
+        bc7::Block block{.mode = std::array{1U, 3U, 5U, 6U}[i % 4]};
+        const bc7::Mode& mode = bc7::modes[block.mode];
+        block.rotation = static_cast<unsigned>(random()) % (1U << mode.rotation_bits);
+        Texel from = random_texel(random), to = random_texel(random);
+        if (mode.p_bits == bc7::PBits::each_subset) to[0] = static_cast<std::uint8_t>((to[0] & ~2) | (from[0] & 2));
+        block.endpoints = {from, to, from, to};
+        const std::array indices{random() >> (32 - mode.first_index_bits), random() >> (32 - mode.first_index_bits)};
+        for (unsigned texel = 0; texel < 16; ++texel)
+            block.color_indices |= bptc::Indices{indices[random() % 2]} << (4 * texel);
+        bc7::pack(block, &bytes[i * bptc::block_bytes]);
+    }
+    const Pixels pixels = decode_level(*find_codec("bc7"), {4, 4 * count, bytes});
+    const Pixels back = round_trip("bc7", pixels);
+    for (std::size_t i = 0; i < back.rgba.size(); ++i) ASSERT_EQ(back.rgba[i], pixels.rgba[i]) << "block " << i / 16;
+}
+
+TEST(Bc7, TwoColoursOnAPartitionAreExact) {
+    std::mt19937 random(2);
+    std::array<Texel, 2> colors{};
+    const Pixels pixels = column_of_blocks(256, [&](unsigned block, unsigned i) {
+        if (i == 0) colors = {random_texel(random), random_texel(random)};
+        Texel texel = colors[bptc::Partition{2, block % 64}.subset_of(i)];
+        texel[alpha_channel] = 255;
+        return texel;
+    });
+    EXPECT_TRUE(std::ranges::equal(round_trip("bc7", pixels).rgba, pixels.rgba));
+}
+
+TEST(BlockEncoders, TexelsStayOnTheirSideOfTheCutoff) {
+    const Pixels pixels = varied_blocks(64, true);
+    const std::vector<std::pair<std::string_view, std::size_t>> cases{
+        {"bc7", alpha_channel}, {"bc7", red_channel}, {"bc3", alpha_channel}, {"bc4", red_channel}};
+    for (const auto& [name, channel] : cases) {
+        for (const unsigned cutoff : {1U, 100U, 128U, 255U}) {
+            const Effort effort = cutoff == 100 ? Effort::fast : Effort::normal;
+            const Pixels back = round_trip(name, pixels, {channel, cutoff, effort});
+            for (std::size_t i = 0; i < back.rgba.size(); ++i)
+                ASSERT_EQ(back.rgba[i][channel] >= cutoff, pixels.rgba[i][channel] >= cutoff) << name << " " << cutoff;
+        }
+    }
+}
+
+}  // namespace
+}  // namespace kiln::offline

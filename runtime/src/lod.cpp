@@ -4,21 +4,10 @@
 #include <limits>
 
 #include "kiln/mesh.hpp"
+#include "kiln/vector_math.hpp"
 
 namespace kiln {
 namespace {
-
-Float3 vector_between(const Float3& from, const Float3& to) {
-    return {to.x - from.x, to.y - from.y, to.z - from.z};
-}
-
-float dot(const Float3& a, const Float3& b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-float length_of(const Float3& v) {
-    return std::sqrt(dot(v, v));
-}
 
 /// Returns an upper bound on how much the matrix lengthens a vector, by Gershgorin's circle theorem. The bound holds
 /// under shear, and is exact if the axes are orthogonal.
@@ -34,8 +23,7 @@ float pixels_per_unit(const Bounds& bounds, const Matrix& to_world, const Float3
     const auto& [lower, upper] = bounds;
     const Float3 center{(lower.x + upper.x) / 2, (lower.y + upper.y) / 2, (lower.z + upper.z) / 2};
     const float stretch = max_stretch(to_world);
-    const float distance = length_of(vector_between(eye, transform_point(to_world, center))) -
-                           stretch * length_of(vector_between(center, upper));
+    const float distance = length(transform_point(to_world, center) - eye) - stretch * length(upper - center);
     return distance > 0 ? stretch * focal_pixels / distance : std::numeric_limits<float>::max();
 }
 
@@ -57,8 +45,8 @@ std::span<const Meshlet> Mesh::meshlets_of(const Section& section) const {
 bool Meshlet::faces_away(const Float3& eye) const {
     // Shirman and Abi-Ezzi, "The Cone of Normals Technique for Fast Processing of Curved Patches", 1993, in the form
     // that meshoptimizer documents for the bounds of meshopt_computeMeshletBounds.
-    const Float3 sight = vector_between(eye, center);
-    return cone_cutoff < 1 && dot(sight, cone_axis) >= cone_cutoff * length_of(sight) + radius;
+    const Float3 sight = center - eye;
+    return cone_cutoff < 1 && dot(sight, cone_axis) >= cone_cutoff * length(sight) + radius;
 }
 
 }  // namespace kiln

@@ -1,5 +1,6 @@
 #include "kiln/pose.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "shared/hash.hpp"
@@ -22,14 +23,22 @@ std::uint64_t format::skeleton_hash(const Model& model) {
 Pose::Pose(const Model& model)
     : model_(model),
       skeleton_(format::skeleton_hash(model)),
-      transforms_(model.rest_pose().begin(), model.rest_pose().end()),
+      transforms_(model.nodes().size()),
+      morph_weights_(model.morphs().size()),
+      visible_(transforms_.size()),
       matrices_(transforms_.size()),
-      palette_(model.joints().size()) {
-    morph_weights_.reserve(model.morphs().size());
-    for (const Morph& morph : model.morphs()) morph_weights_.push_back(morph.default_weight);
-    visible_.reserve(transforms_.size());
-    for (const Node& node : model.nodes()) visible_.push_back(node.hidden ? 0 : 1);
+      palette_(model.joints().size()),
+      scratch_(transforms_.size()) {
+    parents_.reserve(transforms_.size());
+    for (const Node& node : model.nodes()) parents_.push_back(node.parent);
+    reset();
     update();
+}
+
+void Pose::reset() {
+    std::copy(model_.rest_pose().begin(), model_.rest_pose().end(), transforms_.begin());
+    for (std::size_t i = 0; i < morph_weights_.size(); ++i) morph_weights_[i] = model_.morphs()[i].default_weight;
+    for (std::size_t i = 0; i < visible_.size(); ++i) visible_[i] = model_.nodes()[i].hidden ? 0 : 1;
 }
 
 bool Pose::visible(std::uint32_t node) const {
@@ -58,6 +67,39 @@ void Pose::update() {
     const Matrix* matrices = matrices_.data();
     Matrix* entry = palette_.data();
     for (const Joint& joint : joints) format::multiply(matrices[joint.node], joint.inverse_bind, *entry++);
+}
+
+void Pose::update_below(std::uint32_t node) {
+    const std::size_t count = transforms_.size();
+    if (node >= count) detail::abort_on_misuse("Pose::update_below is out of range", "the model has fewer nodes");
+    const std::int32_t* parents = parents_.data();
+    Matrix* matrices = matrices_.data();
+    const auto top = static_cast<std::int32_t>(node);
+
+    // In depth-first order, which importers give, the nodes below are the run that follows the top one.
+    std::size_t end = node + 1;
+    while (end < count && parents[end] >= top) ++end;
+    format::to_matrices(transforms_.data() + node, end - node, matrices + node);
+    for (std::size_t i = node; i < end; ++i) {
+        if (parents[i] >= 0) format::multiply(matrices[parents[i]], matrices[i], matrices[i]);
+    }
+    std::uint32_t strays = 0;
+    for (std::size_t i = end; i < count; ++i)
+        strays += static_cast<std::uint32_t>(parents[i] - top) < end - node ? 1 : 0;
+    if (strays != 0) {
+        std::fill(scratch_.begin() + top, scratch_.begin() + static_cast<std::ptrdiff_t>(end), 1.0F);
+        for (std::size_t i = end; i < count; ++i) {
+            scratch_[i] = parents[i] >= top ? scratch_[static_cast<std::size_t>(parents[i])] : 0;
+            if (scratch_[i] != 0) format::multiply(matrices[parents[i]], to_matrix(transforms_[i]), matrices[i]);
+        }
+    }
+    Matrix* entry = palette_.data();
+    for (const Joint& joint : model_.joints()) {
+        if (joint.node - node < end - node || (strays != 0 && joint.node >= end && scratch_[joint.node] != 0)) {
+            format::multiply(matrices[joint.node], joint.inverse_bind, *entry);
+        }
+        ++entry;
+    }
 }
 
 bool Pose::mirrored(const Instance& instance) const {

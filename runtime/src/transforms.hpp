@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "kiln/math.hpp"
+#include "kiln/vector_math.hpp"
 #include "shared/lanes.hpp"
 
 namespace kiln::format {
@@ -51,11 +51,8 @@ inline Transform blend(const Transform& a, const Transform& b, float ratio) {
 
 /// Returns the transform that applies `inner`, then `outer`. Neither may have a scale.
 inline Transform compose_rigid(const Transform& outer, const Transform& inner) {
-    const Float4& a = outer.rotation;
-    const Float4& b = inner.rotation;
-    const Float4 product{a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y, a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
-                         a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w, a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z};
-    return {unit_rotation(product), transform_point(to_matrix(outer), inner.translation)};
+    return {unit_rotation(kiln::multiply(outer.rotation, inner.rotation)),
+            transform_point(to_matrix(outer), inner.translation)};
 }
 
 /// Inverts a transform that has no scale.

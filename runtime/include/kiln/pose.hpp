@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kiln/model.hpp"
+#include "kiln/pose_spans.hpp"
 
 namespace kiln {
 
@@ -34,6 +35,16 @@ public:
     /// are already accounted for. Aborts the program if the model has no such node.
     bool visible(std::uint32_t node) const;
 
+    /// Returns the transforms, morph weights and visibility, for Animation's functions to write.
+    PoseSpans spans() { return {transforms_, morph_weights_, visible_, skeleton_}; }
+    /// Identifies the model, as Animation::skeleton() does.
+    std::uint64_t skeleton() const { return skeleton_; }
+    /// Returns each node's Node::parent.
+    std::span<const std::int32_t> parents() const { return parents_; }
+
+    /// Sets the transforms, morph weights and visibility to their rest values. Call update() afterwards.
+    void reset();
+
     /// Interpolates the transforms and morph weights towards those of `other`: a `weight` of 0 keeps them, and 1 takes
     /// the other pose's. Visibility is the other pose's if `weight` is over a half. Fails, and changes nothing, if
     /// `other` belongs to another model.
@@ -41,12 +52,15 @@ public:
 
     /// Computes the model-space matrices and the palette from the transforms.
     void update();
+    /// As update(), for only a node and the nodes below it. Aborts the program if the model has no such node.
+    void update_below(std::uint32_t node);
 
     /// Returns each node's model-space matrix, as of the last update().
     std::span<const Matrix> matrices() const { return matrices_; }
     /// Returns each joint's skinning matrix, as of the last update().
     std::span<const Matrix> palette() const { return palette_; }
-    /// Returns the model-space matrix of the first node with this name, or nothing.
+    /// Returns the model-space matrix of the first node with this name, or nothing. This searches the nodes; in a
+    /// frame, prefer matrices() with an index from find_joint().
     std::optional<Matrix> matrix(std::string_view node) const;
 
     /// Returns whether this pose mirrors the instance, so that the other side must be culled.
@@ -60,6 +74,7 @@ public:
 
 private:
     friend class Animation;
+    friend class Player;
 
     Model model_;
     std::uint64_t skeleton_;
@@ -68,6 +83,8 @@ private:
     std::vector<std::uint8_t> visible_;
     std::vector<Matrix> matrices_;
     std::vector<Matrix> palette_;
+    std::vector<std::int32_t> parents_;
+    std::vector<float> scratch_;  ///< A weight for each node, which means nothing between calls.
 };
 
 }  // namespace kiln

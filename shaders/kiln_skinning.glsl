@@ -25,6 +25,40 @@ mat3x4 kiln_skin(samplerBuffer palette, uvec4 joints, vec4 weights) {
     return sum;
 }
 
+// ---- Rotations, for the fades and the dual quaternions below.
+
+vec4 kiln_quaternion_product(vec4 a, vec4 b) {
+    return vec4(cross(a.xyz, b.xyz) + a.xyz * b.w + b.xyz * a.w, a.w * b.w - dot(a.xyz, b.xyz));
+}
+
+// As in a mat3x4, the columns of the result are the rows of the rotation matrix.
+mat3 kiln_rotation_matrix(vec4 q) {
+    vec3 d = 2.0 * q.xyz;
+    return mat3(1.0 - d.y * q.y - d.z * q.z, d.x * q.y - d.z * q.w, d.x * q.z + d.y * q.w,
+                d.x * q.y + d.z * q.w, 1.0 - d.x * q.x - d.z * q.z, d.y * q.z - d.x * q.w,
+                d.x * q.z - d.y * q.w, d.y * q.z + d.x * q.w, 1.0 - d.x * q.x - d.y * q.y);
+}
+
+// Scales a matrix to half the Frobenius norm of a rotation.
+mat3 kiln_half_norm(mat3 m) {
+    float square = dot(m[0], m[0]) + dot(m[1], m[1]) + dot(m[2], m[2]);
+    return m * (square > 1e-30 ? 0.8660254 * inversesqrt(square) : 0.0);
+}
+
+// Returns the rotation of the polar decomposition as a quaternion, by Newton's iteration. A mirror is left out.
+// One step is exact for a uniform scale.
+vec4 kiln_polar_rotation(mat3 m, int steps) {
+    if (dot(cross(m[1], m[2]), m[0]) < 0.0) m = -m;
+    for (int i = 0; i < steps; ++i) {
+        m = kiln_half_norm(m) + kiln_half_norm(mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])));
+    }
+    vec3 x = m[0], y = m[1], z = m[2];
+    return normalize(z.z < 0.0 ? (x.x > y.y ? vec4(1.0 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, z.y - y.z)
+                                            : vec4(x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, x.z - z.x))
+                               : (x.x < -y.y ? vec4(x.z + z.x, y.z + z.y, 1.0 - x.x - y.y + z.z, y.x - x.y)
+                                             : vec4(z.y - y.z, x.z - z.x, y.x - x.y, 1.0 + x.x + y.y + z.z)));
+}
+
 // ---- A crowd: BoneTexture::texels() in a GL_RGBA32F 2D array texture with GL_NEAREST filters.
 
 // The 48 bytes of a kiln::BoneState. Each uvec4 is a clip, a row, the next row and the bits of a float ratio.
@@ -46,10 +80,60 @@ mat3x4 kiln_baked_frames(sampler2DArray bones, uvec4 frames, uint joint) {
     return first + (kiln_baked_row(bones, frames.z, joint) - first) * uintBitsToFloat(frames.w);
 }
 
-// Returns a joint's matrix, interpolated between frames and clips as BoneTexture::mix() does.
+// Returns the transform that applies `inner`, then `outer`.
+mat3x4 kiln_compose(mat3x4 outer, mat3x4 inner) {
+    return inner * mat3(outer) + mat3x4(vec4(0.0, 0.0, 0.0, outer[0].w), vec4(0.0, 0.0, 0.0, outer[1].w),
+                                        vec4(0.0, 0.0, 0.0, outer[2].w));
+}
+
+// Returns whether both matrices can be inverted without losing most of a float's digits.
+bool kiln_invertible(mat3 a, mat3 b) {
+    float size = max(dot(a[0], a[0]) + dot(a[1], a[1]) + dot(a[2], a[2]),
+                     dot(b[0], b[0]) + dot(b[1], b[1]) + dot(b[2], b[2]));
+    return min(abs(determinant(a)), abs(determinant(b))) > 1e-6 * size * sqrt(size) + 1e-30;
+}
+
+// Returns inverse(parent) * child.
+mat3x4 kiln_relative(mat3x4 parent, mat3x4 child) {
+    for (int i = 0; i < 3; ++i) child[i].w -= parent[i].w;
+    return child * inverse(mat3(parent));
+}
+
+// Interpolates the rotation, the stretch and the place of the pivot separately.
+mat3x4 kiln_blend_about(mat3x4 a, mat3x4 b, vec3 pivot, float ratio) {
+    vec4 from = kiln_polar_rotation(mat3(a), 1), to = kiln_polar_rotation(mat3(b), 1);
+    mat3 stretch = mat3(a) * transpose(kiln_rotation_matrix(from)) * (1.0 - ratio) +
+                   mat3(b) * transpose(kiln_rotation_matrix(to)) * ratio;
+    mat3 m = stretch * kiln_rotation_matrix(normalize(mix(from, dot(from, to) < 0.0 ? -to : to, ratio)));
+    vec3 t = mix(vec4(pivot, 1.0) * a, vec4(pivot, 1.0) * b, ratio) - pivot * m;
+    return mat3x4(vec4(m[0], t.x), vec4(m[1], t.y), vec4(m[2], t.z));
+}
+
+// Returns a joint's matrix, interpolated between frames and clips as BoneTexture::mix() does. A fade blends the joint
+// and each of its ancestors relative to the parent, so that limbs keep their length.
 mat3x4 kiln_joint(sampler2DArray bones, KilnBoneState state, uint joint) {
-    mat3x4 matrix = kiln_baked_frames(bones, state.current, joint);
-    if (state.fade != 0.0) matrix += (kiln_baked_frames(bones, state.next, joint) - matrix) * state.fade;
+    mat3x4 from = kiln_baked_frames(bones, state.current, joint);
+    if (state.fade == 0.0) return from;
+    mat3x4 to = kiln_baked_frames(bones, state.next, joint);
+    ivec2 links = textureSize(bones, 0).yz - 1;  // The last row has a mark, unless the texture is of format version 1.
+    if (!(texelFetch(bones, ivec3(1, links), 0).x < -1e38)) return from + (to - from) * state.fade;
+
+    mat3x4 matrix = mat3x4(1.0);
+    for (int at = int(joint); at >= 0;) {
+        vec4 link = texelFetch(bones, ivec3(3 * at, links), 0);  // The pivot and the parent.
+        mat3x4 a = from, b = to;
+        at = -1;
+        if (link.w >= 0.0) {
+            from = kiln_baked_frames(bones, state.current, uint(link.w));
+            to = kiln_baked_frames(bones, state.next, uint(link.w));
+            if (kiln_invertible(mat3(from), mat3(to))) {
+                a = kiln_relative(from, a);
+                b = kiln_relative(to, b);
+                at = int(link.w);
+            }
+        }
+        matrix = kiln_compose(kiln_blend_about(a, b, link.xyz, state.fade), matrix);
+    }
     return matrix;
 }
 
@@ -80,39 +164,8 @@ KilnDualSum kiln_dual_zero() {
     return KilnDualSum(vec4(0.0), vec4(0.0), mat3(0.0));
 }
 
-vec4 kiln_quaternion_product(vec4 a, vec4 b) {
-    return vec4(cross(a.xyz, b.xyz) + a.xyz * b.w + b.xyz * a.w, a.w * b.w - dot(a.xyz, b.xyz));
-}
-
-// As in a mat3x4, the columns of the result are the rows of the rotation matrix.
-mat3 kiln_rotation_matrix(vec4 q) {
-    vec3 d = 2.0 * q.xyz;
-    return mat3(1.0 - d.y * q.y - d.z * q.z, d.x * q.y - d.z * q.w, d.x * q.z + d.y * q.w,
-                d.x * q.y + d.z * q.w, 1.0 - d.x * q.x - d.z * q.z, d.y * q.z - d.x * q.w,
-                d.x * q.z - d.y * q.w, d.y * q.z + d.x * q.w, 1.0 - d.x * q.x - d.y * q.y);
-}
-
-// Scales a matrix to half the Frobenius norm of a rotation.
-mat3 kiln_half_norm(mat3 m) {
-    float square = dot(m[0], m[0]) + dot(m[1], m[1]) + dot(m[2], m[2]);
-    return m * (square > 1e-30 ? 0.8660254 * inversesqrt(square) : 0.0);
-}
-
-// Returns the rotation of the polar decomposition as a quaternion, by Newton's iteration. A mirror is left out.
-vec4 kiln_polar_rotation(mat3 m) {
-    if (dot(cross(m[1], m[2]), m[0]) < 0.0) m = -m;
-    for (int i = 0; i < 4; ++i) {
-        m = kiln_half_norm(m) + kiln_half_norm(mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])));
-    }
-    vec3 x = m[0], y = m[1], z = m[2];
-    return normalize(z.z < 0.0 ? (x.x > y.y ? vec4(1.0 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, z.y - y.z)
-                                            : vec4(x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, x.z - z.x))
-                               : (x.x < -y.y ? vec4(x.z + z.x, y.z + z.y, 1.0 - x.x - y.y + z.z, y.x - x.y)
-                                             : vec4(z.y - y.z, x.z - z.x, y.x - x.y, 1.0 + x.x + y.y + z.z)));
-}
-
 KilnDualSum kiln_dual_add(KilnDualSum sum, mat3x4 joint, float weight) {
-    vec4 q = kiln_polar_rotation(mat3(joint));
+    vec4 q = kiln_polar_rotation(mat3(joint), 4);
     sum.stretch += mat3(joint) * transpose(kiln_rotation_matrix(q)) * weight;
     if (dot(sum.real, q) < 0.0) weight = -weight;  // The shorter way round.
     sum.real += q * weight;

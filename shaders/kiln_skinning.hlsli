@@ -27,6 +27,39 @@ float3x4 kiln_skin(Buffer<float4> palette, uint4 joints, float4 weights) {
     return sum;
 }
 
+// ---- Rotations, for the fades and the dual quaternions below.
+
+float4 kiln_quaternion_product(float4 a, float4 b) {
+    return float4(cross(a.xyz, b.xyz) + a.xyz * b.w + b.xyz * a.w, a.w * b.w - dot(a.xyz, b.xyz));
+}
+
+float3x3 kiln_rotation_matrix(float4 q) {
+    float3 d = 2.0 * q.xyz;
+    return float3x3(1.0 - d.y * q.y - d.z * q.z, d.x * q.y - d.z * q.w, d.x * q.z + d.y * q.w,
+                    d.x * q.y + d.z * q.w, 1.0 - d.x * q.x - d.z * q.z, d.y * q.z - d.x * q.w,
+                    d.x * q.z - d.y * q.w, d.y * q.z + d.x * q.w, 1.0 - d.x * q.x - d.y * q.y);
+}
+
+// Scales a matrix to half the Frobenius norm of a rotation.
+float3x3 kiln_half_norm(float3x3 m) {
+    float square = dot(m[0], m[0]) + dot(m[1], m[1]) + dot(m[2], m[2]);
+    return m * (square > 1e-30 ? 0.8660254 * rsqrt(square) : 0.0);
+}
+
+// Returns the rotation of the polar decomposition as a quaternion, by Newton's iteration. A mirror is left out.
+// One step is exact for a uniform scale.
+float4 kiln_polar_rotation(float3x3 m, int steps) {
+    if (dot(cross(m[1], m[2]), m[0]) < 0.0) m = -m;
+    for (int i = 0; i < steps; ++i) {
+        m = kiln_half_norm(m) + kiln_half_norm(float3x3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])));
+    }
+    float3 x = m[0], y = m[1], z = m[2];
+    return normalize(z.z < 0.0 ? (x.x > y.y ? float4(1.0 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, z.y - y.z)
+                                            : float4(x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, x.z - z.x))
+                               : (x.x < -y.y ? float4(x.z + z.x, y.z + z.y, 1.0 - x.x - y.y + z.z, y.x - x.y)
+                                             : float4(z.y - y.z, x.z - z.x, y.x - x.y, 1.0 + x.x + y.y + z.z)));
+}
+
 // ---- A crowd: BoneTexture::texels() in a R32G32B32A32_FLOAT 2D texture array.
 
 // The 48 bytes of a kiln::BoneState. Each uint4 is a clip, a row, the next row and the bits of a float ratio.
@@ -48,10 +81,72 @@ float3x4 kiln_baked_frames(Texture2DArray<float4> bones, uint4 frames, uint join
     return first + (kiln_baked_row(bones, frames.z, joint) - first) * asfloat(frames.w);
 }
 
-// Returns a joint's matrix, interpolated between frames and clips as BoneTexture::mix() does.
+float3x3 kiln_linear(float3x4 m) {
+    return float3x3(m[0].xyz, m[1].xyz, m[2].xyz);
+}
+
+float3x4 kiln_translation(float3 t) {
+    return float3x4(0.0, 0.0, 0.0, t.x, 0.0, 0.0, 0.0, t.y, 0.0, 0.0, 0.0, t.z);
+}
+
+// Returns the transform that applies `inner`, then `outer`.
+float3x4 kiln_compose(float3x4 outer, float3x4 inner) {
+    return mul(kiln_linear(outer), inner) + kiln_translation(float3(outer[0].w, outer[1].w, outer[2].w));
+}
+
+// Returns whether both matrices can be inverted without losing most of a float's digits.
+bool kiln_invertible(float3x3 a, float3x3 b) {
+    float size = max(dot(a[0], a[0]) + dot(a[1], a[1]) + dot(a[2], a[2]),
+                     dot(b[0], b[0]) + dot(b[1], b[1]) + dot(b[2], b[2]));
+    return min(abs(determinant(a)), abs(determinant(b))) > 1e-6 * size * sqrt(size) + 1e-30;
+}
+
+// Returns inverse(parent) * child.
+float3x4 kiln_relative(float3x4 parent, float3x4 child) {
+    float3 x = parent[0].xyz, y = parent[1].xyz, z = parent[2].xyz;
+    float3x3 inverted = transpose(float3x3(cross(y, z), cross(z, x), cross(x, y))) * (1.0 / dot(cross(y, z), x));
+    return mul(inverted, child - kiln_translation(float3(parent[0].w, parent[1].w, parent[2].w)));
+}
+
+// Interpolates the rotation, the stretch and the place of the pivot separately.
+float3x4 kiln_blend_about(float3x4 a, float3x4 b, float3 pivot, float ratio) {
+    float4 from = kiln_polar_rotation(kiln_linear(a), 1), to = kiln_polar_rotation(kiln_linear(b), 1);
+    float3x3 stretch = mul(transpose(kiln_rotation_matrix(from)), kiln_linear(a)) * (1.0 - ratio) +
+                       mul(transpose(kiln_rotation_matrix(to)), kiln_linear(b)) * ratio;
+    float3x3 m = mul(kiln_rotation_matrix(normalize(lerp(from, dot(from, to) < 0.0 ? -to : to, ratio))), stretch);
+    float3 t = lerp(mul(a, float4(pivot, 1.0)), mul(b, float4(pivot, 1.0)), ratio) - mul(m, pivot);
+    return float3x4(float4(m[0], t.x), float4(m[1], t.y), float4(m[2], t.z));
+}
+
+// Returns a joint's matrix, interpolated between frames and clips as BoneTexture::mix() does. A fade blends the joint
+// and each of its ancestors relative to the parent, so that limbs keep their length.
 float3x4 kiln_joint(Texture2DArray<float4> bones, KilnBoneState state, uint joint) {
     float3x4 mixed = kiln_baked_frames(bones, state.current, joint);
-    if (state.fade != 0.0) mixed += (kiln_baked_frames(bones, state.next, joint) - mixed) * state.fade;
+    [branch] if (state.fade != 0.0) {
+        float3x4 from = mixed, to = kiln_baked_frames(bones, state.next, joint);
+        uint width, height, layers;
+        bones.GetDimensions(width, height, layers);
+        // The last row has a mark, unless the texture is of format version 1.
+        bool linked = bones.Load(int4(1, height - 1, layers - 1, 0)).x < -1e38;
+        mixed = from + (to - from) * state.fade;
+        if (linked) mixed = float3x4(1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0);
+        int at = linked ? int(joint) : -1;
+        [loop] while (at >= 0) {
+            float4 link = bones.Load(int4(3 * at, height - 1, layers - 1, 0));  // The pivot and the parent.
+            float3x4 a = from, b = to;
+            at = -1;
+            if (link.w >= 0.0) {
+                from = kiln_baked_frames(bones, state.current, uint(link.w));
+                to = kiln_baked_frames(bones, state.next, uint(link.w));
+                if (kiln_invertible(kiln_linear(from), kiln_linear(to))) {
+                    a = kiln_relative(from, a);
+                    b = kiln_relative(to, b);
+                    at = int(link.w);
+                }
+            }
+            mixed = kiln_compose(kiln_blend_about(a, b, link.xyz, state.fade), mixed);
+        }
+    }
     return mixed;
 }
 
@@ -85,39 +180,9 @@ KilnDualSum kiln_dual_zero() {
     return sum;
 }
 
-float4 kiln_quaternion_product(float4 a, float4 b) {
-    return float4(cross(a.xyz, b.xyz) + a.xyz * b.w + b.xyz * a.w, a.w * b.w - dot(a.xyz, b.xyz));
-}
-
-float3x3 kiln_rotation_matrix(float4 q) {
-    float3 d = 2.0 * q.xyz;
-    return float3x3(1.0 - d.y * q.y - d.z * q.z, d.x * q.y - d.z * q.w, d.x * q.z + d.y * q.w,
-                    d.x * q.y + d.z * q.w, 1.0 - d.x * q.x - d.z * q.z, d.y * q.z - d.x * q.w,
-                    d.x * q.z - d.y * q.w, d.y * q.z + d.x * q.w, 1.0 - d.x * q.x - d.y * q.y);
-}
-
-// Scales a matrix to half the Frobenius norm of a rotation.
-float3x3 kiln_half_norm(float3x3 m) {
-    float square = dot(m[0], m[0]) + dot(m[1], m[1]) + dot(m[2], m[2]);
-    return m * (square > 1e-30 ? 0.8660254 * rsqrt(square) : 0.0);
-}
-
-// Returns the rotation of the polar decomposition as a quaternion, by Newton's iteration. A mirror is left out.
-float4 kiln_polar_rotation(float3x3 m) {
-    if (dot(cross(m[1], m[2]), m[0]) < 0.0) m = -m;
-    [unroll] for (int i = 0; i < 4; ++i) {
-        m = kiln_half_norm(m) + kiln_half_norm(float3x3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])));
-    }
-    float3 x = m[0], y = m[1], z = m[2];
-    return normalize(z.z < 0.0 ? (x.x > y.y ? float4(1.0 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, z.y - y.z)
-                                            : float4(x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, x.z - z.x))
-                               : (x.x < -y.y ? float4(x.z + z.x, y.z + z.y, 1.0 - x.x - y.y + z.z, y.x - x.y)
-                                             : float4(z.y - y.z, x.z - z.x, y.x - x.y, 1.0 + x.x + y.y + z.z)));
-}
-
 KilnDualSum kiln_dual_add(KilnDualSum sum, float3x4 joint, float weight) {
-    float3x3 upper = float3x3(joint[0].xyz, joint[1].xyz, joint[2].xyz);
-    float4 q = kiln_polar_rotation(upper);
+    float3x3 upper = kiln_linear(joint);
+    float4 q = kiln_polar_rotation(upper, 4);
     sum.stretch += mul(transpose(kiln_rotation_matrix(q)), upper) * weight;
     if (dot(sum.real, q) < 0.0) weight = -weight;  // The shorter way round.
     sum.real += q * weight;

@@ -24,6 +24,19 @@ struct BonesRecord {
     std::uint32_t reserved;
 };
 
+/// A joint's three texels in the texture's last row, from which a shader fades the joint relative to its parent.
+/// Shaders tell the row by its mark, because format version 1 has none.
+struct JointLink {
+    static constexpr float link_mark = -0x1p127F;
+
+    Float3 pivot;       ///< The point that the joint's palette entry takes to the joint's origin.
+    float parent = -1;  ///< The palette entry of the nearest ancestor that has one.
+    float mark = link_mark;
+    float depth = 0;  ///< The number of parents above.
+    float reserved[6] = {};
+};
+static_assert(sizeof(JointLink) == sizeof(Matrix));
+
 struct BakedClipRecord {
     Range name;
     std::uint32_t first_row;

@@ -7,6 +7,7 @@
 #include "container.hpp"
 #include "format/bones.hpp"
 #include "kiln/bone_texture.hpp"
+#include "kiln/vector_math.hpp"
 #include "scene/clip.hpp"
 #include "shared/hash.hpp"
 #include "write/write.hpp"
@@ -68,6 +69,25 @@ void collapse_hidden(const Model& model, const Pose& pose, std::span<Matrix> pal
     }
 }
 
+std::vector<format::JointLink> links_of(const Model& model) {
+    const std::span<const Joint> joints = model.joints();
+    // A node's first entry is a skin's if it has any, and so is never collapsed.
+    std::vector<float> entries(model.nodes().size(), -1);
+    for (std::size_t i = joints.size(); i-- > 0;) entries[joints[i].node] = static_cast<float>(i);
+    std::vector<format::JointLink> by_node(entries.size()), links;
+    for (std::size_t node = 0; node < by_node.size(); ++node) {
+        if (model.nodes()[node].parent < 0) continue;
+        const auto parent = static_cast<std::size_t>(model.nodes()[node].parent);
+        by_node[node] = by_node[parent];
+        if (entries[parent] >= 0)
+            by_node[node] = {.pivot = {}, .parent = entries[parent], .depth = by_node[parent].depth + 1};
+    }
+    for (const Joint& joint : joints) {
+        links.emplace_back(by_node[joint.node]).pivot = translation_of(kiln::inverse(joint.inverse_bind));
+    }
+    return links;
+}
+
 }  // namespace
 
 Buffer<char> write_bones(const Model& model, std::span<const Animation> animations) {
@@ -78,7 +98,7 @@ Buffer<char> write_bones(const Model& model, std::span<const Animation> animatio
     for (const Animation& animation : animations) {
         const std::size_t first_row = first_rows.back();
         first_rows.push_back(first_row + times.emplace_back(row_times(animation.clip())).size());
-        size = size_for(model, first_rows.back());
+        size = size_for(model, first_rows.back() + 1);  // The last row holds the links.
         keys.push_back(keys_of(animation.clip(), times.back(), first_row));
     }
     const std::size_t row_bytes = size.joint_count * sizeof(Matrix);
@@ -110,7 +130,9 @@ Buffer<char> write_bones(const Model& model, std::span<const Animation> animatio
             std::memcpy(row(first_rows[i] + k), palette.data(), row_bytes);
         }
     });
-    std::fill(row(first_rows.back()), row(rows), '\0');
+    std::fill(row(first_rows.back()), row(rows - 1), '\0');
+    std::ranges::copy(std::as_bytes(std::span<const format::JointLink>(links_of(model))),
+                      reinterpret_cast<std::byte*>(row(rows - 1)));
     return container.finish();
 }
 

@@ -126,7 +126,7 @@ TEST_F(Robot, TheBoneTextureHoldsItsOwnClipsAndSeparateOnesHoweverTheyAreNamed) 
     kiln({"convert", wave, "-o", "c", "--bone-texture", "--skeleton", "c/Robot.kmesh"});
     for (const std::string folder : {"a", "b", "c"}) {
         const nlohmann::json bones = info(folder + "/Robot.kbones");
-        EXPECT_EQ(bones["height"], 61 + 31 + 61);
+        EXPECT_EQ(bones["height"], 61 + 31 + 61 + 1);
         EXPECT_EQ(bones["clips"][2]["name"], "Wave");
         const std::string model = read_file(root / folder / "Robot.kmesh");
         EXPECT_TRUE(open<BoneTexture>(read_file(root / folder / "Robot.kbones")).fits(open<Model>(model)));

@@ -140,7 +140,7 @@ TEST_F(Playing, BoneTextureRowsAreTheSamplersPalettes) {
     EXPECT_TRUE(texture.fits(model));
     EXPECT_FALSE(texture.fits(Character(chain(41)).model));
     EXPECT_EQ(texture.width(), 3 * 41);
-    EXPECT_EQ(texture.height(), 61 + 31);
+    EXPECT_EQ(texture.height(), 61 + 31 + 1);
     EXPECT_EQ(texture.layers(), 1);
     ASSERT_EQ(texture.texels().size(), 16 * texture.width() * texture.height());
     const auto* rows = reinterpret_cast<const Matrix*>(texture.texels().data());
@@ -167,13 +167,50 @@ TEST_F(Playing, TheShadersRecordAndItsMixOfFourRows) {
     EXPECT_NEAR(state.fade, 0.25, 1e-6);
 
     std::vector<Matrix> palette(41);
-    texture.mix(state, palette);
-    const auto at = [&](const Animation& animation, float frame) {
-        return posed(model, animation, frame / 30).palette()[40].y.w;
-    };
-    EXPECT_NEAR(palette[40].y.w,
-                0.75 * (0.25 * at(idle, 15) + 0.75 * at(idle, 16)) + 0.25 * (0.25 * at(walk, 0) + 0.75 * at(walk, 1)),
-                1e-5);
+    texture.mix({state.current, state.next, 0}, palette);
+    const auto at = [&](float frame) { return posed(model, idle, frame / 30).palette()[40].y.w; };
+    EXPECT_NEAR(palette[40].y.w, 0.25 * at(15) + 0.75 * at(16), 1e-5);
+}
+
+TEST(BoneTexture, AFadeGivesThePoseThatBlendingLocalTransformsGives) {
+    Scene scene = chain(5);
+    scene.nodes.push_back({"sword", 3, {.translation = {0.2F, 0, 0}}});
+    add_mesh(scene, 6, {{0, 0, 0}, {0.1F, 0, 0}, {0, 0.1F, 0}});
+    std::ranges::reverse(scene.instances[0].skin);
+    Character character(std::move(scene));
+    for (const float degrees : {0.0F, 90.0F, -170.0F}) {
+        character.add(clip_of(character.cooked, {0, 1, 2, 3, 4, 6}, 1, [=](std::uint32_t node, float, Trs& t) {
+            t.rotation = turn(degrees, {1, static_cast<float>(node % 3), 0.3F});
+            t.translation.z = degrees / 1000;
+            if (node == 2) t.scale = glm::vec3(-1, 1, 1) * (1 + degrees / 500);
+        }));
+    }
+    const std::vector animations(character.animations.begin(), character.animations.end());
+    const std::string bytes = to_string(offline::write_bones(character.model, animations));
+    const auto texture = open<BoneTexture>(bytes);
+    std::vector<Matrix> palette(character.model.joints().size());
+    for (std::uint32_t clip = 0; clip < 3; ++clip) {
+        for (const float fade : {0.01F, 0.5F, 0.8F, 1.0F}) {
+            Pose pose = posed(character.model, animations[clip], 0);
+            animations[(clip + 1) % 3].sample(0, pose, fade);
+            pose.update();
+            texture.mix({texture.frames(clip, 0), texture.frames((clip + 1) % 3, 0), fade}, palette);
+            EXPECT_LT(gap(palette, pose.palette()), 2e-5) << clip << " at " << fade;
+        }
+    }
+}
+
+TEST(BoneTexture, AFadeFromAScaleOfZeroStaysBetweenItsEnds) {
+    Character character(chain(3));
+    for (const float scale : {0.0F, 1.0F}) {
+        character.add(clip_of(character.cooked, {1}, 1, [=](std::uint32_t, float, Trs& t) { t.scale *= scale; }));
+    }
+    const std::vector animations(character.animations.begin(), character.animations.end());
+    const std::string bytes = to_string(offline::write_bones(character.model, animations));
+    const auto texture = open<BoneTexture>(bytes);
+    std::vector<Matrix> palette(3);
+    texture.mix({texture.frames(0, 0), texture.frames(1, 0), 0.5F}, palette);
+    EXPECT_THAT(to_glm(transform_point(palette[2], {0, 1, 0})), IsNear(glm::vec3(0, 0.75F, 0)));
 }
 
 TEST(BoneTexture, LongClipSetsGoOnInFurtherLayers) {
@@ -245,7 +282,7 @@ TEST(Damage, ToASkinnedModelAClipOrABoneTextureIsRefusedOrHarmless) {
                                                 const BoneFrames frames = texture.frames(5, 1e9F);
                                                 ASSERT_LT(frames.next_row, texture.height() * texture.layers());
                                                 std::vector<Matrix> palette(texture.width() / 3);
-                                                EXPECT_TRUE(texture.mix({frames, frames}, palette));
+                                                EXPECT_TRUE(texture.mix({frames, frames, 0.5F}, palette));
                                             });
 }
 

@@ -75,6 +75,7 @@ void bind_bones(const BoneTexture& bones) {
     const auto layers = static_cast<GLsizei>(bones.height() * bones.layers() / height + 1);
     std::vector<std::byte> texels(bones.texels().begin(), bones.texels().end());
     texels.resize(sizeof(Float4) * static_cast<std::size_t>(width * height * layers));
+    std::ranges::copy_backward(bones.texels().last(sizeof(Float4) * bones.width()), texels.end());  // The links.
     GLuint texture = 0;
     glCreateTextures(GL_TEXTURE_2D_ARRAY, 1, &texture);
     glTextureStorage3D(texture, 1, GL_RGBA32F, width, height, layers);

@@ -50,7 +50,8 @@ struct BoneState {
 };
 
 /// A view of a .kbones file: a model's palette on every frame of its clips, as a 2D texture array of RGBA 32-bit
-/// floats. Joint j's matrix is texels 3j to 3j + 2 of a row, which are the three rows of a Matrix.
+/// floats. Joint j's matrix is texels 3j to 3j + 2 of a row, which are the three rows of a Matrix. The last row holds
+/// each joint's parent and pivot, for fades.
 class BoneTexture {
 public:
     /// Checks the file as Model::open() does, and copies and allocates nothing. `bytes` must outlive the view.
@@ -75,7 +76,8 @@ public:
     BoneFrames frames(std::uint32_t clip, float time) const;
 
     /// Interpolates the four rows of `state` as the shaders do, and writes one matrix for each joint to `palette`.
-    /// Unlike blending poses, interpolating matrices shortens limbs in a fade between very different poses.
+    /// A fade blends each joint relative to its parent, so limbs keep their length. A texture of format version 1 does
+    /// not know the parents: its fades interpolate the matrices, which shortens a limb that turns far.
     /// Fails, and writes nothing, if `palette` has fewer than width() / 3 elements.
     Status mix(const BoneState& state, std::span<Matrix> palette) const;
 

@@ -42,15 +42,19 @@ Scene import_unknown(const Source& source, const ImportOptions& options, Warning
 
 constexpr SourceFormat unknown{.extensions = "", .import = import_unknown, .discovery = by_rule, .is_confined = true};
 
-/// Whether the file really lies in the source's folder or below, or a link there leads to it and may do so.
+/// Whether the file really lies in the source's folder or below, or in the project; or a link in one of those places
+/// leads to it and may do so.
 bool is_inside(Inputs& inputs, const std::filesystem::path& file, const std::filesystem::path& source) {
     const std::filesystem::path folder = source.parent_path() / ".";
     const std::filesystem::path real_folder = inputs.real_path(folder), real = inputs.real_path(file);
     if (is_within(to_text(real), to_text(real_folder))) return true;
+    const Confinement confinement(inputs, source);
+    if (confinement.is_in_project(real)) return true;
+    const std::filesystem::path link = inputs.real_path(file.parent_path() / ".") / file.filename();
+    if (confinement.is_in_project(link) && confinement.allows_link(link, real)) return true;
     const std::filesystem::path inside =
         normal_path(absolute_path(file)).lexically_relative(normal_path(absolute_path(folder)));
-    return !inside.empty() && *inside.begin() != ".." &&
-           Confinement(inputs, source).allows_link(real_folder / inside, real);
+    return !inside.empty() && *inside.begin() != ".." && confinement.allows_link(real_folder / inside, real);
 }
 
 /// Finds a companion where its path leads or, as the path may be another machine's, beside the source.

@@ -55,6 +55,34 @@ TEST_F(GltfIn, TakesNoDataFromOutsideItsFolder) {
     }
 }
 
+TEST_F(GltfIn, ABuildFollowsABufferAnywhereInItsProjectButToHiddenFiles) {
+    Gltf gltf;
+    const auto build = [&](const std::string& uri) {
+        gltf.json["buffers"][0]["uri"] = uri;
+        write("game/models/a.gltf", gltf.json.dump());
+        return kiln({"build", "game", "-o", "out"});
+    };
+    for (const char* path : {"game/x.bin", "game/data/y.bin", "game/.git/z.bin", "private.bin"})
+        write(path, gltf.buffer);
+    create_symlink(root / "private.bin", root / "game/link.bin");
+    for (const char* uri : {"../.git/z.bin", "../../private.bin", "../link.bin"})
+        EXPECT_THAT(build(uri), Exits(1, HasSubstr("is not in its folder or below"))) << uri;
+    for (const char* uri : {"../data/y.bin", "../x.bin"}) {
+        EXPECT_THAT(build(uri), Exits(0, "")) << uri;
+        EXPECT_THAT(corners("out/models/a.kmesh"), are(triangle_at(0)));
+    }
+    // What the build was allowed to read does not leave a conversion up to date.
+    EXPECT_EQ(kiln({"convert", "game/models/a.gltf", "-o", "out/models"}).status, 1);
+}
+
+TEST_F(GltfIn, FindsABufferBesideItWhateverFolderItsPathNames) {
+    Gltf gltf;
+    gltf.json["buffers"][0]["uri"] = "../x.bin";
+    write("art/a.gltf", gltf.json.dump());
+    write("art/x.bin", gltf.buffer);
+    EXPECT_THAT(corners("art/a.gltf"), are(triangle_at(0)));
+}
+
 TEST_F(GltfIn, ReadsQuantisedAndInterleavedAccessors) {
     Gltf gltf;
     gltf.json["extensionsRequired"] = {"KHR_mesh_quantization"};
@@ -162,6 +190,25 @@ TEST_F(GltfIn, ExtractsImagesAndKeepsTheirTransforms) {
     EXPECT_THAT(files.at("a.xml"),
                 AllOf(HasSubstr(R"(OffsetU="0.5" OffsetV="0.25" ScaleU="2" ScaleV="4" Rotation="0")"),
                       HasSubstr(R"(WrapU="mirror" WrapV="clamp")"), HasSubstr("<Roughness>0.25<")));
+}
+
+TEST_F(GltfIn, TakesAWebpImageWhereATextureHasNoOther) {
+    Gltf gltf;
+    gltf.primitive()["material"] = 0;
+    gltf.primitive()["attributes"]["TEXCOORD_0"] = gltf.add<float>({0, 0, 1, 0, 0, 1}, 2);
+    // Four by four texels of (200, 100, 50), lossless.
+    gltf.json.update(Json::parse(R"({"extensionsUsed": ["EXT_texture_webp"], "extensionsRequired": ["EXT_texture_webp"],
+        "images": [{"uri": "data:image/webp;base64,UklGRh4AAABXRUJQVlA4TBEAAAAvA8AAAAdQsiJXpv+BiOh/AAA="},
+                   {"uri": "art/brick.tga"}],
+        "textures": [{"extensions": {"EXT_texture_webp": {"source": 0}}}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]})"));
+    const auto diffuse = [&](const Arguments& arguments) {
+        const Files files = cooked(arguments);
+        return files.at(info("out/a.kmesh")["materials"][0]["textures"]["diffuse"]);
+    };
+    EXPECT_THAT(diffuse({saved(gltf)}), HasSubstr("WEBPVP8L"));
+    gltf.json["textures"][0]["source"] = 1;
+    EXPECT_EQ(diffuse({saved(gltf)}), tga_image(1));
 }
 
 TEST_F(GltfIn, RefusesARequiredExtensionByNameAndWarnsOfAnOptionalOne) {

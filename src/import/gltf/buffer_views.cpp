@@ -14,7 +14,7 @@ Companion find_file(const Json& uri, const Source& source) {
     }
     throw Failure({Code::unreadable,
                    fmt::format("{} names {}, which is not in its folder or below", uri.path(), paths[0]),
-                   "put that file beside this one"});
+                   "put that file beside this one, or both in a project for kiln build"});
 }
 
 /// Returns whether decoding succeeded. Checks the count and the stride first, because meshoptimizer only asserts them.

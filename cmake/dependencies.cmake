@@ -15,6 +15,13 @@ pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 # Static, so that only watching pays for it: each shared library adds to every start.
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv-static)
 
+# Static for the same reason. Draco's CMake targets have different names in each distribution.
+pkg_check_modules(draco REQUIRED draco)
+find_library(DRACO_ARCHIVE NAMES libdraco.a draco HINTS ${draco_LIBRARY_DIRS} REQUIRED)
+add_library(draco_archive STATIC IMPORTED)
+set_target_properties(draco_archive PROPERTIES
+    IMPORTED_LOCATION ${DRACO_ARCHIVE} INTERFACE_INCLUDE_DIRECTORIES "${draco_INCLUDE_DIRS}")
+
 # Highway's headers alone: its shared library calibrates a timer on loading, which triples the time for a small file.
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 add_library(highway_headers INTERFACE)

@@ -52,7 +52,7 @@ else()
         export_archives(cook
             TARGETS kiln_cook_api kiln_build kiln_formats kiln_classic kiln_cook kiln_write kiln_process kiln_import
                 kiln_material kiln_texture kiln_scene kiln_inputs kiln_base
-            LINK installed_decompress deflate fmt pugixml tbb utf8proc uv)
+            LINK installed_decompress deflate draco fmt pugixml tbb utf8proc uv)
     endif()
 endif()
 

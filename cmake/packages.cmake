@@ -18,6 +18,6 @@ else()
     set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libgl1, libgl1-mesa-dri")
     # What kiln::decompress and kiln::cook link to.
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-        "libdeflate-dev, libfmt-dev, libmeshoptimizer-dev, libpugixml-dev, libtbb-dev, libutf8proc-dev, libuv1-dev")
+        "libdeflate-dev, libdraco-dev, libfmt-dev, libmeshoptimizer-dev, libpugixml-dev, libtbb-dev, libutf8proc-dev, libuv1-dev")
 endif()
 include(CPack)

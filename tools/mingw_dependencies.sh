@@ -90,6 +90,22 @@ make_deflate() {
     describe libdeflate "" -ldeflate
 }
 
+# Only the mesh decoder, as one file: Draco's own build would take several times as long.
+make_draco() {
+    enter draco
+    cd src
+    printf '#define DRACO_%s_SUPPORTED\n' MESH_COMPRESSION NORMAL_ENCODING STANDARD_EDGEBREAKER >draco/draco_features.h
+    find draco/attributes draco/compression/attributes draco/compression/bit_coders draco/compression/entropy \
+        draco/compression/mesh draco/core draco/metadata -name '*.cc' | sort |
+        grep -vE '_test|encoder\.cc|encoder_(impl|factory)|encoders_|encoding\.cc|kd_tree|cycle_timer|structural|property_' >sources
+    printf 'draco/%s.cc\n' compression/point_cloud/point_cloud_decoder mesh/corner_table mesh/mesh \
+        mesh/mesh_attribute_corner_table point_cloud/point_cloud >>sources
+    sed 's/.*/#include "&"/' sources >decoder.cc
+    by_hand draco g++ "-std=c++17 -w -I." decoder.cc
+    find draco -name '*.h' -exec cp --parents -t "$prefix/include" {} +
+    describe draco "" -ldraco
+}
+
 make_fmt() {
     enter fmtlib
     with_cmake -DFMT_TEST=OFF -DFMT_DOC=OFF
@@ -200,7 +216,7 @@ make_runtimes() {
     for text in Apache-2.0 GPL-3; do cp "/usr/share/common-licenses/$text" "$prefix/share/licences/$text.txt"; done
 }
 
-for name in headers runtimes deflate fmt meshoptimizer pugixml tbb utf8proc uv stb glfw epoxy imgui gtest zlib assimp; do
+for name in headers runtimes deflate draco fmt meshoptimizer pugixml tbb utf8proc uv stb glfw epoxy imgui gtest zlib assimp; do
     [ ! -e "$work/done/$name" ] || continue
     echo "Building $name for Windows; see $work/$name.log"
     rm -rf "$work/source"

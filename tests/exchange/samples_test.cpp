@@ -13,7 +13,6 @@ const std::map<std::string, std::string> refusals{{"Collada/cameras", "no triang
                                                   {"issue623", "point cloud"},
                                                   {"PLY/points", "point cloud"},
                                                   {"PLY/pond", "ends before the 70051 records"},
-                                                  {"draco", "KHR_draco_mesh_compression"},
                                                   {"BoxWithInfinites", "not all finite"},
                                                   {"IndexOutOfRange", "but has only 24"},
                                                   {"MissingBin", "BoxTextured0.bin"},

@@ -3,11 +3,10 @@
 #include <cstring>
 #include <limits>
 
+#include "gltf/component_types.hpp"
+
 namespace kiln::offline::gltf {
 namespace {
-
-constexpr std::uint32_t gl_byte = 5120, gl_unsigned_byte = 5121, gl_short = 5122, gl_unsigned_short = 5123,
-                        gl_unsigned_int = 5125, gl_float = 5126;
 
 /// Calls visit() with a value of the component type, unless glTF has no such type.
 template <class Visit>
@@ -68,6 +67,21 @@ struct ElementConverter {
 
 }  // namespace
 
+std::size_t Accessors::count(const Json& reference) const {
+    return decoded_.contains(reference.integer()) ? decoded_count_ : reference.resolve(accessors_)["count"].integer();
+}
+
+void Accessors::use_draco(const Json& primitive, const DracoMesh& mesh) {
+    decoded_count_ = mesh.point_count;
+    for (const auto& [name, id] : primitive.extension(draco_extension)["attributes"].members()) {
+        const Json reference = primitive["attributes"][name];
+        if (!reference) continue;
+        const auto found = mesh.attributes.find(id.integer());
+        if (found == mesh.attributes.end()) id.fail(Code::bad_index, "is {}, which its stream lacks", id.integer());
+        decoded_[reference.index_into(accessors_)] = &found->second;
+    }
+}
+
 Accessors::StridedData Accessors::locate(const Json& object, std::size_t count, std::size_t element_size,
                                          std::size_t stride) {
     const std::span<const char> bytes = views_.bytes(object["bufferView"]);
@@ -91,7 +105,17 @@ Accessors::Layout Accessors::read_layout(const Json& reference, std::size_t comp
     Layout layout{accessor["count"].integer(), stored_components, component_type.integer(),
                   accessor["normalized"].boolean(false)};
     const std::size_t element_size = stored_components * component_size(component_type);
-    if (const Json view = accessor["bufferView"]) {
+    if (const auto found = decoded_.find(reference.integer()); found != decoded_.end()) {
+        const DracoAttribute& decoded = *found->second;
+        if (decoded.components != layout.components ||
+            (accessor["sparse"] && decoded.component_type != layout.component_type))
+            accessor.fail(Code::damaged, "does not have the type of its attribute in the Draco stream");
+        // Encoders do not always keep the accessor's component type.
+        layout.normalized |= decoded.normalized && layout.component_type == gl_float;
+        layout.component_type = decoded.component_type;
+        layout.count = decoded_count_;
+        layout.dense = {decoded.bytes.data(), decoded.bytes.size() / std::max<std::size_t>(decoded_count_, 1)};
+    } else if (const Json view = accessor["bufferView"]) {
         layout.dense = locate(accessor, layout.count, element_size, views_.stride(view));
     }
     if (const Json sparse = accessor["sparse"]) {

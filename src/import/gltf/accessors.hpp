@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gltf/buffer_views.hpp"
+#include "gltf/draco_meshes.hpp"
 
 namespace kiln::offline::gltf {
 
@@ -11,7 +12,11 @@ public:
     Accessors(const Json& root, BufferViews& views, Budget& budget)
         : accessors_(root["accessors"]), views_(views), budget_(budget) {}
 
-    std::size_t count(const Json& reference) const { return reference.resolve(accessors_)["count"].integer(); }
+    std::size_t count(const Json& reference) const;
+
+    /// Until release_draco(), the accessors of the primitive's compressed attributes give the mesh's data and count.
+    void use_draco(const Json& primitive, const DracoMesh& mesh);
+    void release_draco() { decoded_.clear(); }
 
     /// Appends the elements as floats. T has one float for each component; a VEC3 read into four floats gets w = 1.
     template <class T>
@@ -60,6 +65,8 @@ private:
     Json accessors_;
     BufferViews& views_;
     Budget& budget_;
+    std::map<std::uint32_t, const DracoAttribute*> decoded_;  ///< By accessor.
+    std::size_t decoded_count_ = 0;
 };
 
 }  // namespace kiln::offline::gltf

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "gltf/json.hpp"
@@ -18,18 +19,18 @@ public:
     std::uint64_t input_size() const { return input_size_; }
 
     /// Counts numbers that are about to be allocated for the value `cause`, and throws if the total passes the limit.
-    /// A name counts as a number for each byte, and a record as about a number for every four bytes.
+    /// A name counts as a number for each byte, and a record as about a number for every four bytes. Thread-safe.
     void charge(const Json& cause, std::uint64_t numbers) {
         constexpr std::uint64_t base = 1 << 24, per_input_byte = 64;
-        charged_ += numbers;
-        if (charged_ <= base + per_input_byte * input_size_) return;
-        cause.fail(Code::too_large, "brings the file to {} numbers, which its {} bytes cannot back", charged_,
+        const std::uint64_t total = charged_ += numbers;
+        if (total <= base + per_input_byte * input_size_) return;
+        cause.fail(Code::too_large, "brings the file to {} numbers, which its {} bytes cannot back", total,
                    input_size_);
     }
 
 private:
     std::uint64_t input_size_;
-    std::uint64_t charged_ = 0;
+    std::atomic<std::uint64_t> charged_ = 0;
 };
 
 }  // namespace kiln::offline::gltf

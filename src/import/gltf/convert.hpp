@@ -21,8 +21,8 @@ std::vector<ImportedNode> add_nodes(const Json& root, Scene& scene, Warnings& wa
 void add_materials(const Json& root, BufferViews& views, Budget& budget, Scene& scene, Warnings& warnings);
 
 /// Adds meshes with their instances, skins and morphs, and records each node's morphs in `nodes`.
-void add_meshes(const Json& root, Accessors& accessors, Budget& budget, std::span<ImportedNode> nodes, Scene& scene,
-                Warnings& warnings);
+void add_meshes(const Json& root, BufferViews& views, Accessors& accessors, Budget& budget,
+                std::span<ImportedNode> nodes, Scene& scene, Warnings& warnings);
 
 /// Reads the keyframes of each animation, leaving out channels whose node was not imported.
 std::vector<KeyedTake> read_animations(const Json& root, Accessors& accessors, Budget& budget,

@@ -17,7 +17,7 @@ Scene import_gltf(const Source& source, const ImportOptions& options, Warnings& 
     std::vector<ImportedNode> nodes = add_nodes(root, scene, warnings);
     add_materials(root, views, budget, scene, warnings);
     state_green(Green::up, scene.materials);
-    add_meshes(root, accessors, budget, nodes, scene, warnings);
+    add_meshes(root, views, accessors, budget, nodes, scene, warnings);
     if (options.clips) {
         const std::vector<KeyedTake> takes = read_animations(root, accessors, budget, nodes, warnings);
         scene.clips = sample_takes(takes, scene.nodes, options, budget.input_size());

@@ -18,9 +18,15 @@ std::string morph_target_name(const Json& mesh, std::size_t target) {
 
 class MeshInstancer {
 public:
-    MeshInstancer(const Json& root, Accessors& accessors, Budget& budget, std::span<ImportedNode> nodes, Scene& scene,
-                  Warnings& warnings)
-        : root_(root), accessors_(accessors), budget_(budget), nodes_(nodes), scene_(scene), warnings_(warnings) {}
+    MeshInstancer(const Json& root, Accessors& accessors, const DracoMeshes& draco, Budget& budget,
+                  std::span<ImportedNode> nodes, Scene& scene, Warnings& warnings)
+        : root_(root),
+          accessors_(accessors),
+          draco_(draco),
+          budget_(budget),
+          nodes_(nodes),
+          scene_(scene),
+          warnings_(warnings) {}
 
     void add(const Json& node, ImportedNode& imported) {
         const ImportedMesh& mesh = import_mesh(node, imported);
@@ -64,7 +70,7 @@ private:
         ImportedMesh& mesh = entry->second;
         if (!is_new && scene_.meshes[mesh.index].targets.empty()) return mesh;
 
-        MergedMesh merged = merge_primitives(from, skinned, accessors_, budget_, warnings_);
+        MergedMesh merged = merge_primitives(from, skinned, accessors_, draco_, budget_, warnings_);
         if (merged.mesh.name.empty()) merged.mesh.name = scene_.nodes[imported.node].name;
         add_morphs(from, node["weights"].size() > 0 ? node["weights"] : from["weights"], merged.mesh, imported);
         mesh = {static_cast<std::uint32_t>(scene_.meshes.size()), {}, merged.joint_count};
@@ -128,6 +134,7 @@ private:
 
     const Json& root_;
     Accessors& accessors_;
+    const DracoMeshes& draco_;
     Budget& budget_;
     std::span<ImportedNode> nodes_;
     Scene& scene_;
@@ -136,11 +143,28 @@ private:
     std::map<std::uint32_t, std::vector<SkinJoint>> skins_;
 };
 
+/// Returns the primitives with Draco streams that the default scene shows.
+std::vector<Json> find_draco_primitives(const Json& root, std::span<const ImportedNode> nodes) {
+    const Json meshes = root["meshes"];
+    std::vector<bool> seen(meshes.size());
+    std::vector<Json> primitives;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        const Json mesh = root["nodes"].at(i)["mesh"];
+        if (!nodes[i].in_default_scene || !mesh || seen[mesh.index_into(meshes)]) continue;
+        seen[mesh.integer()] = true;
+        for (const Json& primitive : mesh.resolve(meshes)["primitives"]) {
+            if (primitive.extension(draco_extension) && has_triangles(primitive)) primitives.push_back(primitive);
+        }
+    }
+    return primitives;
+}
+
 }  // namespace
 
-void add_meshes(const Json& root, Accessors& accessors, Budget& budget, std::span<ImportedNode> nodes, Scene& scene,
-                Warnings& warnings) {
-    MeshInstancer instancer(root, accessors, budget, nodes, scene, warnings);
+void add_meshes(const Json& root, BufferViews& views, Accessors& accessors, Budget& budget,
+                std::span<ImportedNode> nodes, Scene& scene, Warnings& warnings) {
+    const DracoMeshes draco(root, find_draco_primitives(root, nodes), views, budget);
+    MeshInstancer instancer(root, accessors, draco, budget, nodes, scene, warnings);
     for (std::size_t i = 0; i < nodes.size(); ++i) {
         const Json node = root["nodes"].at(i);
         if (nodes[i].in_default_scene && node["mesh"]) instancer.add(node, nodes[i]);

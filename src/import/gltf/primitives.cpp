@@ -27,14 +27,19 @@ VertexSetKey vertex_set_key(const Json& primitive, Budget& budget) {
         }
     };
     add(primitive["attributes"]);
+    if (const Json draco = primitive.extension(draco_extension)) {
+        add(draco["attributes"]);
+        key.back().emplace_back(draco_extension, draco["bufferView"].integer());
+    }
     for (const Json& target : primitive["targets"]) add(target);
     return key;
 }
 
 class PrimitiveMerger {
 public:
-    PrimitiveMerger(std::string_view name, bool skinned, Accessors& accessors, Budget& budget, Warnings& warnings)
-        : skinned_(skinned), accessors_(accessors), budget_(budget), warnings_(warnings) {
+    PrimitiveMerger(std::string_view name, bool skinned, Accessors& accessors, const DracoMeshes& draco, Budget& budget,
+                    Warnings& warnings)
+        : skinned_(skinned), accessors_(accessors), draco_(draco), budget_(budget), warnings_(warnings) {
         mesh_.name = name;
         if (skinned) mesh_.weights.starts = {0};
     }
@@ -43,10 +48,15 @@ public:
         const std::uint32_t mode = primitive["mode"].integer(gl_triangles);
         if (mode > gl_triangle_fan) primitive["mode"].fail(Code::damaged, "is {}, which is not a primitive mode", mode);
         const Json attributes = primitive["attributes"], positions = attributes["POSITION"];
-        if (mode < gl_triangles || !positions) {
+        if (!has_triangles(primitive)) {
             warnings_.add({Code::skipped,
                            positions ? "points and lines were skipped" : "primitives without positions were skipped"});
             return;
+        }
+        const DracoMesh* compressed = draco_.find(primitive);
+        if (compressed) {
+            check_draco_counts(primitive, *compressed);
+            accessors_.use_draco(primitive, *compressed);
         }
         vertex_count_ = accessors_.count(positions);
         // The primitives of a mesh often share their vertices, and differ only in indices and material.
@@ -58,7 +68,9 @@ public:
             if (skinned_) add_weights(attributes);
             add_morph_targets(primitive["targets"], static_cast<bool>(attributes["NORMAL"]));
         }
-        add_triangles(read_indices(primitive), mode);
+        // Draco gives a list of triangles, even for a strip.
+        add_triangles(read_indices(primitive, compressed), compressed ? gl_triangles : mode);
+        accessors_.release_draco();
         materials_.push_back(primitive["material"]);
     }
 
@@ -70,6 +82,16 @@ public:
     }
 
 private:
+    /// Draco's encoder drops degenerate triangles and splits vertices, and some exporters state the counts from before.
+    void check_draco_counts(const Json& primitive, const DracoMesh& compressed) {
+        const Json indices = primitive["indices"];
+        const bool is_list = indices && primitive["mode"].integer(gl_triangles) == gl_triangles;
+        if (accessors_.count(primitive["attributes"]["POSITION"]) == compressed.point_count &&
+            (!is_list || accessors_.count(indices) == compressed.indices.size()))
+            return;
+        warnings_.add({Code::bad_index, "accessors disagree with their Draco streams, whose counts were used"});
+    }
+
     /// Looks up an attribute, which may be absent, and checks that it has one element for each vertex.
     Json find_attribute(const Json& attributes, std::string_view name) const {
         Json attribute = attributes[name];
@@ -165,15 +187,17 @@ private:
     }
 
     /// Returns indices into the merged mesh's vertices. A non-indexed primitive uses its vertices in order.
-    Buffer<std::uint32_t> read_indices(const Json& primitive) {
-        const Json reference = primitive["indices"];
+    Buffer<std::uint32_t> read_indices(const Json& primitive, const DracoMesh* compressed) {
+        const Json reference = compressed ? primitive.extension(draco_extension) : primitive["indices"];
         if (!reference) {
             budget_.charge(primitive, vertex_count_);
             Buffer<std::uint32_t> all(vertex_count_);
             std::iota(all.begin(), all.end(), base_vertex_);
             return all;
         }
-        Buffer<std::uint32_t> indices = accessors_.read_integers(reference, 1);
+        if (compressed) budget_.charge(reference, compressed->indices.size());
+        Buffer<std::uint32_t> indices =
+            compressed ? Buffer<std::uint32_t>::copy_of(compressed->indices) : accessors_.read_integers(reference, 1);
         for (std::uint32_t& index : indices) {
             if (index >= vertex_count_) {
                 reference.fail(Code::bad_index, "(mesh \"{}\") uses vertex {}, but has only {}", mesh_.name,
@@ -204,6 +228,7 @@ private:
 
     bool skinned_;
     Accessors& accessors_;
+    const DracoMeshes& draco_;
     Budget& budget_;
     Warnings& warnings_;
     RawMesh mesh_;
@@ -217,9 +242,14 @@ private:
 
 }  // namespace
 
-MergedMesh merge_primitives(const Json& from, bool skinned, Accessors& accessors, Budget& budget, Warnings& warnings) {
+bool has_triangles(const Json& primitive) {
+    return primitive["mode"].integer(gl_triangles) >= gl_triangles && primitive["attributes"]["POSITION"];
+}
+
+MergedMesh merge_primitives(const Json& from, bool skinned, Accessors& accessors, const DracoMeshes& draco,
+                            Budget& budget, Warnings& warnings) {
     budget.charge(from, from.name().size());
-    PrimitiveMerger merger(from.name(), skinned, accessors, budget, warnings);
+    PrimitiveMerger merger(from.name(), skinned, accessors, draco, budget, warnings);
     for (const Json& primitive : from["primitives"]) {
         budget.charge(primitive, 64 * (1 + primitive["targets"].size()));
         merger.add(primitive);

@@ -139,6 +139,7 @@ constexpr Property top_level[] = {
     {"samplers", array<object<sampler>>}, {"scene", integer}, {"scenes", array<object<scene>>},
     {"skins", array<object<skin>>}, {"textures", array<object<texture>>}};
 
+constexpr Property draco_stream[] = {{"attributes", attributes, required}, {"bufferView", integer, required}};
 constexpr Property emissive_strength[] = {{"emissiveStrength", number}};
 constexpr Property gpu_instancing[] = {{"attributes", attributes}};
 constexpr Property image_source[] = {{"source", integer}};
@@ -165,6 +166,7 @@ constexpr Property supported_extensions[] = {
     {"EXT_meshopt_compression", object<meshopt>},
     {"EXT_texture_webp", object<image_source>},
     {"KHR_animation_pointer", any_object},
+    {"KHR_draco_mesh_compression", object<draco_stream>},
     {"KHR_lights_punctual", object<lights>},
     {"KHR_materials_emissive_strength", object<emissive_strength>},
     {"KHR_materials_ior", object<ior>},

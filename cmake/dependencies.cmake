@@ -22,6 +22,15 @@ add_library(draco_archive STATIC IMPORTED)
 set_target_properties(draco_archive PROPERTIES
     IMPORTED_LOCATION ${DRACO_ARCHIVE} INTERFACE_INCLUDE_DIRECTORIES "${draco_INCLUDE_DIRS}")
 
+pkg_check_modules(OpenEXR QUIET IMPORTED_TARGET OpenEXR>=3)  # Only kiln-exr needs it.
+
+# The image decoders and Zstandard, static too. Each comes before those that it calls.
+block()
+    list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES ${CMAKE_STATIC_LIBRARY_SUFFIX})
+    pkg_check_modules(images REQUIRED IMPORTED_TARGET libtiff-4>=4.5 libjpeg libpng libwebp libzstd zlib)
+endblock()
+target_link_libraries(PkgConfig::images INTERFACE PkgConfig::deflate)
+
 # Highway's headers alone: its shared library calibrates a timer on loading, which triples the time for a small file.
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 add_library(highway_headers INTERFACE)

@@ -35,6 +35,7 @@ endfunction()
 
 distribute(TARGETS kiln WITH EXPORT meshkiln)
 distribute(TARGETS kiln-view kiln-assimp)  # kiln starts these from its own folder.
+distribute(TARGETS kiln-exr WITH LIBRARY DESTINATION ${CMAKE_INSTALL_BINDIR})  # It loads this from there too.
 
 if(MINGW AND CMAKE_CROSSCOMPILING)
     # Visual Studio cannot link what MinGW compiled, so the zip's package builds the runtime in the user's project.
@@ -52,7 +53,8 @@ else()
         export_archives(cook
             TARGETS kiln_cook_api kiln_build kiln_formats kiln_classic kiln_cook kiln_write kiln_process kiln_import
                 kiln_material kiln_texture kiln_scene kiln_inputs kiln_base
-            LINK installed_decompress deflate draco fmt pugixml tbb utf8proc uv)
+            LINK installed_decompress deflate draco fmt pugixml tbb utf8proc uv
+                jpeg png tiff webp zstd)
     endif()
 endif()
 

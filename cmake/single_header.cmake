@@ -51,6 +51,8 @@ join(interface ${headers})
 join(dxgi include/kiln/dxgi.hpp)
 join(implementation ${SOURCES})
 join(decompress src/decompress.cpp)
+join(decompress_texture src/decompress_texture.cpp)
+string(APPEND decompress "#endif\n#ifdef KILN_DECOMPRESS_TEXTURES\n${decompress_texture}")
 shield(interface "${interface}\n#ifdef _WIN32\n${dxgi}\n#endif\n")
 shield(implementation "${implementation}\n#ifdef KILN_DECOMPRESS\n${decompress}#endif\n")
 # Outside the shield, which would take away the macros of a <windows.h> first included here.
@@ -61,6 +63,7 @@ file(WRITE ${OUTPUT} "\
 // meshkiln ${VERSION}: the whole runtime in one file, generated from its sources. It needs C++20.
 // Include it anywhere. In just one .cpp file, #define KILN_IMPLEMENTATION before including it.
 // For compressed models, also #define KILN_DECOMPRESS there, and link meshoptimizer.
+// For compressed textures, also #define KILN_DECOMPRESS_TEXTURES there, and link Zstandard.
 /*
 ${licence}*/
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 TARGETS = ["fbx-binary", "fbx-text", "obj", "ply", "gltf", "collada", "classic", "material-merge",
-           "kmesh", "kclip", "kbones", "dds"]
+           "kmesh", "kclip", "kbones", "dds", "ktx2", "image"]
 NEXT_FILE = b"\n--next file--\n"
 LONGEST_INPUT = 16384
 WAYS = (["--bone-texture", "--root-motion", "extract"], ["--vertex", "compact", "--lods", "2", "--meshlets"],

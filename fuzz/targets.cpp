@@ -8,7 +8,7 @@
 #include "preview/inspect.hpp"
 #include "support/files.hpp"
 #include "support/use_everything.hpp"
-#include "texture/dds.hpp"
+#include "texture/decode_hdr.hpp"
 
 namespace kiln::test {
 namespace {
@@ -132,8 +132,26 @@ void cooked(std::string_view input) {
     if (const Result<BoneTexture> texture = BoneTexture::open(second)) use_everything(*model, *texture);
 }
 
-void dds(std::string_view input) {
-    if (offline::parse_dds(input)) offline::decode_image(input);
+/// Anything larger is within the limits, but takes a fuzzer too long.
+constexpr std::size_t largest_fuzzed_image = 1 << 20;
+
+void image(std::string_view input) {
+    const std::optional<offline::ImageSize> size = offline::image_size(input);
+    if (!size || std::size_t{size->width} * size->height > largest_fuzzed_image) return;
+    offline::decode_image(input);
+    if (size->is_hdr) offline::decode_hdr_image(input);
+}
+
+/// A DDS or KTX2 file, as a game opens it and then as kiln does.
+void texture(std::string_view input) {
+    const std::vector<std::byte> bytes = copy_of(input);
+    const Result<std::size_t> size = decompressed_texture_size(bytes);
+    if (!size || *size > largest_fuzzed_image) return;
+    std::vector<std::byte> memory(*size);
+    const Result<TextureFile> file = decompress_texture(bytes, memory);
+    if (!file) return;
+    use_everything(*file);
+    image(input);
 }
 
 }  // namespace
@@ -151,7 +169,9 @@ void run_fuzz_target(std::string_view name, std::string_view input) {
         {"kmesh", cooked},
         {"kclip", cooked},
         {"kbones", cooked},
-        {"dds", dds}};
+        {"image", image},
+        {"ktx2", texture},
+        {"dds", texture}};
     targets.at(name)(input);
 }
 

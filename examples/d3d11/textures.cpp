@@ -1,9 +1,8 @@
 #include "textures.hpp"
 
-#include <algorithm>
-#include <cstring>
+#include <kiln/dxgi.hpp>
 #include <kiln/mapped_file.hpp>
-#include <utility>
+#include <kiln/texture.hpp>
 #include <vector>
 
 #include "images.hpp"
@@ -34,35 +33,15 @@ View upload_image(ID3D11Device* device, const Image& image, bool srgb) {
                   image.height, {{image.bytes.data(), 4 * image.width}});
 }
 
-/// The files that kiln writes: BC1, BC3, BC4 or BC5, with mip levels. DirectXTK's DDSTextureLoader reads every kind.
-View upload_dds(ID3D11Device* device, std::span<const std::byte> bytes, bool srgb) {
-    struct Codec {
-        const char* four_cc;
-        DXGI_FORMAT linear, srgb;
-        UINT block_size;
-    };
-    constexpr Codec codecs[] = {{"DXT1", DXGI_FORMAT_BC1_UNORM, DXGI_FORMAT_BC1_UNORM_SRGB, 8},
-                                {"DXT5", DXGI_FORMAT_BC3_UNORM, DXGI_FORMAT_BC3_UNORM_SRGB, 16},
-                                {"ATI1", DXGI_FORMAT_BC4_UNORM, DXGI_FORMAT_BC4_UNORM, 8},
-                                {"ATI2", DXGI_FORMAT_BC5_UNORM, DXGI_FORMAT_BC5_UNORM, 16}};
-    const auto take = [&](std::size_t size) {
-        if (size > bytes.size()) throw std::runtime_error("a DDS file is cut short");
-        return std::exchange(bytes, bytes.subspan(size)).data();
-    };
-    UINT header[32];
-    std::memcpy(header, take(sizeof header), sizeof header);
-    const UINT height = header[3], width = header[4], levels = std::clamp(header[7], 1U, 15U);
-    const Codec* codec =
-        std::ranges::find_if(codecs, [&](const Codec& c) { return std::memcmp(&header[21], c.four_cc, 4) == 0; });
-    if (codec == std::end(codecs)) throw std::runtime_error("a DDS file is not BC1, BC3, BC4 or BC5");
-
+/// A DDS or KTX2 file goes to the GPU straight from its bytes.
+View upload_cooked(ID3D11Device* device, std::span<const std::byte> bytes, kiln::ColorSpace color_space) {
+    const kiln::TextureFile file = check(kiln::TextureFile::open(bytes), "reading a texture");
     Parts parts;
-    for (UINT level = 0; level < levels; ++level) {
-        const auto blocks = [&](UINT side) { return (std::max(side >> level, 1U) + 3) / 4; };
-        const UINT pitch = blocks(width) * codec->block_size;
-        parts.push_back({take(std::size_t{pitch} * blocks(height)), pitch});
+    for (UINT index = 0; index < file.level_count(); ++index) {
+        const kiln::TextureLevel level = file.level(index);
+        parts.push_back({level.bytes.data(), level.row_pitch});
     }
-    return upload(device, srgb ? codec->srgb : codec->linear, width, height, parts);
+    return upload(device, kiln::dxgi_format(file.gpu_format(color_space)), file.width(), file.height(), parts);
 }
 
 }  // namespace
@@ -77,7 +56,7 @@ View upload_bones(ID3D11Device* device, const kiln::BoneTexture& bones) {
 
 View upload_map(ID3D11Device* device, const kiln::Texture& map, const std::filesystem::path& folder) {
     const auto path = (folder / std::u8string(map.path.begin(), map.path.end())).make_preferred();
-    const bool srgb = map.color_space == kiln::ColorSpace::srgb;
-    if (path.extension() != ".dds") return upload_image(device, load_image(path), srgb);
-    return upload_dds(device, check(kiln::MappedFile::open(path), "opening a texture").bytes(), srgb);
+    if (path.extension() != ".dds" && path.extension() != ".ktx2")
+        return upload_image(device, load_image(path), map.color_space == kiln::ColorSpace::srgb);
+    return upload_cooked(device, check(kiln::MappedFile::open(path), "opening a texture").bytes(), map.color_space);
 }

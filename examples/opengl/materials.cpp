@@ -1,9 +1,8 @@
 #include "materials.hpp"
 
-#include <algorithm>
 #include <cstdio>
-#include <cstring>
 #include <kiln/mapped_file.hpp>
+#include <kiln/texture.hpp>
 #include <map>
 #include <string>
 
@@ -12,40 +11,31 @@
 
 namespace {
 
-/// Uploads the files that --textures dds writes. In the opengl space their bottom row is first, as OpenGL expects.
-bool upload_dds(std::span<const std::byte> bytes, bool srgb) {
-    struct Codec {
-        const char* four_cc;
-        GLenum linear, srgb;
-        std::size_t block_size;
-    };
-    constexpr Codec codecs[] = {{"DXT1", GL_COMPRESSED_RGBA_S3TC_DXT1_EXT, GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT1_EXT, 8},
-                                {"DXT5", GL_COMPRESSED_RGBA_S3TC_DXT5_EXT, GL_COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT, 16},
-                                {"ATI1", GL_COMPRESSED_RED_RGTC1, GL_COMPRESSED_RED_RGTC1, 8},
-                                {"ATI2", GL_COMPRESSED_RG_RGTC2, GL_COMPRESSED_RG_RGTC2, 16}};
-    std::uint32_t header[32];
-    if (bytes.size() < sizeof header) return false;
-    std::memcpy(header, bytes.data(), sizeof header);
-    bytes = bytes.subspan(sizeof header);
-    const Codec* codec =
-        std::ranges::find_if(codecs, [&](const Codec& c) { return std::memcmp(&header[21], c.four_cc, 4) == 0; });
-    if (codec == std::end(codecs)) return false;
-
-    const auto levels = static_cast<GLint>(std::clamp(header[7], 1U, 15U));
-    for (GLint level = 0; level < levels; ++level) {
-        const std::size_t width = std::max(header[4] >> level, 1U), height = std::max(header[3] >> level, 1U);
-        const std::size_t size = (width + 3) / 4 * ((height + 3) / 4) * codec->block_size;
-        if (size > bytes.size()) return false;
-        glCompressedTexImage2D(GL_TEXTURE_2D, level, srgb ? codec->srgb : codec->linear, GLsizei(width),
-                               GLsizei(height), 0, GLsizei(size), bytes.data());
-        bytes = bytes.subspan(size);
+/// Uploads a DDS or KTX2 file. In the opengl space its bottom row is first, as OpenGL expects.
+bool upload_cooked(std::span<const std::byte> bytes, kiln::ColorSpace color_space) {
+    const kiln::Result<kiln::TextureFile> file = kiln::TextureFile::open(bytes);
+    if (!file) return false;
+    const kiln::GpuFormat format = file->gpu_format(color_space);
+    if (format.gl_extension != nullptr && !epoxy_has_gl_extension(format.gl_extension)) return false;
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
+    for (std::uint32_t index = 0; index < file->level_count(); ++index) {
+        const kiln::TextureLevel level = file->level(index);
+        const auto width = GLsizei(level.width), height = GLsizei(level.height);
+        if (format.is_compressed()) {
+            glCompressedTexImage2D(GL_TEXTURE_2D, GLint(index), format.gl_internal_format, width, height, 0,
+                                   GLsizei(level.bytes.size()), level.bytes.data());
+        } else {
+            glTexImage2D(GL_TEXTURE_2D, GLint(index), GLint(format.gl_internal_format), width, height, 0,
+                         format.gl_format, format.gl_type, level.bytes.data());
+        }
     }
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, levels - 1);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, GLint(file->level_count() - 1));
     return true;
 }
 
 /// A copied image is the artist's own file, so its rows are reversed while it is decoded.
-bool upload_image(std::span<const std::byte> bytes, bool srgb) {
+bool upload_image(std::span<const std::byte> bytes, kiln::ColorSpace color_space) {
+    const bool srgb = color_space == kiln::ColorSpace::srgb;
     stbi_set_flip_vertically_on_load(1);
     int width = 0, height = 0;
     stbi_uc* texels = stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(bytes.data()), int(bytes.size()), &width,
@@ -65,8 +55,8 @@ GLuint load_texture(const kiln::Texture& map, const std::filesystem::path& folde
     GLuint texture = 0;
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
-    const auto upload = path.extension() == ".dds" ? upload_dds : upload_image;
-    if (file && upload(file->bytes(), map.color_space == kiln::ColorSpace::srgb)) return texture;
+    const auto upload = path.extension() == ".dds" || path.extension() == ".ktx2" ? upload_cooked : upload_image;
+    if (file && upload(file->bytes(), map.color_space)) return texture;
     std::fprintf(stderr, "cannot read %s\n", std::string(map.path).c_str());
     glDeleteTextures(1, &texture);
     return 0;

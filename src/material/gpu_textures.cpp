@@ -8,7 +8,7 @@
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "material/settle_green.hpp"
-#include "texture/dds.hpp"
+#include "texture/container.hpp"
 #include "texture/gpu_texture.hpp"
 #include "texture/image_file.hpp"
 
@@ -63,7 +63,7 @@ struct ConvertedImage {
 /// A DDS source keeps its blocks, because its author has chosen its codec and mip levels. Only their order may change.
 /// Returns nothing if that is not enough.
 std::optional<ConvertedImage> reorder_dds(const Image& source, bool bottom_up) {
-    const std::optional<EncodedTexture> dds = parse_dds(source.content);
+    const std::optional<EncodedTexture> dds = parse_texture(source.content);
     if (dds ? dds->bottom_up == bottom_up : !bottom_up) return ConvertedImage{Outcome::kept};
     const std::optional<EncodedTexture> reversed = dds ? with_rows_reversed(*dds) : std::nullopt;
     if (!reversed) return std::nullopt;
@@ -86,7 +86,7 @@ ConvertedImage convert_image(const Image& source, TextureUsage usage, const Text
         const std::uint64_t key = texture_key(source_hash, has_alpha, usage, choose_codec(usage, has_alpha), options);
         image.path = cooked_dds_path(stem, key);
         image.content = read_cached(image.path);
-        const std::optional<EncodedTexture> cached = parse_dds(image.content);
+        const std::optional<EncodedTexture> cached = parse_texture(image.content);
         if (cached && cached->key == key) return {Outcome::cached, std::move(image)};
     }
 

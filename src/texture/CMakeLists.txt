@@ -4,7 +4,7 @@ find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 file(GLOB codecs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} codecs/*.cpp)
 
 kiln_layer(texture
-    SOURCES ${codecs} codec.cpp codec_table.cpp coverage.cpp dds.cpp decode_image.cpp encode_png.cpp gpu_texture.cpp half.cpp image_file.cpp
+    SOURCES ${codecs} codec.cpp codec_table.cpp coverage.cpp decode_image.cpp encode_png.cpp gpu_texture.cpp half.cpp image_file.cpp
          mips.cpp normal_map.cpp resize.cpp 
     PUBLIC kiln_base
     PRIVATE highway_headers PkgConfig::deflate)
@@ -13,3 +13,21 @@ target_include_directories(kiln_texture SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 # Unoptimised vector code is 50 times as slow, and many tests cook a texture.
 list(FILTER codecs INCLUDE REGEX "_encode\\.cpp$")
 set_source_files_properties(${codecs} PROPERTIES COMPILE_OPTIONS $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Debug>>:-O2>)
+
+# Image files, filters and containers.
+target_sources(kiln_texture PRIVATE
+    container.cpp cube_map.cpp light.cpp resample.cpp write_dds.cpp write_ktx2.cpp
+    decoders/exr.cpp decoders/jpeg.cpp decoders/png.cpp decoders/radiance.cpp decoders/run_length_bmp.cpp
+    decoders/stb.cpp decoders/tiff.cpp decoders/webp.cpp)
+# libuv and libjpeg bring clashing parts of <windows.h>.
+set_source_files_properties(decoders/exr.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(kiln_texture PUBLIC kiln_runtime PRIVATE kiln_decompress kiln_format PkgConfig::images PkgConfig::uv)
+
+if(NOT OpenEXR_FOUND)
+    message(WARNING "OpenEXR was not found, so this kiln will refuse EXR images")
+    return()
+endif()
+add_library(kiln-exr MODULE exr/module.cpp)
+target_link_libraries(kiln-exr PRIVATE PkgConfig::OpenEXR)
+set_target_properties(kiln-exr PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+add_dependencies(kiln_texture kiln-exr)

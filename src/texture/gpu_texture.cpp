@@ -48,10 +48,10 @@ void arrange_channels(Pixels& pixels, TextureUsage usage, std::optional<std::siz
 MipOptions mip_options_for(TextureUsage usage, bool has_alpha) {
     switch (usage) {
         case TextureUsage::base_color:
-            if (has_alpha) return {.mode = ResizeMode::srgb_alpha_weighted, .alpha_test_channel = alpha_channel};
+            if (has_alpha) return {.filter = {true, true}, .alpha_test_channel = alpha_channel};
             [[fallthrough]];
         case TextureUsage::color:
-            return {.mode = ResizeMode::srgb};
+            return {.filter = {true}};
         case TextureUsage::normal:
             return {.renormalize = true};
         case TextureUsage::opacity:
@@ -88,7 +88,8 @@ EncodedTexture encode_texture(Pixels pixels, TextureUsage usage, const Codec& co
     arrange_channels(pixels, usage, options.channel);
     MipOptions mips = mip_options_for(usage, pixels.has_alpha);
     mips.cutoff = options.cutoff;
-    if (options.unusual_color_space) mips.mode = ResizeMode::linear;
+    if (options.unusual_color_space) mips.filter.srgb = false;
+    mips.filter.wrap_u = Wrap::repeat;
     const std::uint32_t width = round_up_side(pixels.width, codec.block.width);
     const std::uint32_t height = round_up_side(pixels.height, codec.block.height);
     EncodedTexture texture{.codec = &codec, .levels = {}, .bottom_up = options.bottom_up};

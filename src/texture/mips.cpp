@@ -2,10 +2,12 @@
 #include "texture/mips.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
 #include "base/parallel.hpp"
+#include "light.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -65,29 +67,73 @@ void restore_coverage(Pixels& pixels, std::size_t channel, unsigned cutoff, doub
     }
 }
 
+void premultiply(Pixels& pixels, bool srgb) {
+    const TransferCurve& curve = TransferCurve::of(srgb);
+    parallel_for(pixels.rgba.size(), [&](std::size_t i) {
+        Light light = curve.decode(pixels.rgba[i]);
+        for (std::size_t k = 0; k < alpha_channel; ++k) light.v[k] *= light.v[alpha_channel];
+        pixels.rgba[i] = curve.encode(light);
+    });
+}
+
+/// Scales premultiplied colours by as much as their alpha has changed since `before`.
+void follow_alpha(Pixels& pixels, const Pixels& before, bool srgb) {
+    const TransferCurve& curve = TransferCurve::of(srgb);
+    parallel_for(pixels.rgba.size(), [&](std::size_t i) {
+        const float old_alpha = before.rgba[i][alpha_channel], alpha = pixels.rgba[i][alpha_channel];
+        if (old_alpha == 0) return;
+        Light light = curve.decode(pixels.rgba[i]);
+        for (std::size_t k = 0; k < alpha_channel; ++k) light.v[k] *= alpha / old_alpha;
+        pixels.rgba[i] = curve.encode(light);
+    });
+}
+
+std::uint32_t mip_count(std::uint32_t width, std::uint32_t height, const MipOptions& options) {
+    return std::min(options.levels, static_cast<std::uint32_t>(std::bit_width(std::max(width, height))));
+}
+
 }  // namespace
 
 void generate_mips(Pixels pixels, std::uint32_t width, std::uint32_t height, const MipOptions& options,
                    const std::function<void(const Pixels&)>& visit) {
     const std::optional<std::size_t> tested = options.alpha_test_channel;
+    const bool premultiplies = options.premultiply && pixels.has_alpha;
+    ResizeOptions filter = options.filter;
+    filter.weigh_by_alpha |= premultiplies;
     if (options.renormalize) renormalize(pixels);
     const double coverage = tested ? alpha_coverage(pixels, *tested, options.cutoff) : 0;
-    if (width == pixels.width && height == pixels.height) {
-        visit(pixels);
-        width /= 2;
-        height /= 2;
+    const auto correct = [&](Pixels& level) {
+        if (tested) restore_coverage(level, *tested, options.cutoff, coverage);
+        if (options.renormalize) renormalize(level);
+    };
+    if (width != pixels.width || height != pixels.height) {
+        resize(pixels, width, height, filter);
+        correct(pixels);
     }
-    for (; width + height != 0; width /= 2, height /= 2) {
-        pixels = resized(pixels, std::max(width, 1U), std::max(height, 1U), options.mode);
+    if (premultiplies) {
+        premultiply(pixels, filter.srgb);
+        filter.weigh_by_alpha = false;
+    }
+    visit(pixels);
+    for (std::uint32_t level = 1; level < mip_count(width, height, options); ++level) {
+        resize(pixels, std::max(width >> level, 1U), std::max(height >> level, 1U), filter);
         if (!tested && !options.renormalize) {
             visit(pixels);
             continue;
         }
         // The next level is filtered from the uncorrected texels, so corrections go into a copy.
         Pixels corrected{pixels.width, pixels.height, Buffer<Texel>::copy_of(pixels.rgba), pixels.has_alpha};
-        if (tested) restore_coverage(corrected, *tested, options.cutoff, coverage);
-        if (options.renormalize) renormalize(corrected);
+        correct(corrected);
+        if (premultiplies && tested == alpha_channel) follow_alpha(corrected, pixels, filter.srgb);
         visit(corrected);
+    }
+}
+
+void generate_mips(HdrPixels pixels, std::uint32_t width, std::uint32_t height, const MipOptions& options,
+                   const std::function<void(const HdrPixels&)>& visit) {
+    for (std::uint32_t level = 0; level < mip_count(width, height, options); ++level) {
+        resize(pixels, std::max(width >> level, 1U), std::max(height >> level, 1U), options.filter);
+        visit(pixels);
     }
 }
 

@@ -1,34 +1,147 @@
-#include "base/parallel.hpp"
-#include "texture/pixels.hpp"
+#include "texture/resize.hpp"
 
-#define STB_IMAGE_RESIZE_IMPLEMENTATION
-#define STB_IMAGE_RESIZE_STATIC
-// stb's assertions on the sum of a filter's weights trip over rounding at some sizes.
-#define STBIR_ASSERT(condition) static_cast<void>(sizeof(condition))
-#include <stb_image_resize.h>
+#include <deque>
+
+#include "base/parallel.hpp"
+#include "resample.hpp"
 
 namespace kiln::offline {
+namespace {
+
+/// Replaces an image with the rows that make_rows(begin, end, out) filters from it. Finished rows wait only until the
+/// source rows in their place are no longer needed, so the two images never both take their whole size.
+template <class T, class MakeRows>
+void replace_rows(Buffer<T>& texels, const FilterAxis& across, const FilterAxis& down, const MakeRows& make_rows) {
+    constexpr std::size_t rows_per_task = 32, chunks = 8;
+    const std::size_t width = across.windows.size(), height = down.windows.size();
+    texels.resize(std::max(texels.size(), width * height));
+    const auto make = [&](std::size_t first, std::size_t last) {
+        Buffer<T> rows((last - first) * width);
+        parallel_blocks(last - first, rows_per_task, [&](std::size_t begin, std::size_t end) {
+            make_rows(first + begin, first + end, &rows[begin * width]);
+        });
+        return rows;
+    };
+    // The last rows may wrap to the top of the source, which is the first part to be overwritten.
+    std::size_t tail = height;
+    while (tail > 0 && down.windows[tail - 1].first + down.taps > down.source_size) --tail;
+    Buffer<T> last_rows = make(tail, height);
+
+    std::deque<Buffer<T>> waiting;
+    std::size_t written = 0;
+    const auto write_up_to = [&](std::size_t limit) {
+        for (; !waiting.empty() && written + waiting.front().size() <= limit; waiting.pop_front()) {
+            std::ranges::copy(waiting.front(), texels.data() + written);
+            written += waiting.front().size();
+        }
+    };
+    const std::size_t rows_per_chunk = rows_per_task * std::max<std::size_t>(height / chunks / rows_per_task, 4);
+    for (std::size_t y = 0; y < tail; y += rows_per_chunk) {
+        write_up_to(static_cast<std::size_t>(std::max(down.windows[y].first, 0) * across.source_size));
+        waiting.push_back(make(y, std::min(y + rows_per_chunk, tail)));
+    }
+    waiting.push_back(std::move(last_rows));
+    write_up_to(SIZE_MAX);
+    texels.resize(width * height);
+}
+
+/// A clear texel keeps this much weight, so that a wholly clear area keeps its colour.
+constexpr float clear_weight = 1.0F / 4096;
+
+Light weighted_by_alpha(const Light& light) {
+    const float weight = light.v[3] + clear_weight;
+    return {{light.v[0] * weight, light.v[1] * weight, light.v[2] * weight, weight}};
+}
+
+Light unweighted(const Light& light) {
+    const float weight = light.v[3];
+    return {{light.v[0] / weight, light.v[1] / weight, light.v[2] / weight, weight - clear_weight}};
+}
+
+/// Keeping a filter from ringing adds light around a small bright spot, and a sun holds most of a sky's light. So the
+/// part of a value above the knee goes through a box. The knee is lower where one texel is much of the image.
+Light hdr_knee(std::size_t texels) {
+    const float knee = std::min(static_cast<float>(texels) / 256, 16.0F);
+    return {{knee, knee, knee, knee}};
+}
+
+}  // namespace
+
+void resize(Pixels& pixels, std::uint32_t width, std::uint32_t height, const ResizeOptions& options) {
+    if (width == pixels.width && height == pixels.height) return;
+    const FilterAxis across(Kernel::lanczos, pixels.width, width, options.wrap_u);
+    const FilterAxis down(Kernel::lanczos, pixels.height, height, options.wrap_v);
+    const TransferCurve& curve = TransferCurve::of(options.srgb);
+    const bool weighs = options.weigh_by_alpha && pixels.has_alpha;
+    const auto load = [&](std::size_t y, std::span<Light> row) {
+        const Texel* texel = &pixels.rgba[y * row.size()];
+        for (Light& light : row) light = curve.decode(*texel++);
+        if (weighs) std::ranges::transform(row, row.begin(), weighted_by_alpha);
+    };
+    replace_rows(pixels.rgba, across, down, [&](std::size_t begin, std::size_t end, Texel* out) {
+        resample_rows(across, down, begin, end, load, [&](std::size_t y, std::span<const Light> row) {
+            Texel* texel = out + (y - begin) * width;
+            for (const Light& light : row) *texel++ = curve.encode(weighs ? unweighted(light) : light);
+        });
+    });
+    pixels.width = width;
+    pixels.height = height;
+}
+
+void resize(HdrPixels& pixels, std::uint32_t width, std::uint32_t height, const ResizeOptions& options) {
+    if (width == pixels.width && height == pixels.height) return;
+    const FilterAxis across(Kernel::lanczos, pixels.width, width, options.wrap_u);
+    const FilterAxis down(Kernel::lanczos, pixels.height, height, options.wrap_v);
+    const FilterAxis box_across(Kernel::box, pixels.width, width, options.wrap_u);
+    const FilterAxis box_down(Kernel::box, pixels.height, height, options.wrap_v);
+    const Light knee = hdr_knee(std::size_t{width} * height);
+    replace_rows(pixels.rgb, across, down, [&](std::size_t begin, std::size_t end, HalfTexel* out) {
+        Light brightest{};
+        const auto load_dim = [&](std::size_t y, std::span<Light> row) {
+            const HalfTexel* texel = &pixels.rgb[y * row.size()];
+            for (Light& light : row) {
+                light = light_of(*texel++);
+                brightest.raise_to(light);
+                light.lower_to(knee);
+            }
+        };
+        resample_rows(across, down, begin, end, load_dim, [&](std::size_t y, std::span<const Light> row) {
+            std::ranges::transform(row, out + (y - begin) * width, half_texel_of);
+        });
+        if (std::ranges::max(brightest.v) <= knee.v[0]) return;
+
+        const auto load_excess = [&](std::size_t y, std::span<Light> row) {
+            const HalfTexel* texel = &pixels.rgb[y * row.size()];
+            for (Light& light : row) {
+                light = light_of(*texel++);
+                light.add(knee, -1);
+                light.raise_to({});
+            }
+        };
+        resample_rows(box_across, box_down, begin, end, load_excess, [&](std::size_t y, std::span<const Light> row) {
+            HalfTexel* texel = out + (y - begin) * width;
+            for (Light light : row) {
+                light.add(light_of(*texel), 1);
+                *texel++ = half_texel_of(light);
+            }
+        });
+    });
+    pixels.width = width;
+    pixels.height = height;
+}
 
 Pixels resized(const Pixels& pixels, std::uint32_t width, std::uint32_t height, ResizeMode mode) {
-    Pixels result{width, height, Buffer<Texel>(std::size_t{width} * height), pixels.has_alpha};
-    // A box filter reads nothing beyond an edge, so a tiling texture still tiles.
-    const auto filter = [](std::uint32_t from, std::uint32_t to) {
-        return to > from ? STBIR_FILTER_CATMULLROM : STBIR_FILTER_BOX;
-    };
-    const bool weighted = mode == ResizeMode::srgb_alpha_weighted && pixels.has_alpha;
-    constexpr std::size_t rows_per_task = 64;
-    parallel_blocks(height, rows_per_task, [&](std::size_t begin, std::size_t end) {
-        const int done = stbir_resize_subpixel(
-            pixels.rgba.data(), static_cast<int>(pixels.width), static_cast<int>(pixels.height), 0,
-            &result.rgba[begin * width], static_cast<int>(width), static_cast<int>(end - begin), 0, STBIR_TYPE_UINT8, 4,
-            3, weighted ? 0 : STBIR_FLAG_ALPHA_PREMULTIPLIED, STBIR_EDGE_CLAMP, STBIR_EDGE_CLAMP,
-            filter(pixels.width, width), filter(pixels.height, height),
-            mode == ResizeMode::linear ? STBIR_COLORSPACE_LINEAR : STBIR_COLORSPACE_SRGB, nullptr,
-            static_cast<float>(width) / static_cast<float>(pixels.width),
-            static_cast<float>(height) / static_cast<float>(pixels.height), 0, static_cast<float>(begin));
-        if (done == 0) throw std::bad_alloc();
-    });
+    Pixels result{pixels.width, pixels.height, Buffer<Texel>::copy_of(pixels.rgba), pixels.has_alpha};
+    resize(result, width, height, {.srgb = mode == ResizeMode::srgb});
     return result;
+}
+
+Extent fit_within(std::uint32_t width, std::uint32_t height, std::uint32_t largest_side) {
+    const std::uint64_t longest = std::max({width, height, largest_side});
+    const auto scaled = [&](std::uint64_t side) {
+        return std::max(static_cast<std::uint32_t>((side * largest_side + longest / 2) / longest), 1U);
+    };
+    return {scaled(width), scaled(height)};
 }
 
 }  // namespace kiln::offline

@@ -1,7 +1,7 @@
 // --textures dds, and what a bump map is taken to hold.
 #include "base/hash.hpp"
 #include "project.hpp"
-#include "texture/dds.hpp"
+#include "texture/container.hpp"
 #include "texture/gpu_texture.hpp"
 #include "texture/image_file.hpp"
 
@@ -23,7 +23,7 @@ protected:
     std::string path_of(const std::string& role) const { return maps().at(role); }
     std::string image(const std::string& role) const { return read_file(root / "out" / path_of(role)); }
     std::string_view codec_of(const std::string& role) const {
-        return offline::parse_dds(image(role)).value().codec->name;
+        return offline::parse_texture(image(role)).value().codec->name;
     }
     int red_of(const std::string& role) const { return offline::decode_image(image(role)).value().rgba[0][0]; }
     std::string xml() const { return read_file(root / "out/hut.xml"); }
@@ -105,7 +105,7 @@ TEST_F(Textures, TheNameAndTheHeaderHaveTheKeyOfTheCodecThatWasUsed) {
         ASSERT_THAT(update(), Exits(0, IsEmpty()));
         const std::uint64_t key = texture_key(offline::hash_content(png), has_alpha, offline::TextureUsage::base_color,
                                               *offline::find_codec(has_alpha ? "bc3" : "bc1"));
-        EXPECT_EQ(offline::parse_dds(image("diffuse")).value().key, key);
+        EXPECT_EQ(offline::parse_texture(image("diffuse")).value().key, key);
         EXPECT_EQ(path_of("diffuse"), offline::cooked_dds_path("glass", key));
         EXPECT_THAT(update({"--name", has_alpha ? "third" : "second", "--explain"}).out, Not(HasSubstr("  encoded ")));
     }
@@ -185,7 +185,7 @@ TEST_F(Textures, TheFirstRowIsWhereVStarts) {
         for (const std::string space : {"d3d", "opengl"}) {
             ASSERT_THAT(update({"--space", space}), Exits(0, IsEmpty()));
             const std::string file = image("diffuse");
-            const offline::EncodedTexture dds = offline::parse_dds(file).value();
+            const offline::EncodedTexture dds = offline::parse_texture(file).value();
             const offline::Pixels stored = decode_level(*dds.codec, dds.levels[0]);
             EXPECT_EQ(stored.rgba[space == "d3d" ? 0 : 28][0], 255) << source << " " << space;
             EXPECT_EQ(dds.codec->name, source == "a.png" ? "bc1" : "bc3");

@@ -226,6 +226,17 @@ void use_everything(const Model& model, const Clip& clip) {
     skin(model, pose);
 }
 
+void use_everything(const TextureFile& file) {
+    require(file.gpu_format().gl_internal_format != 0, "a texture's format is a known one");
+    for (std::uint32_t face = 0; face < file.face_count(); ++face) {
+        for (std::uint32_t index = 0; index < file.level_count(); ++index) {
+            const TextureLevel level = file.level(index, face);
+            require(level.row_count * file.gpu_format().block_height >= level.height, "a level's rows cover it");
+            touch(level.bytes);
+        }
+    }
+}
+
 void use_everything(const Model& model, const BoneTexture& texture) {
     require(!texture.fits(model) || texture.width() == 3 * model.joints().size(), "a texture that fits has the joints");
     touch(texture.texels());

@@ -4,6 +4,7 @@
 
 #include <kiln/animation.hpp>
 #include <kiln/bone_texture.hpp>
+#include <kiln/texture.hpp>
 
 namespace kiln::test {
 
@@ -14,5 +15,6 @@ void use_everything(const Model& model, std::span<const std::byte> file);
 /// The clip need not match the model.
 void use_everything(const Model& model, const Clip& clip);
 void use_everything(const Model& model, const BoneTexture& texture);
+void use_everything(const TextureFile& file);
 
 }  // namespace kiln::test

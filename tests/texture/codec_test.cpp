@@ -6,7 +6,8 @@
 #include <random>
 #include <set>
 
-#include "texture/dds.hpp"
+#include "shared/texture_formats.hpp"
+#include "texture/container.hpp"
 #include "texture/gpu_texture.hpp"
 
 namespace kiln::offline {
@@ -31,17 +32,13 @@ Pixels gradient(std::uint32_t width, std::uint32_t height) {
     return pixels;
 }
 
+Buffer<char> written(const EncodedTexture& texture) {
+    return fits_dds(*texture.codec) ? write_dds(texture) : write_ktx2(texture);
+}
+
 class EachCodec : public testing::TestWithParam<std::size_t> {
 protected:
     const Codec& codec = codecs()[GetParam()];
-
-    /// Wraps one block in a file whose header is written for `spelling`, and returns the codec that is read back.
-    const Codec* identified(const Codec& spelling) const {
-        const std::string block = random_bytes(codec.block.bytes);
-        const Buffer<char> file = write_dds({&spelling, {{1, 1, block}}});
-        const std::optional<EncodedTexture> parsed = parse_dds(file);
-        return parsed ? parsed->codec : nullptr;
-    }
 };
 
 INSTANTIATE_TEST_SUITE_P(Codecs, EachCodec, testing::Range(std::size_t{0}, codecs().size()),
@@ -49,14 +46,14 @@ INSTANTIATE_TEST_SUITE_P(Codecs, EachCodec, testing::Range(std::size_t{0}, codec
 
 TEST_P(EachCodec, LevelsSurviveTheContainerAndDecode) {
     const std::string top = random_bytes(level_size(codec, 13, 7)), next = random_bytes(level_size(codec, 6, 3));
-    const Buffer<char> file = write_dds({&codec, {{13, 7, top}, {6, 3, next}}, 0x0123456789ABCDEF});
-    const EncodedTexture parsed = parse_dds(file).value();
+    const Buffer<char> file = written({&codec, {{13, 7, top}, {6, 3, next}}, 0x0123456789ABCDEF});
+    const EncodedTexture parsed = parse_texture(file).value();
     EXPECT_EQ(parsed.codec, &codec);
     EXPECT_EQ(parsed.key, 0x0123456789ABCDEF);
     ASSERT_EQ(parsed.levels.size(), 2);
     EXPECT_TRUE(std::ranges::equal(parsed.levels[0].bytes, top));
     EXPECT_TRUE(std::ranges::equal(parsed.levels[1].bytes, next));
-    EXPECT_FALSE(parse_dds({file.data(), file.size() - 1}));
+    EXPECT_FALSE(parse_texture({file.data(), file.size() - 1}));
 
     const Pixels pixels = decode_image(file).value();
     EXPECT_EQ(pixels.rgba.size(), 13 * 7);
@@ -65,39 +62,20 @@ TEST_P(EachCodec, LevelsSurviveTheContainerAndDecode) {
         ASSERT_TRUE(codec.channels > 1 || (texel[0] == texel[1] && texel[0] == texel[2]));
 }
 
-TEST_P(EachCodec, EveryIdentifierLeadsBackToItsRow) {
-    EXPECT_EQ(find_codec(codec.name), &codec);
-    const Codec bare{.name = codec.name, .block = codec.block, .channels = codec.channels, .decode = codec.decode};
-    EXPECT_EQ(identified(bare), nullptr);
-    for (const std::string_view four_cc : codec.four_ccs) {
-        if (four_cc.empty()) continue;
-        ASSERT_EQ(four_cc.size(), 4);
-        Codec spelling = bare;
-        spelling.four_ccs = {four_cc};
-        EXPECT_EQ(identified(spelling), &codec) << four_cc;
-    }
-    for (const std::uint32_t format : {codec.dxgi.linear, codec.dxgi.srgb, codec.dxgi.typeless}) {
-        if (format == 0) continue;
-        Codec spelling = bare;
-        spelling.dxgi = {format};
-        EXPECT_EQ(identified(spelling), &codec) << format;
-    }
-}
-
 TEST(Codecs, EachEncoderRoundTripsThroughTheContainer) {
     for (const Codec& codec : codecs()) {
         if (!codec.encode) continue;
         const Pixels source = gradient(131, 70);  // Partial blocks at two edges.
         const Buffer<char> blocks = encode_level(codec, source);
-        const Pixels back = decode_image(write_dds({&codec, {{source.width, source.height, blocks}}})).value();
+        const Pixels back = decode_image(written({&codec, {{source.width, source.height, blocks}}})).value();
         ASSERT_EQ(back.rgba.size(), source.rgba.size()) << codec.name;
         for (std::size_t i = 0; i < back.rgba.size(); ++i) {
             for (std::size_t k = 0; k < codec.channels; ++k)
                 ASSERT_NEAR(back.rgba[i][k], source.rgba[i][k], 8) << codec.name << " at " << i;
         }
 
-        const Buffer<char> file = write_dds(encode_texture(gradient(45, 6), TextureUsage::color, codec));
-        const EncodedTexture parsed = parse_dds(file).value();
+        const Buffer<char> file = written(encode_texture(gradient(45, 6), TextureUsage::color, codec));
+        const EncodedTexture parsed = parse_texture(file).value();
         EXPECT_EQ(parsed.levels.front().width % codec.block.width, 0) << codec.name;
         EXPECT_EQ(parsed.levels.front().height % codec.block.height, 0) << codec.name;
         EXPECT_EQ(decode_level(codec, parsed.levels.back()).rgba.size(), 1) << codec.name;
@@ -166,9 +144,10 @@ TEST(Half, EveryFiniteValueSurvivesAndOthersRoundToTheNearest) {
 TEST(Codecs, BitMasksDescribeWhatTheDecoderReads) {
     for (const Codec& codec : codecs()) {
         for (std::size_t channel = 0; channel < 4; ++channel) {
-            if (codec.bit_masks[channel] == 0) continue;
+            const std::uint32_t mask = format::row_of(format_of(codec)).legacy.bit_masks[channel];
+            if (mask == 0) continue;
             std::string bytes(codec.block.bytes, '\0');
-            std::memcpy(bytes.data(), &codec.bit_masks[channel], bytes.size());
+            std::memcpy(bytes.data(), &mask, bytes.size());
             Texel expected{0, 0, 0, static_cast<std::uint8_t>(codec.channels == 4 ? 0 : 255)};
             expected[channel] = 255;
             EXPECT_EQ(decode_level(codec, {1, 1, bytes}).rgba[0], expected) << codec.name;

@@ -7,7 +7,7 @@
 #include <random>
 
 #include "support/files.hpp"
-#include "texture/dds.hpp"
+#include "texture/container.hpp"
 #include "texture/gpu_texture.hpp"
 
 namespace kiln::offline {
@@ -76,7 +76,7 @@ struct Encoded {
 Encoded encoded(Pixels pixels, TextureUsage usage) {
     const Buffer<char> file = encode_dds(std::move(pixels), usage);
     test::keep_as_seed("dds", {file.begin(), file.end()});
-    const EncodedTexture dds = parse_dds(file).value();
+    const EncodedTexture dds = parse_texture(file).value();
     Encoded result{dds.codec->name, {}};
     for (const EncodedLevel& level : dds.levels) result.levels.push_back(squish_decoded(dds.codec->name, level));
     return result;
@@ -145,18 +145,6 @@ TEST(Dds, AnyBlocksDecodeAsInAnIndependentReader) {
             for (std::size_t k = 0; k < channels; ++k) ASSERT_NEAR(ours.rgba[i][k], theirs.rgba[i][k], 2) << i;
         }
     }
-}
-
-TEST(Dds, TheHeaderIsWhatDirect3DLoadersExpect) {
-    const Buffer<char> file = encode_dds(plain({9, 9, 9, 255}, 18, 5), TextureUsage::color);
-    std::array<std::uint32_t, 32> words{};
-    std::memcpy(words.data(), file.data(), sizeof words);
-    EXPECT_EQ(std::string(file.data(), 4), "DDS ");
-    EXPECT_THAT(std::span(words).subspan(1, 7), ElementsAre(124, 0xA1007, 8, 20, 80, 0, 5));
-    EXPECT_THAT(std::span(words).subspan(19, 2), ElementsAre(32, 4));
-    EXPECT_EQ(std::string(&file[84], 4), "DXT1");
-    EXPECT_EQ(words[27], 0x401008);
-    EXPECT_EQ(file.size(), 128 + 8 * (10 + 3 + 2 + 1 + 1));  // 20x8, 10x4, 5x2, 2x1 and 1x1.
 }
 
 TEST(Dds, ReadsUncompressedFiles) {

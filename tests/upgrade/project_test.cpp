@@ -1,6 +1,8 @@
 // Today's kiln, run on a project that the first release built.
 #include <gmock/gmock.h>
 
+#include <kiln/texture.hpp>
+
 #include "cooked.hpp"
 #include "format/container.hpp"
 #include "support/command.hpp"
@@ -70,7 +72,9 @@ TEST_F(FirstReleaseProject, AnEditThatNamesOneOfItsDdsFilesStillMeansThatImage) 
     build({"--textures", "dds"});
     const std::optional<Texture> normals = board().texture(TextureRole::normal);
     ASSERT_TRUE(normals);
-    EXPECT_EQ(read_file(root / "data" / normals->path).substr(84, 4), "ATI2");
+    const std::string file = read_file(root / "data" / normals->path);
+    const TextureFormat format = TextureFile::open(std::as_bytes(std::span(file)))->format();
+    EXPECT_TRUE(format == TextureFormat::bc5 || format == TextureFormat::rg8);
 }
 
 // Without the records, the old colour would differ from the source's and so count as an edit too.

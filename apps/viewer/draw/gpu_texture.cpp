@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "texture/container.hpp"
+
 namespace kiln::viewer {
 namespace {
 
@@ -10,27 +12,24 @@ void upload_level(GLint level, const offline::Pixels& pixels, bool srgb) {
                  static_cast<GLsizei>(pixels.height), 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels.rgba.data());
 }
 
-/// Returns the codec's compressed internal format, or 0 if the driver has none.
-GLenum compressed_format(const offline::Codec& codec, bool srgb) {
-    const offline::Codec::OpenGl& gl = codec.opengl;
-    if (!codec.is_compressed()) return 0;
-    if (gl.extension != nullptr && !epoxy_has_gl_extension(gl.extension)) return 0;
-    return srgb ? gl.srgb : gl.linear;
-}
-
 GlTexture upload_encoded(const offline::EncodedTexture& encoded, bool srgb) {
     const offline::Codec& codec = *encoded.codec;
-    const GLenum format = compressed_format(codec, srgb);
+    const GpuFormat format = gpu_format(format_of(codec), srgb ? ColorSpace::srgb : ColorSpace::linear);
+    const bool driver_has_it = format.gl_extension == nullptr || epoxy_has_gl_extension(format.gl_extension);
     GlTexture texture;
     bind_texture(0, GL_TEXTURE_2D, texture);
+    glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
     GLint count = 0;
     for (const offline::EncodedLevel& level : encoded.levels) {
-        if (format != 0) {
-            glCompressedTexImage2D(GL_TEXTURE_2D, count++, format, static_cast<GLsizei>(level.width),
-                                   static_cast<GLsizei>(level.height), 0, static_cast<GLsizei>(level.bytes.size()),
-                                   level.bytes.data());
+        const auto width = static_cast<GLsizei>(level.width), height = static_cast<GLsizei>(level.height);
+        if (!driver_has_it) {
+            upload_level(count++, decode_level(codec, level), srgb || codec.is_hdr());
+        } else if (format.is_compressed()) {
+            glCompressedTexImage2D(GL_TEXTURE_2D, count++, format.gl_internal_format, width, height, 0,
+                                   static_cast<GLsizei>(level.bytes.size()), level.bytes.data());
         } else {
-            upload_level(count++, decode_level(codec, level), srgb);
+            glTexImage2D(GL_TEXTURE_2D, count++, static_cast<GLint>(format.gl_internal_format), width, height, 0,
+                         format.gl_format, format.gl_type, level.bytes.data());
         }
     }
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, count - 1);

@@ -3,29 +3,28 @@
 #include <fmt/core.h>
 
 #include "base/parallel.hpp"
-#include "texture/dds.hpp"
+#include "texture/container.hpp"
+#include "texture/resize.hpp"
 
 namespace kiln::viewer {
 namespace {
-
-std::string supported_images() {
-    std::string names;
-    for (const offline::Codec& codec : offline::codecs()) names.append(names.empty() ? "" : ", ").append(codec.name);
-    return "it shows whole PNG, JPEG, TGA, BMP, PSD, GIF, HDR and PNM files, and DDS files in " + names;
-}
 
 void decode_images(Asset& asset, offline::Warnings& warnings) {
     std::vector<std::pair<std::string, std::span<const char>>> files(asset.preview.images.begin(),
                                                                      asset.preview.images.end());
     std::vector<std::optional<offline::Pixels>> decoded(files.size());
-    offline::parallel_tasks(files.size(), [&](std::size_t i) { decoded[i] = offline::decode_image(files[i].second); });
+    std::vector<std::string> causes(files.size());
+    offline::parallel_tasks(files.size(), [&](std::size_t i) {
+        decoded[i] = offline::decode_image(files[i].second, {.cause = &causes[i]});
+    });
     for (std::size_t i = 0; i < files.size(); ++i) {
         const auto& [path, content] = files[i];
         if (std::optional<offline::Pixels>& pixels = decoded[i]) {
-            asset.images.emplace(path, DecodedImage{std::move(*pixels), offline::parse_dds(content)});
+            asset.images.emplace(path, DecodedImage{std::move(*pixels), offline::parse_texture(content)});
         } else {
-            warnings.add(
-                {offline::Code::texture_invalid, fmt::format("the viewer cannot decode {}", path), supported_images()});
+            warnings.add({offline::Code::texture_invalid,
+                          fmt::format("the viewer cannot decode {}: {}", path, causes[i]),
+                          "save it again, as PNG for example"});
         }
     }
 }
@@ -40,9 +39,8 @@ std::size_t DecodedImage::gpu_bytes() const {
 }
 
 offline::Pixels downscaled(const offline::Pixels& pixels, std::uint32_t side) {
-    const std::uint32_t longest = std::max({pixels.width, pixels.height, side});
-    const auto scaled = [&](std::uint32_t length) { return std::max(1U, length * side / longest); };
-    return resized(pixels, scaled(pixels.width), scaled(pixels.height), offline::ResizeMode::linear);
+    const auto [width, height] = offline::fit_within(pixels.width, pixels.height, side);
+    return resized(pixels, width, height, offline::ResizeMode::linear);
 }
 
 LoadResult load_asset(const std::filesystem::path& file, const offline::PreviewOptions& options) {

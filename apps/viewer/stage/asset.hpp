@@ -10,8 +10,8 @@
 namespace kiln::viewer {
 
 struct DecodedImage {
-    offline::Pixels pixels;                          ///< For a DDS file, the top level.
-    std::optional<offline::EncodedTexture> encoded;  ///< A DDS file's levels, which point into Preview::images.
+    offline::Pixels pixels;                          ///< For a DDS or KTX2 file, the top level.
+    std::optional<offline::EncodedTexture> encoded;  ///< That file's levels, which may point into Preview::images.
 
     /// Whether the texture on the GPU starts with the image's bottom row.
     bool bottom_up() const { return encoded && encoded->bottom_up; }

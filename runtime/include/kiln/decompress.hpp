@@ -1,10 +1,12 @@
-// Opens models that were cooked with --compress. This is the library kiln::decompress, which needs meshoptimizer.
+// Opens compressed models and textures. This is the library kiln::decompress. Its functions for models need
+// meshoptimizer, and those for textures need Zstandard.
 #pragma once
 
 #include <cstddef>
 #include <span>
 
 #include "kiln/model.hpp"
+#include "kiln/texture.hpp"
 
 namespace kiln {
 
@@ -16,5 +18,13 @@ Result<std::size_t> decompressed_size(std::span<const std::byte> bytes);
 /// Model::open(). `bytes` may then be freed. A model that is not compressed is opened in `bytes`, which must then
 /// outlive it. Allocates nothing. Both spans must start at a multiple of 8.
 Result<Model> decompress(std::span<const std::byte> bytes, std::span<std::byte> memory);
+
+/// Returns the number of bytes that decompress_texture() needs, which is 0 for a file that is not compressed.
+Result<std::size_t> decompressed_texture_size(std::span<const std::byte> bytes);
+
+/// Decodes a KTX2 file's Zstandard levels into `memory`, which needs decompressed_texture_size() bytes, and opens the
+/// texture there. `bytes` may then be freed. Any other DDS or KTX2 file is opened in `bytes`, which must then outlive
+/// it. Zstandard allocates its working state during the call.
+Result<TextureFile> decompress_texture(std::span<const std::byte> bytes, std::span<std::byte> memory);
 
 }  // namespace kiln

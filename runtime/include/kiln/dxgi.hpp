@@ -1,9 +1,10 @@
-// A mesh's layout in Direct3D's terms, for versions 11 and 12 alike. No other header includes this one.
+// Meshes and textures in Direct3D's terms, for versions 11 and 12 alike. No other header includes this one.
 #pragma once
 
 #include <dxgiformat.h>
 
 #include "kiln/mesh.hpp"
+#include "kiln/texture.hpp"
 
 namespace kiln {
 
@@ -37,6 +38,11 @@ constexpr DXGI_FORMAT dxgi_format(VertexFormat format) {
             return DXGI_FORMAT_R32G32B32A32_UINT;
     }
     return DXGI_FORMAT_UNKNOWN;
+}
+
+/// Returns DXGI_FORMAT_UNKNOWN for a format that Direct3D lacks, such as ASTC.
+constexpr DXGI_FORMAT dxgi_format(const GpuFormat& format) {
+    return static_cast<DXGI_FORMAT>(format.dxgi);
 }
 
 constexpr DXGI_FORMAT dxgi_index_format(const Mesh& mesh) {

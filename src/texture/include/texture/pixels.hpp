@@ -29,13 +29,28 @@ struct Pixels {
     bool has_alpha = false;  ///< Some texel is not opaque.
 };
 
-/// Reads PNG, JPEG, TGA, BMP, GIF, PSD, HDR, binary Netpbm, and the top level of a DDS file. Returns nothing for any
-/// other format, for a truncated file, and for an image larger than max_image_side. Throws std::bad_alloc if memory
-/// runs out, so that no result depends on the machine.
-std::optional<Pixels> decode_image(std::span<const char> content);
+struct ImageSize {
+    std::uint32_t width = 0;
+    std::uint32_t height = 0;
+    bool is_hdr = false;  ///< The file holds floats, which decode_hdr_image() keeps.
+};
+
+/// Reads an image's header. Returns nothing, and sets `cause`, for a header that decode_image() would refuse.
+std::optional<ImageSize> image_size(std::span<const char> content, std::string* cause = nullptr);
+
+struct DecodeOptions {
+    /// An HDR file holds numbers, such as normals, and not light. Its values then get no sRGB curve.
+    bool is_data = false;
+    std::string* cause = nullptr;  ///< Is set to why the image was refused, as in "the file is cut short".
+};
+
+/// Reads PNG, JPEG, WebP, TIFF, TGA, BMP, GIF, PSD, binary Netpbm, Radiance HDR and EXR files, and the top level of a
+/// DDS or KTX2 file. HDR values are clipped at 1. Returns nothing for any other format, for a damaged file, and for an
+/// image beyond the limits. Throws std::bad_alloc if memory runs out, so that no result depends on the machine.
+std::optional<Pixels> decode_image(std::span<const char> content, const DecodeOptions& options = {});
 
 /// Decodes the first rows of a large PNG file, about `texels` in all, in a share of decode_image()'s time.
-/// Returns nothing for a small, interlaced or damaged file, and for other formats.
+/// Does not set has_alpha. Returns nothing for a small, interlaced or damaged file, and for other formats.
 std::optional<Pixels> decode_top_rows(std::span<const char> content, std::size_t texels);
 
 void reverse_rows(Pixels& pixels);
@@ -44,12 +59,9 @@ void reverse_rows(Pixels& pixels);
 std::string encode_png(const Pixels& pixels);
 
 /// How resized() averages texels.
-enum class ResizeMode : std::uint8_t {
-    linear,
-    srgb,
-    srgb_alpha_weighted,  ///< Weights colours by alpha, so that transparent texels do not bleed.
-};
+enum class ResizeMode : std::uint8_t { linear, srgb };
 
+/// Returns a resized copy. resize.hpp has more options.
 Pixels resized(const Pixels& pixels, std::uint32_t width, std::uint32_t height, ResizeMode mode);
 
 }  // namespace kiln::offline

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "clip_notes.hpp"
 #include "json.hpp"
 #include "material/fields.hpp"
 #include "print.hpp"
@@ -165,7 +166,8 @@ void print_clip(const offline::Opened<Clip>& opened) {
         "  {}: {:.4g} s, {} frames at {:.4g} a second{}, {} tracks, {} weight tracks{}, {} bytes, within {:.2g} mm{}\n",
         printable(clip.name()), clip.duration(), clip.frame_count(), clip.frame_rate(), keys, clip.tracks().size(),
         clip.weight_tracks().size(), visibility, opened.bytes.size(), 1000 * clip.error() * clip.metres_per_unit(),
-        clip.has_root_motion() ? ", with root motion" : "");
+        fmt::format("{}{}", clip.loops() ? ", loops" : "", clip.additive() ? ", additive" : ""));
+    print_clip_notes(clip);
 }
 
 Json clip_json(const Clip& clip) {
@@ -184,6 +186,7 @@ Json clip_json(const Clip& clip) {
               {"tracks", Json::array()},
               {"weight_tracks", Json::array()},
               {"visibility_tracks", Json::array()}};
+    add_clip_notes(clip, json);
     for (const Track& track : clip.tracks()) json["tracks"].push_back(track.name);
     for (const WeightTrack& track : clip.weight_tracks()) json["weight_tracks"].push_back(track.name);
     for (const VisibilityTrack& track : clip.visibility_tracks()) json["visibility_tracks"].push_back(track.name);

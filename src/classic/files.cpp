@@ -47,6 +47,13 @@ OutputFile mesh_file(const CookedScene& scene, const ClassicModel& model, const 
 
 /// The old converters write a source's first take, so game code knows that one by the plain name.
 OutputFile clip_file(const CookedClip& clip, bool is_first, const ClassicModel& model, const Job& job) {
+    if (clip.additive || !clip.root_motion.empty()) {
+        throw Failure(
+            {Code::classic_limit,
+             fmt::format("clip \"{}\" {}, and a classic clip holds only whole poses", clip.name,
+                         clip.additive ? "is additive" : "has extracted root motion"),
+             clip.additive ? "take additive out of its [[clip]] rule" : "use keep or in-place in its [[clip]] rule"});
+    }
     if (const std::size_t frames = classic_frame_count(clip); frames > max_frames(job.options)) {
         throw Failure({Code::classic_limit,
                        fmt::format("take \"{}\" has {} frames, and the engine's limit is {}", clip.take, frames,
@@ -121,6 +128,9 @@ std::vector<OutputFile> classic_files(const CookedScene& scene, const Job& job, 
         files.push_back(clip_file(clip, files.empty(), model, job));
         if (!clip.visibility_tracks.empty()) {
             warnings.add({Code::classic_limit, "classic clips cannot hide or show nodes", "native output keeps that"});
+        }
+        if (!clip.events.empty()) {
+            warnings.add({Code::classic_limit, "classic clips have no events", "native output keeps them"});
         }
         if (clip.weight_tracks.empty()) continue;
         warnings.add({Code::classic_limit, "classic clips cannot move blend shapes", "native output keeps that"});

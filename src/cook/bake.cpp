@@ -17,6 +17,7 @@ Buffer<char> bake(const Cooked& model, std::span<const Clip> separate, Warnings&
     std::vector<Animation> animations;
     std::set<std::string_view> names;
     for (const Clip& clip : clips) {
+        if (clip.additive()) continue;  // The texture holds whole poses, and nothing can be added to its matrices.
         Result<Animation> animation = Animation::bind(model.model->view, clip);
         if (!animation) {
             warnings.add(

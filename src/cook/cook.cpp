@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "clip_rules.hpp"
+#include "edit_clips.hpp"
 #include "material/fields.hpp"
 #include "material/settle_green.hpp"
 #include "process/clips.hpp"
@@ -112,10 +112,7 @@ CookedScene cook_clips(Scene raw, const SourceFormat& format, const CookOptions&
     return scene;
 }
 
-}  // namespace
-
-CookedScene cook(const SourceFormats& sources, const CookOptions& options, const Rig* skeleton, std::string_view stem,
-                 Inputs& inputs, Report& report) {
+Scene read_checked(const SourceFormats& sources, const CookOptions& options, Inputs& inputs, Report& report) {
     Scene raw = sources.read(report.source, options.import, inputs, report.diagnostics);
     report.timings.finished("import");
     validate(raw);
@@ -123,13 +120,24 @@ CookedScene cook(const SourceFormats& sources, const CookOptions& options, const
     clean_names(raw, report.diagnostics);
     check_scales(raw, report.diagnostics);
     report.timings.finished("validate");
+    return raw;
+}
 
+}  // namespace
+
+CookedScene cook(const SourceFormats& sources, const CookOptions& options, const Rig* skeleton, std::string_view stem,
+                 Inputs& inputs, Report& report) {
+    Scene raw = read_checked(sources, options, inputs, report);
     CookedScene scene = skeleton
                             ? cook_clips(std::move(raw), sources.of(report.source), options, *skeleton, stem, report)
                             : cook_model(std::move(raw), options, stem, report);
-    std::erase_if(scene.clips,
-                  [&](const CookedClip& clip) { return clip_settings(options.rules, clip.name, report).skip; });
-    extract_root_motion(scene, skeleton, options.root_motion);
+    const auto read_clips = [&](const std::filesystem::path& path, const Rig& rig) {
+        Report other{.source = path};  // That source's own cook gives its warnings.
+        return cook_clips(read_checked(sources, options, inputs, other), sources.of(path), options, rig,
+                          to_text(path.stem()), other)
+            .clips;
+    };
+    edit_clips(scene, options, skeleton, stem, read_clips, report);
     return scene;
 }
 

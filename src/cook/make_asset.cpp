@@ -47,7 +47,8 @@ CookedAsset make_asset(const Job& job, const Skeleton* skeleton, EarlierOutputs&
     if (!job.options.clips && format.traits.lists_clips) scene.clips.clear();
     for (OutputFile& file : format.write(scene, job, skeleton, report)) asset.files.push_back(std::move(file));
     for (OutputFile& file : asset.files) file.conventions = conventions_of(file.kind, scene, job);
-    if (asset.files.empty())
+    const bool is_limited = !job.options.mesh || !job.options.materials || !job.options.clips;
+    if (asset.files.empty() && is_limited)
         report.diagnostics.add({Code::nothing_to_cook, "the file has none of what --only asks for"});
     return asset;
 }

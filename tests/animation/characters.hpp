@@ -7,6 +7,7 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "kiln/player.hpp"
+#include "process/clip_edits.hpp"
 #include "process/clips.hpp"
 #include "support/models.hpp"
 #include "support/near.hpp"

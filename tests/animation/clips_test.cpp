@@ -150,7 +150,7 @@ TEST(RootMotion, WhatIsExtractedAndWhatRemainsGiveBackTheSource) {
         Character character(walker(), space);
         const offline::RawClip& source = character.cooked.clips[0];
         offline::CookedClip clip{source};
-        extract_root_motion(clip, character.cooked.nodes, space, RootMotion::extract);
+        extract_root_motion(clip, offline::Body(character.cooked.nodes, space), RootMotion::extract);
         const Animation& animation = character.add(clip);
         ASSERT_TRUE(animation.clip().has_root_motion());
         EXPECT_LE(vertex_error(character, source, animation), default_tolerance(character.rig) + 5e-6);
@@ -173,7 +173,7 @@ TEST(RootMotion, InPlaceDropsTheTravelAndKeepsTheTurning) {
     Character character(walker());
     const offline::RawClip& source = character.cooked.clips[0];
     offline::CookedClip clip{source};
-    extract_root_motion(clip, character.cooked.nodes, Space::opengl, RootMotion::in_place);
+    extract_root_motion(clip, offline::Body(character.cooked.nodes, Space::opengl), RootMotion::in_place);
     const Animation& animation = character.add(clip);
     EXPECT_FALSE(animation.clip().has_root_motion());
     glm::dmat4 expected = matrices_at(character.cooked.nodes, source, 45)[1];
@@ -199,7 +199,7 @@ std::vector<Trs> extracted(const std::vector<std::uint32_t>& nodes,
     Scene scene = biped();
     scene.clips.push_back(clip_of(scene, nodes, 1, move));
     offline::CookedScene cooked = clips_only(scene);
-    extract_root_motion(cooked, nullptr, RootMotion::extract);
+    extract_root_motion(cooked.clips[0], offline::Body(cooked, nullptr), RootMotion::extract);
     return cooked.clips[0].root_motion;
 }
 
@@ -212,10 +212,10 @@ TEST(RootMotion, ALimbThatMovesOnAStillBodyIsNone) {
     // Only the skin tells a turret on its hull from hips on a root.
     Character tank(chain(3));
     tank.cooked.clips.push_back({clip_of(tank.cooked, {1}, 1, twist)});
-    extract_root_motion(tank.cooked, nullptr, RootMotion::extract);
+    extract_root_motion(tank.cooked.clips[0], offline::Body(tank.cooked, nullptr), RootMotion::extract);
     EXPECT_THAT(tank.cooked.clips[0].root_motion, IsEmpty());
     tank.cooked.joints.clear();
-    extract_root_motion(tank.cooked, &tank.rig, RootMotion::extract);
+    extract_root_motion(tank.cooked.clips[0], offline::Body(tank.cooked, &tank.rig), RootMotion::extract);
     EXPECT_THAT(tank.cooked.clips[0].root_motion, IsEmpty());
 }
 

@@ -29,7 +29,7 @@ protected:
                                          }),
                                  "curve"};
         clip.weight_tracks.push_back({0, std::vector(clip.frame_count, 1.0F)});
-        extract_root_motion(clip, character.cooked.nodes, Space::opengl, offline::RootMotion::extract);
+        extract_root_motion(clip, offline::Body(character.cooked.nodes, Space::opengl), offline::RootMotion::extract);
         return clip;
     }
 

@@ -28,7 +28,15 @@ std::string preferred_name(std::string_view take, std::string_view stem) {
     return printable(after.empty() ? stem : after);
 }
 
+std::string file_for(std::string_view stem, std::string_view safe_name) {
+    return fmt::format("{}@{}.kclip", stem, safe_name);
+}
+
 }  // namespace
+
+std::string clip_file_name(std::string_view stem, std::string_view name) {
+    return file_for(stem, safe_file_name(name));
+}
 
 std::vector<CookedClip> name_clips(std::vector<RawClip> takes, std::string_view stem) {
     std::map<std::string, int> uses;
@@ -50,7 +58,7 @@ std::vector<CookedClip> name_clips(std::vector<RawClip> takes, std::string_view 
             clip.name = fmt::format("{}_{}", base, number);
             part = fmt::format("{}_{}", safe_file_name(base), number);
         }
-        clip.file = fmt::format("{}@{}.kclip", stem, part);
+        clip.file = file_for(stem, part);
     }
     return clips;
 }

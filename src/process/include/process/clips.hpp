@@ -13,20 +13,15 @@ namespace kiln::offline {
 /// Gives each clip a name that says something, and a file of its own. `stem` is that of the outputs.
 std::vector<CookedClip> name_clips(std::vector<RawClip> takes, std::string_view stem);
 
+/// Returns the name of the file for a clip of this name.
+std::string clip_file_name(std::string_view stem, std::string_view name);
+
 /// Warns of scales that are right on each frame, and far out between two.
 void check_scales(const Scene& scene, Warnings& warnings);
 
 /// Restates the scene's clips for another skeleton, whose nodes and morphs then replace the scene's.
 /// Both must be in one space and unit. Warns about what does not match, and throws if they do not fit at all.
 void bind_clips(Scene& scene, const Rig& rig, Warnings& warnings);
-
-/// Takes the motion of the hips, or of whatever carries most of what moves, out of the tracks.
-/// `drawn` says for each node whether it moves vertices, if that is known.
-void extract_root_motion(CookedClip& clip, const std::vector<SceneNode>& nodes, Space space, RootMotion mode,
-                         const std::vector<bool>& drawn = {});
-
-/// Does that for all clips. `skeleton` is the rig that they were bound to, if any.
-void extract_root_motion(CookedScene& scene, const Rig* skeleton, RootMotion mode);
 
 /// In the rig's units: 0.1 mm, or a ten-thousandth of its size if that is less.
 double default_tolerance(const Rig& rig);

@@ -7,7 +7,7 @@ namespace {
 using testing::AllOf;
 
 /// `triangle`, with its last two points swapped in storage.
-const std::string mesh = "Vertices: 100,0,0, 0,0,300, 0,200,0 PolygonVertexIndex: 0,2,-2 ";
+const std::string swapped_triangle = "Vertices: 100,0,0, 0,0,300, 0,200,0 PolygonVertexIndex: 0,2,-2 ";
 const std::string two_faces = "Vertices: 0,0,0, 1,0,0, 0,1,0, 1,1,0 PolygonVertexIndex: 0,1,-3, 2,1,-4 ";
 
 std::string channel(const std::string& name, const std::string& content) {
@@ -60,20 +60,21 @@ std::vector<const SceneMaterial*> materials_of_faces(const Scene& scene, std::si
 }
 
 File everything() {
-    return legacy(model("Arm", mesh + R"(Normals: 1,0,0, 0,1,0, 0,0,1 Material: "Red" { Diffuse: 1,0,0 } Materials: 0
+    return legacy(
+        model("Arm", swapped_triangle + R"(Normals: 1,0,0, 0,1,0, 0,0,1 Material: "Red" { Diffuse: 1,0,0 } Materials: 0
             Texture: "Skin" { FileName: "a.png" } Shape: "Wide" { Indexes: 0 Vertices: 100,0,0 }
             Link: "Bone" { Indexes: 0,1 Weights: 1,1 } Children: "Bone"
             GeometryUVInfo: { TextureUV: 0,0, 1,1 TextureUVVerticeIndex: 0,1,1 })") +
-                      model("Bone", channel("Transform", triple("T", 1, 2, 3))),
-                  take("Go", model("Arm", channel("Wide (Shape)", linear_keys(0, 100)))));
+            model("Bone", channel("Transform", triple("T", 1, 2, 3))),
+        take("Go", model("Arm", channel("Wide (Shape)", linear_keys(0, 100)))));
 }
 
 TEST(FbxLegacy, ModelsNameTheirChildrenAndKeepTransformsInChannels) {
     for (const int version : {3000, 4050, 5000}) {
         const std::string root = channel("Transform", triple("R", -90, 0, 0) + triple("S", 2, 2, 2));
         const std::string hand = channel("Transform", triple("T", 100, 200, 300) + triple("R", 10, 20, 30));
-        const File file =
-            legacy(model("Hand", mesh + hand) + model("Root", root + R"(Children: "Gone","Hand")"), "", version);
+        const File file = legacy(
+            model("Hand", swapped_triangle + hand) + model("Root", root + R"(Children: "Gone","Hand")"), "", version);
         const Imported imported = import_file(file);
         EXPECT_TRUE(
             is_triangle_at(drawn(imported), turn(-90, 0, 0) * scale(2, 2, 2) * move(1, 2, 3) * turn(10, 20, 30)));
@@ -83,7 +84,7 @@ TEST(FbxLegacy, ModelsNameTheirChildrenAndKeepTransformsInChannels) {
 }
 
 TEST(FbxLegacy, TextWithoutAVersionIsKnownByItsLayout) {
-    const std::string text = as_text(legacy(model("A", mesh), "", 3000));
+    const std::string text = as_text(legacy(model("A", swapped_triangle), "", 3000));
     EXPECT_TRUE(is_triangle_at(drawn(import_bytes(text.substr(text.find('\n')))), dmat4(1)));
 }
 
@@ -92,7 +93,7 @@ TEST(FbxLegacy, Version5800RestsAsInItsCurrentTake) {
         return model(name, channel("Transform", triple("T", x, 0, 0)));
     };
     const Imported imported =
-        import_file(legacy(model("Model::A", mesh) + model("Model::B", "") + placed("Model::C", 700),
+        import_file(legacy(model("Model::A", swapped_triangle) + model("Model::B", "") + placed("Model::C", 700),
                            R"(Current: "Second" )" + take("First", placed("Model::A", 100) + placed("Model::B", 500)) +
                                take("Second", placed("Model::A", 200) + placed("Model::C", 900)),
                            5800));
@@ -103,7 +104,7 @@ TEST(FbxLegacy, Version5800RestsAsInItsCurrentTake) {
 
 TEST(FbxLegacy, TakesPlayAtTheRateInTheSettings) {
     const Imported imported = import_file(
-        legacy(model("A", mesh),
+        legacy(model("A", swapped_triangle),
                take("Go", model("A", channel("Transform", channel("T", channel("Y", linear_keys(0, 400))))))));
     EXPECT_EQ(imported.scene.clips.at(0).take, "Go");
     EXPECT_EQ(imported.scene.clips[0].frame_rate, 1);
@@ -142,12 +143,12 @@ TEST(FbxLegacy, TheCountOfNormalsGivesTheirMappingAndTheVersionBreaksATie) {
         EXPECT_EQ(normals(two_faces + xyz + ", 1,0,0", version), "xyzzyx");
         EXPECT_EQ(normals(two_faces + xyz + ", 1,0,0, 1,0,0, 0,1,0", version), "xyzxxy");
     }
-    EXPECT_EQ(normals(mesh + xyz, 5000), "xzy");
-    EXPECT_EQ(normals(mesh + xyz, 5800), "xyz");
+    EXPECT_EQ(normals(swapped_triangle + xyz, 5000), "xzy");
+    EXPECT_EQ(normals(swapped_triangle + xyz, 5800), "xyz");
 }
 
 TEST(FbxLegacy, UvsAndColoursAreByCornerOrByPoint) {
-    const Scene scene = import_file(legacy(model("A", mesh + R"(
+    const Scene scene = import_file(legacy(model("A", swapped_triangle + R"(
         GeometryUVInfo: { MappingInformationType: "ByPolygon" TextureUV: 0,0, 1,2 TextureUVVerticeIndex: 1,0,1 }
         VertexColorInfo: { MappingInformationType: "ByVertice" Colors: 1,0,0,1, 0,1,0,1, 0,0,1,0 })")))
                             .scene;
@@ -161,10 +162,11 @@ TEST(FbxLegacy, AMaterialThatModelsRepeatIsStoredOnce) {
     const std::string glass = R"(Material: "A" { ShadingModel: "phong" Diffuse: 0,0.5,1 Specular: 0.25,0.25,0.25
                                                  Emissive: 1,0,0 Shininess: 8 Alpha: 0.5 } )";
     const std::string other = R"(Material: "A" { Diffuse: 1,1,0 } )";
-    const Scene scene = import_file(legacy(model("A", two_faces + glass + other +
-                                                          R"(MaterialAssignation: "ByPolygon" Materials: 1,0)") +
-                                           model("B", mesh + glass + R"(MaterialAssignation: "AllSame" Materials: 0)")))
-                            .scene;
+    const Scene scene =
+        import_file(
+            legacy(model("A", two_faces + glass + other + R"(MaterialAssignation: "ByPolygon" Materials: 1,0)") +
+                   model("B", swapped_triangle + glass + R"(MaterialAssignation: "AllSame" Materials: 0)")))
+            .scene;
     ASSERT_EQ(scene.materials.size(), 2U);
     const SceneMaterial& shared = *materials_of_faces(scene, 1).at(0);
     EXPECT_EQ(materials_of_faces(scene, 0).at(1), &shared);
@@ -174,11 +176,12 @@ TEST(FbxLegacy, AMaterialThatModelsRepeatIsStoredOnce) {
 }
 
 TEST(FbxLegacy, TexturesBelongToPolygonsAndMayBeEmbedded) {
-    const File file = legacy(R"(Media: { Video: { Clip: "Bark" { Filename: "bark.png" Content: "QUJD" } } })" +
-                             model("A", two_faces + R"(Material: "M" { Diffuse: 1,1,1 }
+    const File file =
+        legacy(R"(Media: { Video: { Clip: "Bark" { Filename: "bark.png" Content: "QUJD" } } })" +
+               model("A", two_faces + R"(Material: "M" { Diffuse: 1,1,1 }
         Texture: "Leaf" { FileName: "leaf.png" Scaling: 2,3,1 WrapU: 1 } Texture: "Bark" { Media: "Bark" }
         TextureMode: "ByPolygon" TextureId: 1,0)") +
-                             model("B", mesh + R"(Texture: "Leaf" { FileName: "leaf.png" Scaling: 2,3,1 WrapU: 1 })"));
+               model("B", swapped_triangle + R"(Texture: "Leaf" { FileName: "leaf.png" Scaling: 2,3,1 WrapU: 1 })"));
     const Scene scene = import_file(file).scene;
     const SceneTexture& bark = materials_of_faces(scene, 0).at(0)->textures.at(0);
     const SceneTexture& leaf = materials_of_faces(scene, 0).at(1)->textures.at(0);
@@ -194,17 +197,18 @@ TEST(FbxLegacy, LinksSkinTheirModel) {
     const std::string link = R"(Link: "Bone" { Indexes: 0,1,2 Weights: 1,1,1
         Transform: 1,0,0,0, 0,1,0,0, 0,0,1,0, -100,0,0,1 TransformLink: 1,0,0,0, 0,1,0,0, 0,0,1,0, 100,0,0,1 })";
     const Imported imported = import_file(
-        legacy(model("A", mesh + link) + model("Bone", channel("Transform", triple("T", 100, 0, 0))),
+        legacy(model("A", swapped_triangle + link) + model("Bone", channel("Transform", triple("T", 100, 0, 0))),
                take("Go", model("Bone", channel("Transform", channel("R", channel("Z", linear_keys(0, 180))))))));
     EXPECT_TRUE(is_triangle_at(drawn(imported), dmat4(1)));
     EXPECT_TRUE(is_triangle_at(drawn(imported, 1), move(1, 0, 0) * turn(0, 0, 90) * move(-1, 0, 0)));
 }
 
 TEST(FbxLegacy, AShapesChannelHasASuffix) {
-    const Scene scene = import_file(legacy(model("A", mesh + R"(Shape: "Wide" { Indexes: 2 Vertices: 100,0,0 })" +
-                                                          channel("Wide (Shape)", "Default: 25")),
-                                           take("Go", model("A", channel("Wide (Shape)", linear_keys(0, 100))))))
-                            .scene;
+    const Scene scene =
+        import_file(legacy(model("A", swapped_triangle + R"(Shape: "Wide" { Indexes: 2 Vertices: 100,0,0 })" +
+                                          channel("Wide (Shape)", "Default: 25")),
+                           take("Go", model("A", channel("Wide (Shape)", linear_keys(0, 100))))))
+            .scene;
     EXPECT_EQ(scene.morphs.at(0).name, "Wide");
     EXPECT_EQ(scene.morphs[0].default_weight, 0.25F);
     EXPECT_EQ(scene.meshes.at(0).targets.at(0).deltas[0].index, 2U);
@@ -213,7 +217,7 @@ TEST(FbxLegacy, AShapesChannelHasASuffix) {
 }
 
 TEST(FbxLegacy, WhatIsLeftOutIsReported) {
-    EXPECT_THAT(import_file(legacy(model("A", mesh + "GeometryLayer: { UVCount: 0 }") + model("A", "") +
+    EXPECT_THAT(import_file(legacy(model("A", swapped_triangle + "GeometryLayer: { UVCount: 0 }") + model("A", "") +
                                    model("B", "NurbVersion: 200")))
                     .warnings,
                 ElementsAre(HasSubstr("layers of textures and UVs"), HasSubstr("has the name of an earlier object"),
@@ -223,7 +227,8 @@ TEST(FbxLegacy, WhatIsLeftOutIsReported) {
 TEST(FbxLegacy, FaultsAreNamedWithTheirLine) {
     EXPECT_THAT(error_of(legacy(model("A", R"(Children: "B")") + model("B", R"(Children: "A")"))),
                 HasSubstr("its own ancestor"));
-    EXPECT_THAT(error_of(legacy(model("A", mesh + "GeometryUVInfo: { TextureUV: 0,0 TextureUVVerticeIndex: 0,0,7 }"))),
+    EXPECT_THAT(error_of(legacy(
+                    model("A", swapped_triangle + "GeometryUVInfo: { TextureUV: 0,0 TextureUVVerticeIndex: 0,0,7 }"))),
                 AllOf(HasSubstr("model.fbx:11:"), HasSubstr("holds the index 7")));
     EXPECT_THAT(error_of(as_text(legacy(model("A", channel("Visibility", "Default: 1,5"))))),
                 HasSubstr("decimal commas"));

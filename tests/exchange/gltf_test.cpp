@@ -207,8 +207,16 @@ TEST_F(GltfIn, TakesAWebpImageWhereATextureHasNoOther) {
         return files.at(info("out/a.kmesh")["materials"][0]["textures"]["diffuse"]);
     };
     EXPECT_THAT(diffuse({saved(gltf)}), HasSubstr("WEBPVP8L"));
+    constexpr std::size_t dds_header_size = 148;
+    const auto blocks = [&] { return diffuse({"a.glb", "--textures", "dds"}).substr(dds_header_size); };
+    const std::string from_webp = blocks();
+
+    std::string tga("\0\0\2\0\0\0\0\0\0\0\0\0\4\0\4\0\x18\0", 18);
+    for (int texel = 0; texel < 16; ++texel) tga += "\x32\x64\xC8";
+    write("art/brick.tga", tga);
     gltf.json["textures"][0]["source"] = 1;
-    EXPECT_EQ(diffuse({saved(gltf)}), tga_image(1));
+    EXPECT_EQ(diffuse({saved(gltf)}), tga);
+    EXPECT_EQ(blocks(), from_webp);
 }
 
 TEST_F(GltfIn, RefusesARequiredExtensionByNameAndWarnsOfAnOptionalOne) {

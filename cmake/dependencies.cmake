@@ -31,6 +31,13 @@ block()
 endblock()
 target_link_libraries(PkgConfig::images INTERFACE PkgConfig::deflate)
 
+# Static on Windows. Debian has only a shared library, which kiln loads when it needs ASTC.
+if(WIN32)
+    pkg_check_modules(astcenc QUIET IMPORTED_TARGET astcenc)
+else()
+    find_package(astcenc QUIET)
+endif()
+
 # Highway's headers alone: its shared library calibrates a timer on loading, which triples the time for a small file.
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 add_library(highway_headers INTERFACE)

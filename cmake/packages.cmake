@@ -14,8 +14,8 @@ else()
     set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
         "kiln cooks models into meshes, clips and textures that a GPU takes as they are.\nA C++ runtime opens and plays them.")
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-    # The viewer opens these as it runs, so dpkg-shlibdeps cannot see them.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libgl1, libgl1-mesa-dri")
+    # The programs open these as they run, so dpkg-shlibdeps cannot see them.
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libastcenc3d, libegl1, libgl1, libgl1-mesa-dri")
     # What kiln::decompress and kiln::cook link to.
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS
         "libdeflate-dev, libdraco-dev, libfmt-dev, libmeshoptimizer-dev, libpugixml-dev, libtbb-dev, libutf8proc-dev, libuv1-dev")

@@ -14,6 +14,16 @@ target_include_directories(kiln_texture SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 list(FILTER codecs INCLUDE REGEX "_encode\\.cpp$")
 set_source_files_properties(${codecs} PROPERTIES COMPILE_OPTIONS $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Debug>>:-O2>)
 
+if(NOT astcenc_FOUND)
+    message(WARNING "astcenc was not found, so this kiln will have no ASTC codecs")
+elseif(WIN32)
+    target_compile_definitions(kiln_texture PRIVATE KILN_ASTC)
+    target_link_libraries(kiln_texture PRIVATE PkgConfig::astcenc)
+else()
+    target_compile_definitions(kiln_texture PRIVATE KILN_ASTC KILN_ASTCENC_SONAME="$<TARGET_SONAME_FILE_NAME:astcenc::astcenc>")
+    target_include_directories(kiln_texture SYSTEM PRIVATE $<TARGET_PROPERTY:astcenc::astcenc,INTERFACE_INCLUDE_DIRECTORIES>)
+endif()
+
 # Image files, filters and containers.
 target_sources(kiln_texture PRIVATE
     container.cpp cube_map.cpp light.cpp resample.cpp write_dds.cpp write_ktx2.cpp

@@ -26,21 +26,23 @@ struct BlockGrid {
     /// Copies blocks from `first` on, until `out` is full. Texels beyond an edge repeat the edge.
     void gather(std::size_t first, std::span<std::remove_const_t<T>> out) const {
         std::size_t left = first % across * block.width, top = first / across * block.height;
-        for (auto* to = out.data(); to != out.data() + out.size();) {
-            const std::size_t columns = std::min<std::size_t>(block.width, width - left);
-            for (std::size_t y = top; y < top + block.height; ++y, to += block.width) {
-                const T* from = texels.data() + std::min(y, height - 1) * width + left;
-                if (columns == 4 && block.width == 4) {
-                    std::memcpy(to, from, 4 * sizeof(T));  // A fixed size is one move.
-                } else {
-                    std::fill_n(std::copy_n(from, columns, to), block.width - columns, from[columns - 1]);
-                }
-            }
-            left += block.width;
-            if (left >= width) {
-                left = 0;
-                top += block.height;
-            }
+        for (auto* to = out.data(); to != out.data() + out.size(); top += block.height, left = 0) {
+            const std::size_t count =
+                std::min(across - left / block.width, static_cast<std::size_t>(out.data() + out.size() - to) / area);
+            for (std::size_t y = 0; y < block.height; ++y)
+                gather_row(texels.data() + std::min(top + y, height - 1) * width, left, count, to + y * block.width);
+            to += count * area;
+        }
+    }
+
+    /// Copies one row of texels into `count` blocks.
+    void gather_row(const T* row, std::size_t left, std::size_t count, std::remove_const_t<T>* to) const {
+        // The usual blocks are one move each.
+        const std::size_t usual = block.width == 4 && area == 16 ? std::min(count, (width - left) / 4) : 0;
+        for (std::size_t i = 0; i < usual; ++i) std::memcpy(to + 16 * i, row + left + 4 * i, 4 * sizeof(T));
+        for (std::size_t i = usual; i < count; ++i) {
+            for (std::size_t x = 0; x < block.width; ++x)
+                to[i * area + x] = row[std::min(left + i * block.width + x, width - 1)];
         }
     }
 

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "codecs/bptc.hpp"
+#include "codecs/widened.hpp"
 #include "texture/pixels.hpp"
 
 namespace kiln::offline::bc7 {
@@ -38,11 +39,6 @@ inline constexpr std::array<Mode, 8> modes{{
     {1, 0, 0, 0, 7, 7, PBits::each_endpoint, 4, 0},
     {2, 6, 0, 0, 5, 5, PBits::each_endpoint, 2, 0},
 }};
-
-/// Widens a value of four to eight bits to eight, by repeating its highest bits.
-inline std::uint8_t widened(unsigned value, unsigned bits) {
-    return static_cast<std::uint8_t>(value << (8 - bits) | value >> (2 * bits - 8));
-}
 
 /// Returns the channel that changes places with alpha.
 inline std::size_t rotated_channel(unsigned rotation) {

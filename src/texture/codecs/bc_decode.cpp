@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "codecs/unit_normal.hpp"
+#include "codecs/widened.hpp"
 #include "texture/codec.hpp"
 
 namespace kiln::offline {
@@ -19,8 +20,7 @@ void decode_colors(std::uint64_t bits, bool is_bc1, DecodedBlock block) {
     const std::array<unsigned, 2> ends{static_cast<std::uint16_t>(bits), static_cast<std::uint16_t>(bits >> 16)};
     std::array<Texel, 4> palette{};
     for (std::size_t i = 0; i < 2; ++i) {
-        palette[i] = {interpolate(0, 255, ends[i] >> 11, 31), interpolate(0, 255, ends[i] >> 5 & 63, 63),
-                      interpolate(0, 255, ends[i] & 31, 31), 255};
+        palette[i] = {widened(ends[i] >> 11, 5), widened(ends[i] >> 5 & 63, 6), widened(ends[i] & 31, 5), 255};
     }
     const unsigned steps = is_bc1 && ends[0] <= ends[1] ? 2 : 3;
     for (unsigned step = 1; step < steps; ++step) {

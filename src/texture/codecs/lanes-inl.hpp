@@ -80,12 +80,19 @@ using Words = std::array<IntLanes, 16>;
 
 /// Loads the blocks with these numbers, of which there are one to lane_count. Spare lanes repeat the last.
 HWY_INLINE void load_blocks(std::span<const Texel> texels, std::span<const std::size_t> numbers, Words& words) {
-    std::array<Numbers, 16> columns;
-    for (std::size_t lane = 0; lane < lane_count; ++lane) {
-        const Texel* block = &texels[16 * numbers[std::min(lane, numbers.size() - 1)]];
-        for (std::size_t i = 0; i < 16; ++i) hwy::CopyBytes<4>(&block[i], &columns[i][lane]);
+    std::array<std::int32_t, 16 * lane_count> gathered;
+    for (std::size_t lane = 0; lane < lane_count; ++lane)
+        hwy::CopyBytes<16 * sizeof(Texel)>(&texels[16 * numbers[std::min(lane, numbers.size() - 1)]],
+                                           &gathered[16 * lane]);
+    // Dealing the words out to four piles, twice, transposes them.
+    std::array<std::array<std::int32_t, 4 * lane_count>, 4> piles;
+    for (std::size_t i = 0; i < 4; ++i) {
+        std::array<IntLanes, 4> dealt;
+        hn::LoadInterleaved4(Ints(), &gathered[4 * lane_count * i], dealt[0], dealt[1], dealt[2], dealt[3]);
+        for (std::size_t x = 0; x < 4; ++x) hn::StoreU(dealt[x], Ints(), &piles[x][lane_count * i]);
     }
-    for (std::size_t i = 0; i < 16; ++i) words[i] = hn::LoadU(Ints(), columns[i].data());
+    for (std::size_t x = 0; x < 4; ++x)
+        hn::LoadInterleaved4(Ints(), piles[x].data(), words[x], words[4 + x], words[8 + x], words[12 + x]);
 }
 
 HWY_INLINE void extract_channel(const Words& words, std::size_t channel, Plane& plane) {

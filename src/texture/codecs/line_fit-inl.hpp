@@ -82,6 +82,15 @@ HWY_INLINE void take_where(Mask mask, const Ends<N>& from, Ends<N>& to) {
     take_where(mask, from.to, to.to);
 }
 
+/// GCC copies a struct in halves of vectors, and loading a whole vector from those then stalls. Or() keeps them whole.
+template <std::size_t N>
+HWY_INLINE void copy_lanes(const Ends<N>& from, Ends<N>& to) {
+    for (std::size_t k = 0; k < N; ++k) {
+        to.from[k] = hn::Or(from.from[k], from.from[k]);
+        to.to[k] = hn::Or(from.to[k], from.to[k]);
+    }
+}
+
 template <std::size_t N>
 HWY_INLINE void keep_better(const Line<N>& line, Line<N>& best) {
     const Mask better = line.error < best.error;
@@ -175,7 +184,12 @@ HWY_INLINE Ends<1> value_range(const Plane& values) {
 /// Returns a goal for texels that lie evenly between these ends.
 template <std::size_t N>
 HWY_INLINE Goal<N> first_goal(const Ends<N>& ends) {
-    return {ends, splat(1), splat(0.4F), splat(1)};
+    Goal<N> goal;
+    copy_lanes(ends, goal.ends);
+    goal.from_weight = splat(1);
+    goal.shared_weight = splat(0.4F);
+    goal.to_weight = splat(1);
+    return goal;
 }
 
 /// Where an index puts a texel.
@@ -215,7 +229,9 @@ Line<N> choose_indices(const Subset<N>& subset, const Ends<N>& ends, const Palet
         misses[k] = shared_misses[k] = zero;
     }
     const Lanes scale = quotient(last, dot(direction, direction));
-    Line<N> line{ends, {zero, zero, zero, zero}, zero};
+    Line<N> line;
+    copy_lanes(ends, line.ends);
+    for (Lanes& row : line.rows) row = zero;
     Lanes error = zero, count = splat(subset.members ? 0 : 16), shares = zero, squared_shares = zero;
     for (std::size_t i = 16; i-- > 0;) {
         const Color<N> offset = offset_of(subset, i, ends.from);
@@ -260,11 +276,13 @@ Line<N> choose_indices(const Subset<N>& subset, const Ends<N>& ends, const Palet
     const Lanes from_weight = count - shares - shares + squared_shares + pull, to_weight = squared_shares + pull;
     const Lanes shared_weight = shares - squared_shares;
     const Lanes inverse = quotient(splat(1), from_weight * to_weight - shared_weight * shared_weight);
-    *next = {ends, from_weight, shared_weight, to_weight};
+    next->from_weight = from_weight;
+    next->shared_weight = shared_weight;
+    next->to_weight = to_weight;
     for (std::size_t k = 0; k < N; ++k) {
         const Lanes from_misses = misses[k] - shared_misses[k];
-        next->ends.from[k] += (from_misses * to_weight - shared_misses[k] * shared_weight) * inverse;
-        next->ends.to[k] += (shared_misses[k] * from_weight - from_misses * shared_weight) * inverse;
+        next->ends.from[k] = ends.from[k] + (from_misses * to_weight - shared_misses[k] * shared_weight) * inverse;
+        next->ends.to[k] = ends.to[k] + (shared_misses[k] * from_weight - from_misses * shared_weight) * inverse;
     }
     return line;
 }

@@ -26,7 +26,8 @@ enum class TextureUsage : std::uint8_t {
 enum class Effort : std::uint8_t { fast, normal, best };
 
 struct EncodeOptions {
-    /// The channel that an alpha test reads, if any. Its values should stay on their side of the cutoff.
+    /// The channel that an alpha test reads, if any. Every BC codec keeps its values on their side of the cutoff, and
+    /// BC1 makes the texels clear whose alpha fails.
     std::optional<std::size_t> alpha_test_channel = {};
     unsigned cutoff = alpha_test_cutoff;  ///< The lowest value that passes, from 1 to 255.
     Effort effort = Effort::normal;
@@ -40,22 +41,11 @@ using BlockDecoder = void(std::span<const char> blocks, std::span<Texel> texels)
 using HdrBlockEncoder = void(std::span<const HalfTexel> texels, const EncodeOptions& options, std::span<char> blocks);
 using HdrBlockDecoder = void(std::span<const char> blocks, std::span<HalfTexel> texels);
 
-/// One row of the table in codec_table.cpp. An identifier that does not exist is zero or empty.
+/// One row of the table in codec_table.cpp.
 struct Codec {
     struct Block {
         std::uint32_t width, height;  ///< In texels. An uncompressed codec has blocks of one texel.
         std::uint32_t bytes;
-    };
-    struct Dxgi {
-        std::uint32_t linear = 0, srgb = 0, typeless = 0;
-    };
-    struct Vulkan {
-        std::uint32_t linear = 0, srgb = 0;
-    };
-    struct OpenGl {
-        std::uint32_t linear = 0, srgb = 0;  ///< Internal formats.
-        const char* extension = nullptr;     ///< Null if the formats are in core OpenGL 3.3.
-        std::uint32_t format = 0, type = 0;  ///< For glTexImage2D, if the codec is uncompressed.
     };
 
     /// Where a 64-bit word of a block keeps the indices of its four rows of texels.
@@ -73,11 +63,6 @@ struct Codec {
     BlockDecoder* decode;            ///< An HDR codec's gives to_srgb8() of each texel.
     HdrBlockEncoder* encode_hdr = nullptr;
     HdrBlockDecoder* decode_hdr = nullptr;
-    std::array<std::string_view, 2> four_ccs = {};  ///< For DDS. kiln writes the first and reads both.
-    std::array<std::uint32_t, 4> bit_masks = {};    ///< For DDS: red, green, blue and alpha in an uncompressed texel.
-    Dxgi dxgi = {};
-    Vulkan vulkan = {};
-    OpenGl opengl = {};
     std::array<RowBits, 2> row_bits = {};  ///< For each word. Zero if a block's rows cannot be reordered as bits.
 
     bool is_compressed() const { return block.height > 1; }

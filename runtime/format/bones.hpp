@@ -29,7 +29,7 @@ struct BonesRecord {
 struct JointLink {
     static constexpr float link_mark = -0x1p127F;
 
-    Float3 pivot;       ///< The point that the joint's palette entry takes to the joint's origin.
+    Float3 pivot;       ///< The point that the joint turns about, before its palette entry is applied.
     float parent = -1;  ///< The palette entry of the nearest ancestor that has one.
     float mark = link_mark;
     float depth = 0;  ///< The number of parents above.

@@ -69,21 +69,42 @@ void collapse_hidden(const Model& model, const Pose& pose, std::span<Matrix> pal
     }
 }
 
-std::vector<format::JointLink> links_of(const Model& model) {
+/// Marks the nodes whose rotations differ between two poses by more than compression explains.
+void mark_turned(const Pose& a, const Pose& b, std::vector<bool>& turned) {
+    for (std::size_t i = 0; i < turned.size(); ++i) {
+        const Float4 turn = multiply(a.transforms()[i].rotation, conjugate(b.transforms()[i].rotation));
+        if (length({turn.x, turn.y, turn.z}) > 0.005F) turned[i] = true;
+    }
+}
+
+/// `turned` has, for each clip, the nodes that it turns away from the pose `first`.
+std::vector<format::JointLink> links_of(const Model& model, const Pose& first,
+                                        std::span<const std::vector<bool>> turned) {
     const std::span<const Joint> joints = model.joints();
     // A node's first entry is a skin's if it has any, and so is never collapsed.
     std::vector<float> entries(model.nodes().size(), -1);
     for (std::size_t i = joints.size(); i-- > 0;) entries[joints[i].node] = static_cast<float>(i);
     std::vector<format::JointLink> by_node(entries.size()), links;
+    // A node that never turns, such as a mesh on a hinge that has no entry, pivots where its parent does.
+    std::vector<std::size_t> hinges(entries.size());
     for (std::size_t node = 0; node < by_node.size(); ++node) {
-        if (model.nodes()[node].parent < 0) continue;
-        const auto parent = static_cast<std::size_t>(model.nodes()[node].parent);
+        hinges[node] = node;
+        if (first.parents()[node] < 0) continue;
+        const auto parent = static_cast<std::size_t>(first.parents()[node]);
         by_node[node] = by_node[parent];
-        if (entries[parent] >= 0)
-            by_node[node] = {.pivot = {}, .parent = entries[parent], .depth = by_node[parent].depth + 1};
+        if (entries[parent] >= 0) {
+            by_node[node].parent = entries[parent];
+            ++by_node[node].depth;
+        } else if (std::ranges::none_of(turned, [node](const std::vector<bool>& clip) { return clip[node]; })) {
+            hinges[node] = hinges[parent];
+        }
     }
     for (const Joint& joint : joints) {
-        links.emplace_back(by_node[joint.node]).pivot = translation_of(kiln::inverse(joint.inverse_bind));
+        const Matrix to_joint = kiln::inverse(first.matrices()[joint.node]);
+        const Float3 hinge = hinges[joint.node] == joint.node
+                                 ? Float3{}
+                                 : translation_of(to_joint * first.matrices()[hinges[joint.node]]);
+        links.emplace_back(by_node[joint.node]).pivot = transform_point(kiln::inverse(joint.inverse_bind), hinge);
     }
     return links;
 }
@@ -119,19 +140,24 @@ Buffer<char> write_bones(const Model& model, std::span<const Animation> animatio
         texels = file.reserve(format::texels_tag, rows * row_bytes, sizeof(Matrix));
     });
     const auto row = [&](std::size_t number) { return container.at(texels + number * row_bytes); };
+    Pose first(model);
+    animations.front().sample(0, first);
+    first.update();
+    std::vector turned(animations.size(), std::vector<bool>(model.nodes().size()));
     parallel_tasks(animations.size(), [&](std::size_t i) {
         Pose pose(model);
         std::vector<Matrix> palette;
         for (std::size_t k = 0; k < times[i].size(); ++k) {
             animations[i].sample(times[i][k], pose);
             pose.update();
+            mark_turned(first, pose, turned[i]);
             palette.assign(pose.palette().begin(), pose.palette().end());
             if (!animations[i].clip().visibility_tracks().empty()) collapse_hidden(model, pose, palette);
             std::memcpy(row(first_rows[i] + k), palette.data(), row_bytes);
         }
     });
     std::fill(row(first_rows.back()), row(rows - 1), '\0');
-    std::ranges::copy(std::as_bytes(std::span<const format::JointLink>(links_of(model))),
+    std::ranges::copy(std::as_bytes(std::span<const format::JointLink>(links_of(model, first, turned))),
                       reinterpret_cast<std::byte*>(row(rows - 1)));
     return container.finish();
 }

@@ -175,11 +175,13 @@ TEST_F(Playing, TheShadersRecordAndItsMixOfFourRows) {
 TEST(BoneTexture, AFadeGivesThePoseThatBlendingLocalTransformsGives) {
     Scene scene = chain(5);
     scene.nodes.push_back({"sword", 3, {.translation = {0.2F, 0, 0}}});
-    add_mesh(scene, 6, {{0, 0, 0}, {0.1F, 0, 0}, {0, 0.1F, 0}});
+    scene.nodes.push_back({"hinge", 1, {.translation = {0, 0, 0.2F}}});
+    scene.nodes.push_back({"door", 7, {.translation = {0.3F, 0.1F, 0}}});
+    for (const std::uint32_t node : {6U, 8U}) add_mesh(scene, node, {{0, 0, 0}, {0.1F, 0, 0}, {0, 0.1F, 0}});
     std::ranges::reverse(scene.instances[0].skin);
     Character character(std::move(scene));
     for (const float degrees : {0.0F, 90.0F, -170.0F}) {
-        character.add(clip_of(character.cooked, {0, 1, 2, 3, 4, 6}, 1, [=](std::uint32_t node, float, Trs& t) {
+        character.add(clip_of(character.cooked, {0, 1, 2, 3, 4, 6, 7}, 1, [=](std::uint32_t node, float, Trs& t) {
             t.rotation = turn(degrees, {1, static_cast<float>(node % 3), 0.3F});
             t.translation.z = degrees / 1000;
             if (node == 2) t.scale = glm::vec3(-1, 1, 1) * (1 + degrees / 500);

@@ -11,6 +11,7 @@ endfunction()
 
 kiln_bench(assimp_recipe assimp::assimp)
 kiln_bench(cache_misses kiln::runtime meshoptimizer::meshoptimizer)
+kiln_bench(characters kiln::runtime benchmark::benchmark)
 kiln_bench(decompress kiln::decompress benchmark::benchmark)
 kiln_bench(encode_blocks kiln_texture)
 kiln_bench(open_model kiln::runtime benchmark::benchmark)

@@ -223,6 +223,16 @@ void use_everything(const Model& model, const Clip& clip) {
     player.fade_to(*animation, 1, Repeat::once);
     player.advance(0.4F);
     require(player.sample(pose), "a player plays");
+    const std::string_view sync = clip.events().empty() ? "" : clip.events()[0].name;
+    if (const Result<BlendSpace> space = BlendSpace::make({{*animation, 0}, {*animation, 1}}, sync)) {
+        Layer layer;
+        layer.set_position(0.3F);
+        layer.fade_to(*space, 1);
+        for (const float loops : {2.5F, -1.25F}) {
+            layer.advance(loops * clip.duration(), [](const PlayedEvent& event) { touch(event.name); });
+        }
+        require(player.sample(pose, {&layer}), "a layer plays");
+    }
     skin(model, pose);
 }
 

@@ -43,6 +43,7 @@ public:
         for (std::size_t take = 0; take < takes_.size(); ++take) plan(take);
         // A clip that is left out may still be the base of an additive one, so the bases come first.
         std::vector<const RawClip*> bases;
+        bases.reserve(plans_.size());
         for (const PlannedClip& planned : plans_) {
             bases.push_back(planned.settings.additive && !planned.settings.skip ? other_base(planned) : nullptr);
         }

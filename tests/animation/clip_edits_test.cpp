@@ -12,8 +12,6 @@ using testing::ElementsAre;
 using testing::FloatNear;
 using testing::IsEmpty;
 
-enum FigureJoint : std::uint32_t { root, hips, spine, head, left_thigh, left_foot = 6, right_thigh, right_foot = 9 };
-
 /// In model space.
 struct Stance {
     glm::vec3 hips{0, 1, 0};
@@ -51,6 +49,8 @@ Stance walking(float time) {
 
 class Figure : public testing::Test {
 protected:
+    enum JointIndex : std::uint32_t { root, hips, spine, head, left_thigh, left_foot = 6, right_thigh, right_foot = 9 };
+
     Figure() {
         const Trs rise{.translation = {0, 0.3F, 0.05F}}, drop{.translation = {0, -0.45F, 0}};
         scene.nodes = {{"Root"},

@@ -1,4 +1,7 @@
 // [[clip]], from kiln.toml to the cooked files. The robot idles for 2 s, and walks 1.2 m in 1 s.
+#include <array>
+#include <sstream>
+
 #include "builds.hpp"
 
 namespace kiln::test {
@@ -88,6 +91,23 @@ additive = { file = ".base/Pose.fbx" }
     add_sample("robot/Robot.fbx", "art/.base/Pose.fbx");
     EXPECT_THAT(with(rules).err, HasSubstr(".base/Pose.fbx has several clips"));
     EXPECT_EQ(read("out/Wave@Wave.kclip"), same);
+}
+
+TEST_F(ClipRules, AnAdditiveClipIsExportedOnTopOfTheRestPose) {
+    write("art/kiln.toml", "[[clip]]\nmatch = 'Walk'\nadditive = true\n");
+    rebuilt();
+    const auto first_vertex = [&](const Arguments& more) {
+        Arguments arguments{"export", "out/Robot.kmesh", "-o", "posed.obj"};
+        arguments.insert(arguments.end(), more.begin(), more.end());
+        EXPECT_EQ(kiln(arguments).status, 0);
+        const std::string text = read("posed.obj");
+        std::array<double, 3> point{};
+        std::istringstream(text.substr(text.find("\nv ") + 3, 100)) >> point[0] >> point[1] >> point[2];
+        return point;
+    };
+    const std::array<double, 3> rest = first_vertex({});
+    EXPECT_THAT(first_vertex({"--clip", "Walk"}), testing::Pointwise(testing::DoubleNear(2e-4), rest));
+    EXPECT_NEAR(first_vertex({"--clip", "Walk", "--time", "1"})[2], rest[2] + 1.2, 1e-3);
 }
 
 TEST_F(ClipRules, ABoneTextureFollowsTheRulesOfEverySourceInIt) {

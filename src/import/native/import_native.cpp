@@ -150,6 +150,9 @@ Opened<Model> model_beside(const Clip& clip, const Source& source) {
 Scene import_native(const Source& source, const ImportOptions& options, Warnings& /*warnings*/) {
     std::optional<Opened<Clip>> clip;
     if (source.extension == ".kclip") clip = open_input<Clip>(source.input);
+    if (clip && clip->view.additive()) {
+        throw Failure({Code::nothing_to_cook, "an additive clip holds no whole poses", "convert the clip's source"});
+    }
     const Opened<Model> opened = clip ? model_beside(clip->view, source) : open_input<Model>(source.input);
     const Model& model = opened.view;
 

@@ -83,14 +83,6 @@ make_headers() {
     headers xxhash libxxhash-dev include/xxhash.h
 }
 
-make_astcenc() {
-    enter astc-encoder
-    by_hand astcenc g++ "-ffp-contract=off -DASTCENC_SSE=20 -DASTCENC_AVX=0 -DASTCENC_NEON=0 -DASTCENC_POPCNT=0 -DASTCENC_F16C=0" \
-        Source/astcenc_*.cpp
-    cp Source/astcenc.h "$prefix/include"
-    describe astcenc "" -lastcenc
-}
-
 make_deflate() {
     enter libdeflate
     by_hand deflate gcc -I. lib/*.c lib/x86/*.c
@@ -224,7 +216,7 @@ make_runtimes() {
     for text in Apache-2.0 GPL-3; do cp "/usr/share/common-licenses/$text" "$prefix/share/licences/$text.txt"; done
 }
 
-for name in headers runtimes astcenc deflate draco fmt meshoptimizer pugixml tbb utf8proc uv stb glfw epoxy imgui gtest zlib assimp; do
+for name in headers runtimes deflate draco fmt meshoptimizer pugixml tbb utf8proc uv stb glfw epoxy imgui gtest zlib assimp; do
     [ ! -e "$work/done/$name" ] || continue
     echo "Building $name for Windows; see $work/$name.log"
     rm -rf "$work/source"

@@ -10,9 +10,13 @@ kiln_layer(texture
     PRIVATE highway_headers PkgConfig::deflate)
 target_include_directories(kiln_texture SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 
-# Unoptimised vector code is 50 times as slow, and many tests cook a texture.
-list(FILTER codecs INCLUDE REGEX "_encode\\.cpp$")
-set_source_files_properties(${codecs} PROPERTIES COMPILE_OPTIONS $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Debug>>:-O2>)
+# Unoptimised vector code is 50 times as slow, and many tests cook a texture. UBSan's checks of pointers would triple
+# the time to compile it, and AddressSanitizer still checks each access.
+if(NOT MSVC)
+    list(FILTER codecs INCLUDE REGEX "_encode\\.cpp$")
+    set_source_files_properties(${codecs} PROPERTIES
+        COMPILE_OPTIONS "$<$<CONFIG:Debug>:-O2>;-fno-sanitize=null,alignment,object-size,pointer-overflow")
+endif()
 
 if(NOT astcenc_FOUND)
     message(WARNING "astcenc was not found, so this kiln will have no ASTC codecs")

@@ -122,7 +122,7 @@ float3x4 kiln_blend_about(float3x4 a, float3x4 b, float3 pivot, float ratio) {
 // and each of its ancestors relative to the parent, so that limbs keep their length.
 float3x4 kiln_joint(Texture2DArray<float4> bones, KilnBoneState state, uint joint) {
     float3x4 mixed = kiln_baked_frames(bones, state.current, joint);
-    [branch] if (state.fade != 0.0) {
+    if (state.fade != 0.0) {
         float3x4 from = mixed, to = kiln_baked_frames(bones, state.next, joint);
         uint width, height, layers;
         bones.GetDimensions(width, height, layers);
@@ -150,10 +150,13 @@ float3x4 kiln_joint(Texture2DArray<float4> bones, KilnBoneState state, uint join
     return mixed;
 }
 
+// Not unrolled: Wine's compiler refuses to unroll a loop around another loop.
 float3x4 kiln_skin(Texture2DArray<float4> bones, KilnBoneState state, uint4 joints, float4 weights) {
     float3x4 sum = (float3x4)0.0;
-    [unroll] for (int i = 0; i < 4; ++i) {
-        if (weights[i] != 0.0) sum += kiln_joint(bones, state, joints[i]) * weights[i];
+    [loop] for (int i = 0; i < 4; ++i) {
+        if (weights.x != 0.0) sum += kiln_joint(bones, state, joints.x) * weights.x;
+        joints = joints.yzwx;
+        weights = weights.yzwx;
     }
     return sum;
 }
@@ -199,8 +202,10 @@ KilnDualSum kiln_dual_skin(KilnDualSum sum, Buffer<float4> palette, uint4 joints
 
 KilnDualSum kiln_dual_skin(KilnDualSum sum, Texture2DArray<float4> bones, KilnBoneState state, uint4 joints,
                            float4 weights) {
-    [unroll] for (int i = 0; i < 4; ++i) {
-        if (weights[i] != 0.0) sum = kiln_dual_add(sum, kiln_joint(bones, state, joints[i]), weights[i]);
+    [loop] for (int i = 0; i < 4; ++i) {
+        if (weights.x != 0.0) sum = kiln_dual_add(sum, kiln_joint(bones, state, joints.x), weights.x);
+        joints = joints.yzwx;
+        weights = weights.yzwx;
     }
     return sum;
 }

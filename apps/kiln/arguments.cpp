@@ -96,6 +96,8 @@ void add_convert(CLI::App& command, Arguments& arguments) {
 void add_info(CLI::App& command, Arguments& arguments) {
     add_file(command, arguments, "FILE", "A cooked file, or a source to cook in memory");
     command.add_flag("--json", arguments.json, "Print JSON");
+    add_path(command, "--skeleton", arguments.options.cook.skeleton, "Show how the source's joints match this model's")
+        ->type_name("MODEL");
     add_cook_options(command, arguments.options.cook);
     command.callback([&arguments] { arguments.command = Command::info; });
 }

@@ -11,6 +11,7 @@
 #include "preview/export.hpp"
 #include "preview/inspect.hpp"
 #include "print.hpp"
+#include "print_match.hpp"
 #include "viewer.hpp"
 
 namespace kiln::cli {
@@ -19,7 +20,10 @@ namespace {
 int run_and_print(const Arguments& arguments) {
     const offline::ConvertOptions& options = arguments.options;
     offline::Report report;
-    if (arguments.command == Command::info) {
+    if (arguments.command == Command::info && !options.cook.skeleton.empty()) {
+        report =
+            offline::inspect_match(arguments.files[0], options.cook, arguments.json ? print_match_json : print_match);
+    } else if (arguments.command == Command::info) {
         report = offline::inspect(arguments.files[0], options.cook, arguments.json ? print_cooked_json : print_cooked);
     } else if (arguments.command == Command::export_obj) {
         const std::string clip = arguments.clips.empty() ? "" : arguments.clips[0];

@@ -49,8 +49,8 @@ private:
         const Canvas canvas(size_);
         const double time = request_.time.value_or(0);
         const Crowd crowd = crowd_at(preview_, request_.crowd, time);
-        const Camera camera =
-            requested_camera(request_, request_.crowd != 0 ? crowd.bounds : actor_.posed_bounds(display_), size_);
+        const Camera camera = requested_camera(
+            request_, request_.crowd != 0 ? crowd.bounds : actor_.shown_bounds(display_, request_.camera), size_);
         renderer_.draw(canvas, model_, {actor_, request_.crowd != 0 ? &crowd : nullptr, camera, display_});
         canvas.copy_to(target_.framebuffer(), {0, 0});
         if (display_.ground) draw_hud({{0, 0}, size_}, camera, preview_.model().space());
@@ -88,7 +88,7 @@ private:
         Box bounds;
         for (int i = 0; i < request_.sheet; ++i) {
             actor_.seek(time_of(i));
-            const Box box = actor_.posed_bounds(display_);
+            const Box box = actor_.shown_bounds(display_, request_.camera);
             positions.push_back(box.centre() * glm::vec3(1, 0, 1));
             bounds.add(Box{box.lower - positions.back(), box.upper - positions.back()});
         }

@@ -39,6 +39,10 @@ DisplayOptions apply_request(const Request& request, const offline::Preview& pre
         if (!found) throw unknown_name("blend shape", name, model.morphs());
     }
     DisplayOptions display = request.display;
+    if (display.source && !request.output.empty() && !actor.source(display)) {
+        throw offline::Failure({offline::Code::clip_missing, "--show source needs a clip with a skeleton of its own",
+                                "give --clip a source file, such as Run.fbx"});
+    }
     if (request.node.empty()) return display;
     display.node = model.find_node(request.node);
     if (!display.node) throw unknown_name("node", request.node, model.nodes());

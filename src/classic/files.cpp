@@ -91,8 +91,9 @@ Skeleton load_classic_skeleton(const SourceFormats& sources, const CookOptions& 
     if (is_classic_mesh(options.skeleton)) return skeleton_in_mesh(options, inputs);
     Report report{.source = options.skeleton};  // The model's own cook reports these warnings.
     const CookedScene scene = cook(sources, options, nullptr, to_text(options.skeleton.stem()), inputs, report);
-    if (scene.instances.empty()) {
-        throw Failure({Code::skeleton_mismatch, "--skeleton takes a model, and this file has no mesh",
+    if (scene.nodes.empty() || sources.of(options.skeleton).only_clips) {
+        throw Failure({Code::skeleton_mismatch,
+                       "--skeleton takes a model or a skeleton, and this file has no mesh and no hierarchy",
                        "name the character's .mesh or its source"});
     }
 
@@ -113,6 +114,15 @@ Skeleton load_classic_skeleton(const SourceFormats& sources, const CookOptions& 
         for (const auto& [joint, bone] : model.placements[i].bone_of_joint) {
             if (skinned && !model.nodes[bone].helper) skeleton.rig.skins[bone] = true;
             skeleton.rig.vertex_bounds[bone].add(glm::vec3(0));  // Binding asks only which nodes have any.
+        }
+    }
+    if (!scene.instances.empty()) return skeleton;
+    const Rig bare = skeleton_rig(scene);
+    skeleton.rig.size = bare.size;
+    for (std::size_t node = 0; node < scene.nodes.size(); ++node) {
+        if (const std::uint32_t bone = model.bone_of_node[node]; bone != none) {
+            skeleton.rig.skins[bone] = bare.skins[node];
+            skeleton.rig.vertex_bounds[bone] = bare.vertex_bounds[node];
         }
     }
     return skeleton;

@@ -10,7 +10,7 @@
 #include "material/settle_green.hpp"
 #include "process/clips.hpp"
 #include "process/passes.hpp"
-#include "process/pivots.hpp"
+#include "process/retarget.hpp"
 #include "process/shipping.hpp"
 #include "shipping.hpp"
 
@@ -84,7 +84,7 @@ CookedScene cook_model(Scene raw, const CookOptions& options, std::string_view s
     ship_meshes(scene, shipping, report);
     measure_bounds(scene);
 
-    if (scene.instances.empty() && scene.clips.empty()) {
+    if (scene.instances.empty() && scene.clips.empty() && report.source != options.skeleton) {
         throw Failure(
             {Code::nothing_to_cook, "the file has no triangles and no animation, so there is nothing to cook"});
     }
@@ -92,7 +92,7 @@ CookedScene cook_model(Scene raw, const CookOptions& options, std::string_view s
 }
 
 CookedScene cook_clips(Scene raw, const SourceFormat& format, const CookOptions& options, const Rig& skeleton,
-                       std::string_view stem, Report& report) {
+                       std::string_view stem, Report& report, JointMatch* match) {
     if (raw.clips.empty()) {
         throw Failure({Code::nothing_to_cook, "the file has no animation, and --skeleton cooks only clips",
                        "convert it without --skeleton"});
@@ -103,7 +103,11 @@ CookedScene cook_clips(Scene raw, const SourceFormat& format, const CookOptions&
     raw.images.clear();
     convert_to_target(raw, options, &skeleton);
     follow_origin(raw, skeleton.origin);
-    (format.bind ? format.bind : bind_through_pivots)(raw, skeleton, report.diagnostics);
+    if (format.bind) {
+        format.bind(raw, skeleton, report.diagnostics);
+    } else if (JointMatch found = fit_clips(raw, skeleton, options.joint_map, report.diagnostics); match) {
+        *match = std::move(found);
+    }
     report.timings.finished("bind");
 
     CookedScene scene;
@@ -126,15 +130,15 @@ Scene read_checked(const SourceFormats& sources, const CookOptions& options, Inp
 }  // namespace
 
 CookedScene cook(const SourceFormats& sources, const CookOptions& options, const Rig* skeleton, std::string_view stem,
-                 Inputs& inputs, Report& report) {
+                 Inputs& inputs, Report& report, JointMatch* match) {
     Scene raw = read_checked(sources, options, inputs, report);
-    CookedScene scene = skeleton
-                            ? cook_clips(std::move(raw), sources.of(report.source), options, *skeleton, stem, report)
-                            : cook_model(std::move(raw), options, stem, report);
+    CookedScene scene =
+        skeleton ? cook_clips(std::move(raw), sources.of(report.source), options, *skeleton, stem, report, match)
+                 : cook_model(std::move(raw), options, stem, report);
     const auto read_clips = [&](const std::filesystem::path& path, const Rig& rig) {
         Report other{.source = path};  // That source's own cook gives its warnings.
         return cook_clips(read_checked(sources, options, inputs, other), sources.of(path), options, rig,
-                          to_text(path.stem()), other)
+                          to_text(path.stem()), other, nullptr)
             .clips;
     };
     edit_clips(scene, options, skeleton, stem, read_clips, report);

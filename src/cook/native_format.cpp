@@ -24,20 +24,26 @@ public:
 
     Skeleton load_skeleton(const CookOptions& options, bool with_clips, Inputs& inputs) const override {
         const std::filesystem::path& path = options.skeleton;
-        Cooked cooked;
+        Skeleton skeleton;
+        Cooked& cooked = skeleton.cooked;
         if (sources.is_source(path)) {
-            cooked = cook_skeleton(options, with_clips, inputs);
+            skeleton = cook_skeleton(options, with_clips, inputs);
         } else {
             cooked = open_file(path, inputs);
             if (cooked.model && with_clips) cooked.clips = open_own_clips(cooked.model->view, path, inputs);
         }
-        if (!cooked.model) {
-            throw Failure({Code::skeleton_mismatch, "--skeleton takes a model, and this file has no mesh",
+        if (cooked.model) skeleton.rig = rig_of(cooked.model->view);
+        if (!cooked.model && with_clips) {
+            throw Failure({Code::skeleton_mismatch, "a bone texture needs a model, and this file has no mesh",
+                           "give --skeleton the character's .kmesh or its source"});
+        }
+        if (skeleton.rig.nodes.empty() || sources.of(path).only_clips) {
+            throw Failure({Code::skeleton_mismatch,
+                           "--skeleton takes a model or a skeleton, and this file has no mesh and no hierarchy",
                            "name the character's .kmesh or its source"});
         }
-        Rig rig = rig_of(cooked.model->view);
-        rig.rests_at_bind = sources.of(path).rests_at_bind;
-        return {std::move(cooked), std::move(rig)};
+        skeleton.rig.rests_at_bind = sources.of(path).rests_at_bind;
+        return skeleton;
     }
 
     std::vector<OutputFile> write(const CookedScene& scene, const Job& job, const Skeleton* skeleton,
@@ -58,14 +64,16 @@ public:
     }
 
 private:
-    Cooked cook_skeleton(CookOptions options, bool with_clips, Inputs& inputs) const {
+    /// Leaves the rig empty if there is a model to take it from.
+    Skeleton cook_skeleton(CookOptions options, bool with_clips, Inputs& inputs) const {
         Report report{.source = options.skeleton};  // The model's own cook gives these warnings.
         options.lods = 0;                           // These three leave the rig as it is.
         options.meshlets = false;
         options.compress = false;
         CookedScene scene = cook(sources, options, nullptr, to_text(report.source.stem()), inputs, report);
+        if (scene.instances.empty()) return {.rig = skeleton_rig(scene)};
         if (!with_clips) scene.clips.clear();
-        return pack(scene, options, nullptr, report);
+        return {pack(scene, options, nullptr, report)};
     }
 };
 

@@ -28,9 +28,27 @@ std::vector<fs::path> candidate_files(const Model& model, const fs::path& file, 
     return own;
 }
 
+const Clip* clip_called(const Clips& clips, const std::string& name) {
+    for (const auto name_of : {&Clip::name, &Clip::take}) {
+        for (const Opened<Clip>& clip : clips) {
+            if ((clip.view.*name_of)() == name) return &clip.view;
+        }
+    }
+    return nullptr;
+}
+
 }  // namespace
 
-Clips clips_in(const fs::path& file, const Model& model, CookOptions options) {
+ClipInFile clip_in_file(const std::string& name) {
+    std::error_code error;
+    if (fs::is_regular_file(to_path(name), error)) return {to_path(name)};
+    const std::size_t mark = name.rfind('@');
+    const fs::path file = to_path(name.substr(0, mark));
+    if (mark == std::string::npos || !source_formats().is_source(file) || !fs::is_regular_file(file, error)) return {};
+    return {file, name.substr(mark + 1)};
+}
+
+Clips clips_in(const fs::path& file, const Model& model, CookOptions options, JointMatch* match) {
     Disk disk;
     Inputs inputs(disk);
     Clips clips;
@@ -43,15 +61,17 @@ Clips clips_in(const fs::path& file, const Model& model, CookOptions options) {
         rig.rests_at_bind = source_formats().of(options.skeleton).rests_at_bind;
         Report report{.source = file};
         options.space = rig.space;
-        return pack(cook(source_formats(), options, &rig, to_text(file.stem()), inputs, report), options, &rig, report)
+        return pack(cook(source_formats(), options, &rig, to_text(file.stem()), inputs, report, match), options, &rig,
+                    report)
             .clips;
     });
 }
 
 Clip find_clip(const Cooked& cooked, const fs::path& file, const CookOptions& options, const std::string& name,
-               Clips& loaded) {
+               Clips& loaded, JointMatch* match) {
     const Model& model = cooked.model->view;
-    std::vector<fs::path> paths{to_path(name)};
+    const ClipInFile named = clip_in_file(name);
+    std::vector<fs::path> paths{named.file};
     if (const std::string extension(source_formats().of(file).clip_extension); !extension.empty()) {
         paths.push_back(file.parent_path() / to_path(name + extension));
         paths.push_back(file.parent_path() / to_path(to_text(file.stem()) + "@" + safe_file_name(name) + extension));
@@ -60,14 +80,17 @@ Clip find_clip(const Cooked& cooked, const fs::path& file, const CookOptions& op
         if (std::error_code error; !fs::is_regular_file(path, error)) continue;
         CookOptions for_model = options;
         for_model.skeleton = file;
-        loaded = clips_in(path, model, for_model);
-        return loaded[0].view;
+        loaded = clips_in(path, model, for_model, match);
+        if (named.clip.empty()) return loaded[0].view;
+        if (const Clip* clip = clip_called(loaded, named.clip)) return *clip;
+        std::vector<std::string_view> names;
+        for (const Opened<Clip>& clip : loaded) names.push_back(clip.view.name());
+        throw Failure({.code = Code::clip_missing,
+                       .message = fmt::format("there is no clip or take called \"{}\"", named.clip),
+                       .hint = fmt::format("its clips are: {}", fmt::join(names, ", ")),
+                       .file = to_text(path)});
     }
-    for (const auto name_of : {&Clip::name, &Clip::take}) {
-        for (const Opened<Clip>& clip : cooked.clips) {
-            if ((clip.view.*name_of)() == name) return clip.view;
-        }
-    }
+    if (const Clip* clip = clip_called(cooked.clips, name)) return *clip;
     Disk disk;
     Inputs inputs(disk);
     for (const fs::path& path :

@@ -34,4 +34,21 @@ Report inspect(const std::filesystem::path& file, const CookOptions& options,
     });
 }
 
+Report inspect_match(const std::filesystem::path& file, const CookOptions& options,
+                     const std::function<void(const JointMatch&)>& visit) {
+    return attempt(file, [&](Report& report) {
+        if (source_formats().of(file).is_cooked || source_formats().of(file).bind) {
+            throw Failure({Code::skeleton_mismatch, "this file has no skeleton of its own to match",
+                           "name the source that it was made from"});
+        }
+        Disk disk;
+        Inputs inputs(disk);
+        const Skeleton skeleton = about_file(
+            options.skeleton, [&] { return output_format(ConvertOptions()).load_skeleton(options, false, inputs); });
+        JointMatch match;
+        cook(source_formats(), options, &skeleton.rig, to_text(file.stem()), inputs, report, &match);
+        visit(match);
+    });
+}
+
 }  // namespace kiln::offline

@@ -159,20 +159,26 @@ private:
     }
 
     void add_requested_clip(const std::string& name) {
-        const bool is_file = inputs_.kind(to_path(name)) == FileKind::file;
-        if (is_file) about_file(to_path(name), [&] { inputs_.open(to_path(name)); });
+        const fs::path path = clip_in_file(name).file;
+        const bool is_file = inputs_.kind(path.empty() ? to_path(name) : path) == FileKind::file;
+        if (is_file) about_file(path, [&] { inputs_.open(path); });
+        JointMatch match;
         Clips loaded;
-        const Clip found = find_clip(preview_.cooked, file_, options_.cook, name, loaded);
+        const Clip found = find_clip(preview_.cooked, file_, options_.cook, name, loaded, &match);
+        std::map<std::string, SourceMotion, std::less<>> sources;
+        if (is_file && !match.joints.empty())
+            sources = about_file(path, [&] { return source_motions(path, options_.cook, preview_.model(), match); });
         // Names point into a clip's own bytes, which tells apart two clips that are called the same.
         const auto is_found = [&](const Opened<Clip>& clip) { return clip.view.name().data() == found.name().data(); };
         const Clips& known = preview_.cooked.clips;
         auto index = static_cast<std::size_t>(std::ranges::find_if(known, is_found) - known.begin());
         for (Opened<Clip>& clip : loaded) {
-            if (is_found(clip)) {
-                index = add_clip(std::move(clip));
-            } else if (is_file) {
-                add_clip(std::move(clip));
-            }
+            const bool is_requested = is_found(clip);
+            if (!is_requested && !is_file) continue;
+            const auto source = sources.find(clip.view.name());
+            const std::size_t added = add_clip(std::move(clip));
+            if (is_requested) index = added;
+            if (source != sources.end()) preview_.sources[added] = std::move(source->second);
         }
         preview_.requested_clips.push_back(index);
     }

@@ -10,6 +10,9 @@ kiln_layer(process
         mesh/make_normals.cpp mesh/make_tangents.cpp mesh/merge_slots.cpp mesh/optimize_vertex_cache.cpp
         mesh/orient_tangents.cpp mesh/smooth_normals.cpp mesh/split_by_node.cpp mesh/triangle_normals.cpp
         mesh/triangulate.cpp mesh/vertices.cpp mesh/weld.cpp
+        retarget/banded_least_squares.cpp retarget/compare_bones.cpp retarget/figure.cpp retarget/fit_clips.cpp
+        retarget/humanoid.cpp retarget/joint_names.cpp retarget/joint_pairs.cpp retarget/plan_creature.cpp
+        retarget/plan_humanoid.cpp retarget/plant_feet.cpp retarget/retarget_clip.cpp retarget/stance.cpp
         scene/choose_origin.cpp scene/clean_names.cpp scene/convert_space.cpp scene/drop_unused.cpp
         scene/measure_bounds.cpp scene/name_materials.cpp scene/whiten_default_material.cpp
         shipping/check_packing.cpp shipping/choose_layouts.cpp shipping/drop_unstored.cpp shipping/grids.cpp

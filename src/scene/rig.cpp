@@ -99,6 +99,32 @@ float longest_side(const Box& box) {
     return box.empty() ? 0 : std::max({sides.x, sides.y, sides.z});
 }
 
+/// Gives a box to the nodes that `moves` flags, and to those below them.
+Rig rig_around(const CookedScene& scene, std::vector<bool> moves) {
+    const std::vector<glm::mat4> matrices = model_matrices(scene.nodes);
+    Box box;
+    for (std::size_t i = 0; i < moves.size(); ++i) {
+        moves[i] = moves[i] || (scene.nodes[i].parent != none && moves[scene.nodes[i].parent]);
+        if (moves[i]) box.add(glm::vec3(matrices[i][3]));
+    }
+    const float size = longest_side(box) > 0 ? longest_side(box) : static_cast<float>(1 / scene.metres_per_unit);
+
+    Rig rig{.nodes = scene.nodes,
+            .morphs = scene.morphs,
+            .vertex_bounds = std::vector<Box>(moves.size()),
+            .skins = std::vector<bool>(moves.size(), false),
+            .morph_reach = std::vector<float>(scene.morphs.size(), size / 20),
+            .size = size,
+            .space = scene.space,
+            .metres_per_unit = scene.metres_per_unit};
+    for (std::size_t i = 0; i < moves.size(); ++i) {
+        const float scale = largest_scale(stored(matrices[i]));
+        const glm::vec3 half(size / 20 / (scale > 0 ? scale : 1));
+        if (moves[i]) rig.vertex_bounds[i] = {-half, half};
+    }
+    return rig;
+}
+
 }  // namespace
 
 Rig rig_of(const Model& model) {
@@ -123,31 +149,21 @@ Rig rig_of(const Model& model) {
 
 Rig bare_rig(const CookedScene& scene) {
     // A clip's scene often keeps a camera or an origin far from the skeleton, and only what moves gives its size.
-    const std::vector<glm::mat4> matrices = model_matrices(scene.nodes);
     std::vector<bool> moves(scene.nodes.size(), false);
     for (const RawClip& clip : scene.clips) {
         for (const SampledTrack& track : clip.tracks) moves[track.node] = true;
     }
-    Box box;
-    for (std::size_t i = 0; i < moves.size(); ++i) {
-        moves[i] = moves[i] || (scene.nodes[i].parent != none && moves[scene.nodes[i].parent]);
-        if (moves[i]) box.add(glm::vec3(matrices[i][3]));
-    }
-    const float size = longest_side(box) > 0 ? longest_side(box) : static_cast<float>(1 / scene.metres_per_unit);
+    return rig_around(scene, std::move(moves));
+}
 
-    Rig rig{.nodes = scene.nodes,
-            .morphs = scene.morphs,
-            .vertex_bounds = std::vector<Box>(moves.size()),
-            .skins = std::vector<bool>(moves.size(), false),
-            .morph_reach = std::vector<float>(scene.morphs.size(), size / 20),
-            .size = size,
-            .space = scene.space,
-            .metres_per_unit = scene.metres_per_unit};
-    for (std::size_t i = 0; i < moves.size(); ++i) {
-        const float scale = largest_scale(stored(matrices[i]));
-        const glm::vec3 half(size / 20 / (scale > 0 ? scale : 1));
-        if (moves[i]) rig.vertex_bounds[i] = {-half, half};
-    }
+Rig skeleton_rig(const CookedScene& scene) {
+    // Cameras and lights stand alone, and joints form trees.
+    std::vector<bool> in_tree(scene.nodes.size(), false);
+    for (std::size_t i = 0; i < in_tree.size(); ++i) in_tree[i] = scene.nodes[i].parent != none;
+    Rig rig = rig_around(scene, std::move(in_tree));
+    for (std::size_t i = 0; i < rig.nodes.size(); ++i)
+        rig.skins[i] = !rig.vertex_bounds[i].empty() && !rig.nodes[i].helper;
+    rig.origin = scene.origin;
     return rig;
 }
 

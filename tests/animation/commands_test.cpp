@@ -92,13 +92,21 @@ TEST_F(Robot, AWrongSkeletonIsNamedAndNothingIsWritten) {
     const auto refusal = [&](const std::string& source, const std::string& skeleton, const char* space = "d3d") {
         return kiln({"convert", source, "-o", "out", "--skeleton", skeleton, "--space", space}, 1).err;
     };
-    EXPECT_THAT(refusal(wave, "model/Robot.kmesh"), HasSubstr("multiply --scale by 100"));
     EXPECT_THAT(refusal(wave, "model/Robot.kmesh", "gltf"), HasSubstr("--space"));
     EXPECT_THAT(refusal(wave, house), HasSubstr("skeleton-mismatch"));
     EXPECT_THAT(refusal(wave, "model/Robot@Idle.kclip"), HasSubstr("no mesh"));
     EXPECT_THAT(refusal(wave, "Lost.kmesh"), HasSubstr("Lost.kmesh: error[unreadable]"));
     EXPECT_THAT(refusal(house, robot), HasSubstr("no animation"));
     EXPECT_TRUE(cooked("out").empty());
+}
+
+TEST_F(Robot, AClipFollowsTheSizeOfItsSkeleton) {
+    kiln({"convert", robot, "-o", "model", "--scale", "100"});
+    EXPECT_EQ(kiln({"convert", wave, "-o", "out", "--skeleton", "model/Robot.kmesh"}).err, "");
+    const offline::Box own = exported(robot, wave, "0.7");
+    EXPECT_LT(
+        distance(exported("model/Robot.kmesh", "out/Wave@Wave.kclip", "0.7"), {own.lower * 100.0F, own.upper * 100.0F}),
+        0.05);
 }
 
 TEST_F(Robot, RootMotionRateAndErrorFollowTheirFlags) {

@@ -81,6 +81,17 @@ void add_skeleton(Gizmos& gizmos, const FrameInput& input) {
     }
 }
 
+void add_source(Gizmos& gizmos, const FrameInput& input, const offline::SourceMotion& source) {
+    const std::vector<glm::vec3> joints = input.actor.source_joints(input.display, input.camera);
+    const float most = input.camera.distance * Camera::frustum_height() / 70;
+    for (std::size_t i = 0; i < joints.size(); ++i) {
+        if (source.parents[i] == offline::none) continue;
+        const glm::vec3& from = joints[source.parents[i]];
+        const float radius = std::min(glm::distance(from, joints[i]) / 6, most);
+        add_octahedron(gizmos, input.camera, from, joints[i], 0.15F, radius, {1.0F, 0.75F, 0.35F});
+    }
+}
+
 void add_bounds(Gizmos& gizmos, const FrameInput& input) {
     const Model& model = input.actor.model();
     const glm::mat4 to_world = input.to_world();
@@ -113,6 +124,7 @@ Gizmos gizmos_for(const FrameInput& input) {
         return gizmos;
     }
     if (input.display.skeleton) add_skeleton(gizmos, input);
+    if (const offline::SourceMotion* source = input.actor.source(input.display)) add_source(gizmos, input, *source);
     if (input.display.bounds) add_bounds(gizmos, input);
     if (input.display.node) add_node_axes(gizmos, input, *input.display.node);
     return gizmos;

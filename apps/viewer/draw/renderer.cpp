@@ -109,7 +109,8 @@ void Renderer::draw_gizmos(GLenum primitive, std::span<const GizmoVertex> vertic
 }
 
 DrawCounts Renderer::draw(const Canvas& canvas, GpuModel& model, const FrameInput& input) {
-    const Box scene = input.crowd ? input.crowd->bounds : apply(input.to_world(), input.actor.conservative_bounds());
+    Box scene = input.crowd ? input.crowd->bounds : apply(input.to_world(), input.actor.conservative_bounds());
+    for (const glm::vec3& joint : input.actor.source_joints(input.display, input.camera)) scene.add(joint);
     // A crowd is a benchmark, and a shadow pass would draw it twice.
     FrameBlock frame = frame_for(input.camera, canvas.size(), scene, !input.crowd && input.display.lit());
     frame.model_to_world = input.to_world();

@@ -65,6 +65,28 @@ Box Actor::conservative_bounds() const {
     return box;
 }
 
+const offline::SourceMotion* Actor::source(const DisplayOptions& display) const {
+    const auto found = clip_ && display.source ? preview_->sources.find(*clip_) : preview_->sources.end();
+    return found == preview_->sources.end() ? nullptr : &found->second;
+}
+
+std::vector<glm::vec3> Actor::source_joints(const DisplayOptions& display, const Camera& camera) const {
+    const offline::SourceMotion* motion = source(display);
+    if (!motion) return {};
+    const glm::mat4 matrix = model_to_world(model());
+    const glm::vec3 size = apply(matrix, to_box(model().bounds())).size();
+    const glm::vec3 aside = camera.axes()[0] * -0.7F * std::max({size.x, size.y, size.z});
+    std::vector<glm::vec3> joints = motion->positions_at(player_.time());
+    for (glm::vec3& joint : joints) joint = apply(matrix, joint) + aside;
+    return joints;
+}
+
+Box Actor::shown_bounds(const DisplayOptions& display, const Camera& camera) const {
+    Box box = posed_bounds(display);
+    for (const glm::vec3& joint : source_joints(display, camera)) box.add(joint);
+    return box;
+}
+
 Box Actor::posed_bounds(const DisplayOptions& display, std::optional<std::uint32_t> node) const {
     Box box;
     std::vector<bool> selected(model().nodes().size(), !node);

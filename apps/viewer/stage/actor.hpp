@@ -5,6 +5,7 @@
 
 #include "kiln/player.hpp"
 #include "preview/preview.hpp"
+#include "stage/camera.hpp"
 #include "stage/display_options.hpp"
 #include "stage/maths.hpp"
 
@@ -45,6 +46,13 @@ public:
     Box conservative_bounds() const;
     /// Returns the world-space box around the visible meshes as now posed, or around `node` and its descendants.
     Box posed_bounds(const DisplayOptions& display, std::optional<std::uint32_t> node = {}) const;
+
+    /// Returns the clip on the skeleton of its own file, if `display` asks for that and the clip came from a source.
+    const offline::SourceMotion* source(const DisplayOptions& display) const;
+    /// Returns that skeleton's joints in world space, to the left of the model as the camera sees it; or none.
+    std::vector<glm::vec3> source_joints(const DisplayOptions& display, const Camera& camera) const;
+    /// Returns posed_bounds() of the whole model, with those joints.
+    Box shown_bounds(const DisplayOptions& display, const Camera& camera) const;
 
 private:
     void update();

@@ -43,6 +43,7 @@ struct DisplayOptions {
     bool skeleton = false;
     bool bounds = false;
     bool hidden = false;
+    bool source = false;
     bool ground = true;
     bool green_down = false;
 
@@ -62,7 +63,7 @@ struct OverlayName {
     bool DisplayOptions::*shown;
 };
 
-inline constexpr std::array<OverlayName, 5> overlay_names{{
+inline constexpr std::array<OverlayName, 6> overlay_names{{
     {{"wireframe", "Wireframe", "The stored triangles"}, &DisplayOptions::wireframe},
     {{"vectors", "Vectors", "Each vertex's normal in blue, tangent in red and bitangent in green"},
      &DisplayOptions::vectors},
@@ -70,6 +71,7 @@ inline constexpr std::array<OverlayName, 5> overlay_names{{
     {{"bounds", "Bounds", "Stored boxes: the model's or clip's in yellow, rigid meshes' in blue"},
      &DisplayOptions::bounds},
     {{"hidden", "Hidden nodes", "Also draw what the authoring tool or the clip hides"}, &DisplayOptions::hidden},
+    {{"source", "Source", "Beside the model, the clip on the skeleton of its own file"}, &DisplayOptions::source},
 }};
 
 }  // namespace kiln::viewer

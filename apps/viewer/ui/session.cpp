@@ -205,7 +205,7 @@ void Session::set_crowd(bool on) {
 }
 
 Box Session::extent(std::optional<std::uint32_t> node) const {
-    if (!crowd_on) return shown->actor.posed_bounds(display, node);
+    if (!crowd_on) return node ? shown->actor.posed_bounds(display, node) : shown->actor.shown_bounds(display, camera);
     return crowd_at(shown->preview(), static_cast<std::uint32_t>(crowd_size), 0).bounds;
 }
 

@@ -47,33 +47,11 @@ public:
             worst = std::max(worst, Shear(add_track(node, tracks, clip.frame_count, bound), node));
         }
         clip.tracks = std::move(bound);
-
-        for (SampledWeights& track : clip.weight_tracks) track.morph = match_.morphs[track.morph];
-        std::erase_if(clip.weight_tracks, [](const SampledWeights& track) { return track.morph == none; });
-        bind_visibility(clip);
+        bind_weights_and_visibility(clip, rig_, match_.nodes, match_.morphs);
         return worst;
     }
 
 private:
-    /// A node that the clip's file lacks, such as a sword under a hand, appears and disappears with its parent.
-    void bind_visibility(RawClip& clip) const {
-        if (clip.visibility_tracks.empty()) return;
-        std::vector<const KeyedVisibility*> tracks(rig_.nodes.size(), nullptr);
-        for (const KeyedVisibility& track : clip.visibility_tracks) {
-            if (match_.nodes[track.node] != none) tracks[match_.nodes[track.node]] = &track;
-        }
-        std::vector<KeyedVisibility> bound;
-        for (std::uint32_t i = 0; i < tracks.size(); ++i) {
-            const SceneNode& node = rig_.nodes[i];
-            if (match_.links[i].source == none && node.parent != none &&
-                node.hidden == rig_.nodes[node.parent].hidden) {
-                tracks[i] = tracks[node.parent];
-            }
-            if (tracks[i]) bound.push_back({i, tracks[i]->starts_visible, tracks[i]->toggles});
-        }
-        clip.visibility_tracks = std::move(bound);
-    }
-
     /// The way through the clip's hierarchy from one node to another, either of which may be the scene itself.
     std::pair<Indices, Indices> path(std::uint32_t from, std::uint32_t to) const {
         Indices up, down;
@@ -126,6 +104,30 @@ private:
 };
 
 }  // namespace
+
+void bind_weights_and_visibility(RawClip& clip, const Rig& rig, const Indices& nodes, const Indices& morphs) {
+    for (SampledWeights& track : clip.weight_tracks) track.morph = morphs[track.morph];
+    std::erase_if(clip.weight_tracks, [](const SampledWeights& track) { return track.morph == none; });
+    if (clip.visibility_tracks.empty()) return;
+
+    std::vector<bool> matched(rig.nodes.size(), false);
+    for (const std::uint32_t node : nodes) {
+        if (node != none) matched[node] = true;
+    }
+    std::vector<const KeyedVisibility*> tracks(rig.nodes.size(), nullptr);
+    for (const KeyedVisibility& track : clip.visibility_tracks) {
+        if (nodes[track.node] != none) tracks[nodes[track.node]] = &track;
+    }
+    std::vector<KeyedVisibility> bound;
+    for (std::uint32_t i = 0; i < tracks.size(); ++i) {
+        // A node that the clip's file lacks, such as a sword under a hand, appears and disappears with its parent.
+        const SceneNode& node = rig.nodes[i];
+        if (!matched[i] && node.parent != none && node.hidden == rig.nodes[node.parent].hidden)
+            tracks[i] = tracks[node.parent];
+        if (tracks[i]) bound.push_back({i, tracks[i]->starts_visible, tracks[i]->toggles});
+    }
+    clip.visibility_tracks = std::move(bound);
+}
 
 void bind_clips(Scene& scene, const Rig& rig, Warnings& warnings) {
     const Binder binder(scene, rig, match_skeletons(scene, rig, warnings));

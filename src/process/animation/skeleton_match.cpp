@@ -111,23 +111,13 @@ void link_nodes(const Scene& scene, const Rig& rig, const std::vector<Use>& uses
     }
 }
 
-void warn_about(const std::vector<std::string_view>& names, std::string_view what, Warnings& warnings) {
-    if (names.empty()) return;
-    constexpr std::size_t most = 12;
-    const std::size_t shown = std::min(most, names.size());
-    warnings.add({Code::joints_unmatched,
-                  fmt::format("{}: {}{}", what, fmt::join(std::span(names).first(shown), ", "),
-                              shown < names.size() ? fmt::format(" and {} more", names.size() - shown) : ""),
-                  "names are matched exactly, then without a namespace such as mixamorig:"});
-}
-
 void check_names(const Scene& scene, const Rig& rig, const SkeletonMatch& match, Warnings& warnings) {
     std::vector<bool> tracked(scene.nodes.size()), weighted(scene.morphs.size()), passed_on(scene.nodes.size());
     for (const RawClip& clip : scene.clips) {
         for (const SampledTrack& track : clip.tracks) tracked[track.node] = true;
         for (const SampledWeights& track : clip.weight_tracks) weighted[track.morph] = true;
     }
-    std::vector<std::string_view> lost, lost_morphs, idle;
+    std::vector<std::string_view> lost, idle;
     std::size_t matched = 0;
     for (std::size_t i = scene.nodes.size(); i-- > 0;) {
         const bool found = match.nodes[i] != none;
@@ -136,15 +126,12 @@ void check_names(const Scene& scene, const Rig& rig, const SkeletonMatch& match,
         if (tracked[i] && !found && !passed_on[i] && !scene.nodes[i].helper) lost.push_back(scene.nodes[i].name);
     }
     std::reverse(lost.begin(), lost.end());
-    for (std::size_t i = 0; i < weighted.size(); ++i) {
-        if (weighted[i] && match.morphs[i] == none) lost_morphs.push_back(scene.morphs[i].name);
-    }
     const bool has_tracks = std::ranges::count(tracked, true) != 0;
     for (std::size_t i = 0; i < rig.nodes.size() && has_tracks; ++i) {
         if (rig.skins[i] && match.links[i].source == none) idle.push_back(rig.nodes[i].name);
     }
-    warn_about(lost, "the skeleton lacks these joints, so their motion is dropped", warnings);
-    warn_about(lost_morphs, "the model lacks these blend shapes, so their weights are dropped", warnings);
+    warn_of_names(lost, "the skeleton lacks these joints, so their motion is dropped", warnings);
+    const std::size_t lost_morphs = warn_of_lost_morphs(scene, match.morphs, warnings);
     std::set<std::string_view> lost_toggles;
     for (const RawClip& clip : scene.clips) {
         for (const KeyedVisibility& track : clip.visibility_tracks) {
@@ -152,15 +139,15 @@ void check_names(const Scene& scene, const Rig& rig, const SkeletonMatch& match,
                 lost_toggles.insert(scene.nodes[track.node].name);
         }
     }
-    warn_about({lost_toggles.begin(), lost_toggles.end()},
-               "the model lacks these nodes, so their visibility is dropped", warnings);
-    warn_about(idle, "the clip's file lacks these joints, so they keep their rest pose", warnings);
+    warn_of_names({lost_toggles.begin(), lost_toggles.end()},
+                  "the model lacks these nodes, so their visibility is dropped", warnings);
+    warn_of_names(idle, "the clip's file lacks these joints, so they keep their rest pose", warnings);
 
     const auto weights = static_cast<std::size_t>(std::ranges::count(weighted, true));
     if (has_tracks ? matched == 0 || format::too_few_match(matched, matched + lost.size(), rig.nodes.size())
-                   : format::too_few_match(weights - lost_morphs.size(), weights, rig.morphs.size())) {
+                   : format::too_few_match(weights - lost_morphs, weights, rig.morphs.size())) {
         throw Failure({Code::skeleton_mismatch, "the skeleton lacks most of what this file's clips move",
-                       "give --skeleton the model that they were made for"});
+                       "give --skeleton the model that they were made for, or pair the joints with --joint-map"});
     }
 }
 
@@ -203,7 +190,7 @@ void check_bones(const Scene& scene, const Rig& rig, const std::vector<Use>& use
         throw Failure({Code::skeleton_mismatch,
                        fmt::format("{} of its {} bones lie along other axes of their joints than the skeleton's",
                                    misaligned, ratios.size()),
-                       "export both with the same bone axes; kiln does not retarget"});
+                       "export both with the same bone axes, or pair a joint with --joint-map to have it retargeted"});
     }
     if (differing.empty()) return;
     const auto [ratio, node] =
@@ -217,9 +204,36 @@ void check_bones(const Scene& scene, const Rig& rig, const std::vector<Use>& use
 
 }  // namespace
 
+void warn_of_names(const std::vector<std::string_view>& names, std::string_view what, Warnings& warnings) {
+    if (names.empty()) return;
+    constexpr std::size_t most = 12;
+    const std::size_t shown = std::min(most, names.size());
+    warnings.add({Code::joints_unmatched,
+                  fmt::format("{}: {}{}", what, fmt::join(std::span(names).first(shown), ", "),
+                              shown < names.size() ? fmt::format(" and {} more", names.size() - shown) : ""),
+                  "names are matched exactly, then without a namespace such as mixamorig:; --joint-map pairs others"});
+}
+
+std::vector<std::uint32_t> match_morphs(const Scene& scene, const Rig& rig) {
+    return format::match_labels(labels_of(scene.morphs, scene.nodes), labels_of(rig.morphs, rig.nodes));
+}
+
+std::size_t warn_of_lost_morphs(const Scene& scene, const std::vector<std::uint32_t>& morphs, Warnings& warnings) {
+    std::set<std::uint32_t> lost;
+    for (const RawClip& clip : scene.clips) {
+        for (const SampledWeights& track : clip.weight_tracks) {
+            if (morphs[track.morph] == none) lost.insert(track.morph);
+        }
+    }
+    std::vector<std::string_view> names;
+    names.reserve(lost.size());
+    for (const std::uint32_t morph : lost) names.push_back(scene.morphs[morph].name);
+    warn_of_names(names, "the model lacks these blend shapes, so their weights are dropped", warnings);
+    return lost.size();
+}
+
 SkeletonMatch match_skeletons(const Scene& scene, const Rig& rig, Warnings& warnings) {
-    SkeletonMatch match{format::match_labels(labels_of(scene.nodes), labels_of(rig.nodes)),
-                        format::match_labels(labels_of(scene.morphs, scene.nodes), labels_of(rig.morphs, rig.nodes)),
+    SkeletonMatch match{format::match_labels(labels_of(scene.nodes), labels_of(rig.nodes)), match_morphs(scene, rig),
                         std::vector<NodeLink>(rig.nodes.size())};
     const std::vector<Use> uses = uses_of(scene);
     pass_over_armatures(scene, rig, uses, match);

@@ -7,8 +7,8 @@ namespace kiln::offline {
 
 /// The model that --skeleton names.
 struct Skeleton {
-    Cooked cooked;
-    Rig rig;
+    Cooked cooked = {};  ///< Has no model if the file has no mesh.
+    Rig rig = {};
     std::vector<std::string> bone_names = {};  ///< What the model's file calls each node, if not as the rig does.
 };
 

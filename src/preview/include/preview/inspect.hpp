@@ -7,6 +7,7 @@
 #include "cook/options.hpp"
 #include "export/glb.hpp"
 #include "import/cooked.hpp"
+#include "scene/joint_match.hpp"
 
 namespace kiln::offline {
 
@@ -17,5 +18,9 @@ Cooked open_or_cook(const CookOptions& options, HeldImages& images, Report& repo
 /// Shows `visit` what open_or_cook() gives. Does not throw.
 Report inspect(const std::filesystem::path& file, const CookOptions& options,
                const std::function<void(const Cooked&)>& visit);
+
+/// Cooks a source's clips in memory for options.skeleton, and shows `visit` how the joints matched. Does not throw.
+Report inspect_match(const std::filesystem::path& file, const CookOptions& options,
+                     const std::function<void(const JointMatch&)>& visit);
 
 }  // namespace kiln::offline

@@ -12,6 +12,7 @@
 #include "cook/options.hpp"
 #include "import/cooked.hpp"
 #include "inputs/dependencies.hpp"
+#include "preview/source_motion.hpp"
 
 namespace kiln::offline {
 
@@ -25,7 +26,8 @@ struct Preview {
     Cooked cooked;                             ///< Always has a model. The model's own clips come before separate ones.
     std::vector<Animation> animations;         ///< One for each clip.
     std::vector<std::size_t> requested_clips;  ///< The clip that each of PreviewOptions::clips names.
-    std::vector<SceneMaterial> materials;      ///< The model's, as the next cook will leave them.
+    std::map<std::size_t, SourceMotion> sources;  ///< For the clips of the source files among those.
+    std::vector<SceneMaterial> materials;         ///< The model's, as the next cook will leave them.
     std::vector<Image> texture_images;  ///< The images that `materials` refer to. Each has only its path, in `wanted`.
     std::map<std::string, Buffer<char>, std::less<>> images;  ///< The files that could be read, by path.
     std::filesystem::path material_file;  ///< The file that edits to the materials belong in, which need not exist.

@@ -30,4 +30,7 @@ Rig rig_of(const Model& model);
 /// has.
 Rig bare_rig(const CookedScene& scene);
 
+/// Likewise, for a scene that stands in for a model: any joint may move, whatever the scene's own clips do.
+Rig skeleton_rig(const CookedScene& scene);
+
 }  // namespace kiln::offline

@@ -1,0 +1,306 @@
+// Fitting clips to other skeletons.
+#include <gmock/gmock.h>
+
+#include "humanoids.hpp"
+#include "process/retarget.hpp"
+#include "scene/basis.hpp"
+
+namespace kiln::test {
+namespace {
+
+using offline::JointMatch;
+using Method = JointMatch::Method;
+using testing::HasSubstr;
+
+glm::dvec3 place_of(const glm::dmat4& matrix) {
+    return matrix[3];
+}
+
+double degrees_between(const glm::dvec3& a, const glm::dvec3& b) {
+    return glm::degrees(std::acos(std::clamp(glm::dot(glm::normalize(a), glm::normalize(b)), -1.0, 1.0)));
+}
+
+/// The farthest apart that an axis of the two is, which shows twist too.
+double degrees_apart(const glm::dmat4& a, const glm::dmat4& b) {
+    return std::max({degrees_between(a[0], b[0]), degrees_between(a[1], b[1]), degrees_between(a[2], b[2])});
+}
+
+Scene walk_of(const TestBody& body, const BodyPose& rest = {}) {
+    return body.file(rest, [&](float time) { return body.walk(time); });
+}
+
+/// A file's clip on a model.
+struct Fitted {
+    Fitted(Scene file, const Scene& model, const offline::JointMap& map = {})
+        : scene(std::move(file)), match(fit_clips(scene, rig_for(model), map, warnings)) {}
+
+    std::vector<glm::dmat4> at(std::size_t frame) const { return matrices_at(scene.nodes, scene.clips[0], frame); }
+
+    /// For a model of the source's build, the right answer is the same walk.
+    void expect_walks_as(const TestBody& body, double degrees) const {
+        for (std::size_t frame = 0; frame <= 20; frame += 5) {
+            const auto ours = at(frame), wanted = body.matrices(body.walk(static_cast<float>(frame) / 10));
+            for (const std::string part : {"hips", "chest", "head", "arm.L", "forearm.R", "hand.L", "hand.R", "thigh.R",
+                                           "shin.L", "foot.L", "toe.R"}) {
+                EXPECT_LT(degrees_apart(ours[body[part]], wanted[body[part]]), degrees) << part << " " << frame;
+            }
+            for (const std::string part : {"hips", "foot.L", "foot.R"}) {
+                EXPECT_LT(glm::distance(place_of(ours[body[part]]), place_of(wanted[body[part]])), 0.015 * degrees)
+                    << part << " " << frame;
+            }
+        }
+    }
+
+    offline::Warnings warnings;
+    Scene scene;
+    JointMatch match;
+};
+
+std::string refusal_of(const Scene& file, const Scene& model, const offline::JointMap& map = {}) {
+    try {
+        const Fitted fitted(file, model, map);
+    } catch (const offline::Failure& failure) {
+        return failure.diagnostic().message + "; " + failure.diagnostic().hint;
+    }
+    return "";
+}
+
+class EachConvention : public testing::TestWithParam<Convention> {
+protected:
+    const TestBody own{GetParam(), {}, GetParam() == Convention::rigify ? "rig:" : "Hero:"};
+    const TestBody other{GetParam() == Convention::vrm ? Convention::mixamo : Convention::vrm, {}, "Character1_"};
+};
+
+TEST_P(EachConvention, TakesAClipInAnAPose) {
+    const Fitted fitted(walk_of(other), own.file(a_pose()));
+    EXPECT_EQ(fitted.match.method, Method::humanoid);
+    EXPECT_THAT(fitted.warnings.list(), testing::IsEmpty());
+    fitted.expect_walks_as(own, 0.2);
+    if (!own.has("index2.L")) return;
+    EXPECT_LT(degrees_apart(fitted.at(5)[own["index2.L"]], own.matrices(own.walk(0.5F))[own["index2.L"]]), 0.2);
+}
+
+TEST_P(EachConvention, GivesAClipFromAnAPose) {
+    Fitted(walk_of(own, a_pose()), other.file()).expect_walks_as(other, 0.2);
+}
+
+TEST_P(EachConvention, GivesAClipFromAFileThatRestsInMidStep) {
+    Fitted(walk_of(own, own.walk(0.4F)), other.file()).expect_walks_as(other, 2);
+}
+
+TEST_P(EachConvention, KeepsItsOwnClipExact) {
+    const Scene file = walk_of(TestBody(GetParam()), own.walk(0.4F));
+    const Fitted fitted(file, own.file());
+    EXPECT_EQ(fitted.match.method, Method::exact);
+    ASSERT_EQ(fitted.scene.clips[0].tracks.size(), file.clips[0].tracks.size());
+    for (const offline::SampledTrack& track : fitted.scene.clips[0].tracks)
+        EXPECT_EQ(track.frames, file.clips[0].tracks[track.node].frames);
+}
+
+INSTANTIATE_TEST_SUITE_P(Retarget, EachConvention,
+                         testing::Values(Convention::mixamo, Convention::unreal, Convention::rigify, Convention::biped,
+                                         Convention::vrm, Convention::vroid, Convention::kaykit));
+
+const BodyBuild stocky{.thigh = 0.25F, .shin = 0.15F, .hip_width = 0.34F, .foot = 0.12F, .arm = 0.2F};
+
+void expect_planted(const BodyBuild& from, const BodyBuild& to) {
+    const TestBody source(Convention::mixamo, from), body(Convention::mixamo, to);
+    const Scene model = body.file();
+    const Fitted fitted(walk_of(source), model);
+    const double ratio = (to.thigh + to.shin) / (from.thigh + from.shin);
+    EXPECT_NEAR(fitted.match.scale, ratio, 1e-5);
+    for (std::size_t frame = 0; frame <= 20; ++frame) {
+        const auto ours = fitted.at(frame), theirs = source.matrices(source.walk(static_cast<float>(frame) / 10));
+        for (const auto& [upper, lower] :
+             {std::pair("thigh.L", "shin.L"), {"shin.R", "foot.R"}, {"arm.L", "forearm.L"}}) {
+            EXPECT_LT(degrees_between(ours[body[lower]][3] - ours[body[upper]][3],
+                                      theirs[source[lower]][3] - theirs[source[upper]][3]),
+                      10);
+        }
+        const glm::dvec3 foot = place_of(ours[body[frame < 10 ? "foot.R" : "foot.L"]]);
+        EXPECT_LT(glm::distance(foot, place_of(fitted.at(10)[body[frame < 10 ? "foot.R" : "foot.L"]])),
+                  0.002 * to.height());
+        EXPECT_NEAR(foot.y, 0.1, 0.005);
+    }
+    for (const offline::SampledTrack& track : fitted.scene.clips[0].tracks) {
+        const Trs &first = track.frames[0], &last = track.frames[20];
+        EXPECT_LT(degrees_apart(offline::to_precise_matrix(first), offline::to_precise_matrix(last)), 0.01)
+            << "it loops";
+        if (track.node == body["hips"]) {
+            EXPECT_LT(glm::distance(last.translation - first.translation, {0, 0, 0.9F * (to.thigh + to.shin)}), 1e-4);
+            continue;
+        }
+        for (const Trs& frame : track.frames) EXPECT_EQ(frame.translation, model.nodes[track.node].rest.translation);
+    }
+}
+
+TEST(Retarget, AStockyModelKeepsItsBonesAndItsFeetPlanted) {
+    expect_planted({}, stocky);
+}
+
+TEST(Retarget, SoDoesATallModelWithAStockyClip) {
+    expect_planted(stocky, {});
+}
+
+TEST(Retarget, TravelGoesOntoTheRootWhereBothHaveOne) {
+    const TestBody body(Convention::kaykit, stocky);
+    const auto travel = [&](Convention from, const char* part) {
+        const Fitted fitted(walk_of(TestBody(from)), body.file());
+        return fitted.at(20)[body[part]][3].z - fitted.at(0)[body[part]][3].z;
+    };
+    EXPECT_NEAR(travel(Convention::unreal, "root"), 0.36, 1e-4);
+    EXPECT_NEAR(travel(Convention::unreal, "hips"), 0.36, 1e-4);
+    EXPECT_EQ(travel(Convention::biped, "root"), 0);
+    EXPECT_NEAR(travel(Convention::biped, "hips"), 0.36, 1e-4);
+}
+
+TEST(Retarget, TwistJointsTakeTheirShareAndIkTargetsFollow) {
+    for (const Convention convention : {Convention::unreal, Convention::rigify}) {
+        const TestBody body(convention);
+        const auto posed = Fitted(walk_of(TestBody(Convention::mixamo)), body.file()).at(5);
+        EXPECT_NEAR(degrees_apart(posed[body["forearm.L"]], posed[body["twist.L"]]), 30, 0.1);
+        EXPECT_NEAR(degrees_apart(posed[body["hand.L"]], posed[body["twist.L"]]), 30, 0.1);
+        if (!body.has("ik.L")) continue;
+        EXPECT_LT(glm::distance(place_of(posed[body["ik.L"]]), place_of(posed[body["foot.L"]])), 1e-5);
+    }
+}
+
+TEST(Retarget, ALongerSpineSharesTheBend) {
+    const TestBody source(Convention::kaykit), body(Convention::unreal);
+    const auto bow = [](float) {
+        return BodyPose{.turns = {{"spine1", turn(25, {1, 0, 0})}, {"chest", turn(50, {1, 0, 0})}}};
+    };
+    const auto posed = Fitted(source.file({}, bow), body.file()).at(0);
+    for (std::uint32_t i = 0; i < 5; ++i)
+        EXPECT_NEAR(degrees_apart(posed[body["hips"] + i], posed[body["hips"] + i + 1]), 10, 0.1);
+}
+
+TEST(Retarget, SpaceFacingAndAnArmatureMakeNoDifference) {
+    const TestBody source(Convention::unreal), body(Convention::mixamo, stocky);
+    const auto wanted = Fitted(walk_of(source), body.file()).at(7);
+    for (const auto& [space, basis] :
+         {std::pair(Space::d3d, offline::Basis{{0, 1, 2}, {1, 1, -1}}), {Space::d3d_z_up, offline::Basis{{0, 2, 1}}}}) {
+        Scene file = walk_of(source), model = body.file();
+        change_basis(file, {{0, 1, 2}, {-1, 1, -1}, 100});  // Half a turn, and another unit.
+        add_armature(model, {.rotation = turn(90, {1, 0, 0}), .scale = glm::vec3(0.01F)});
+        for (Scene* scene : {&file, &model}) {
+            change_basis(*scene, basis);
+            scene->space = space;
+        }
+        const auto posed = Fitted(file, model).at(7);
+        for (const char* part : {"hand.L", "head", "toe.R"}) {
+            const glm::dvec3 own = place_of(wanted[body[part]]);
+            const glm::dvec3 restated =
+                space == Space::d3d ? glm::dvec3(own.x, own.y, -own.z) : glm::dvec3(own.x, own.z, own.y);
+            EXPECT_LT(glm::distance(place_of(posed[body[part] + 1]), restated), 1e-4) << part;
+        }
+    }
+}
+
+TEST(Retarget, AMeshWithAJointsNameIsPassedOver) {
+    const TestBody body(Convention::mixamo, {}, "Character1_");
+    Scene model = body.file();
+    for (const char* name : {"Head", "LeftArm", "Leg_L", "RightToes"}) model.nodes.push_back({name});
+    Fitted(walk_of(TestBody(Convention::vrm)), model).expect_walks_as(body, 0.2);
+}
+
+TEST(Retarget, AMapMakesAHumanoidOfAnUnknownRig) {
+    const TestBody source(Convention::mixamo, {}, "mixamorig:"), body(Convention::unknown);
+    EXPECT_THAT(
+        refusal_of(walk_of(source), body.file()),
+        testing::AllOf(HasSubstr("skeleton has no joint that is known as the left thigh"), HasSubstr("--joint-map")));
+    offline::JointMap map{{"Head", "Kopf"}}, back{{"Kopf", "Head"}};
+    for (const std::string part : {"arm", "forearm", "hand", "thigh", "shin", "foot", "toe"}) {
+        for (const char* side : {".L", ".R"}) {
+            map[source.name(part + side)] = body.name(part + side);
+            back[body.name(part + side)] = source.name(part + side);
+        }
+    }
+    const Fitted fitted(walk_of(source), body.file(a_pose()), map);
+    EXPECT_EQ(fitted.match.method, Method::humanoid);
+    fitted.expect_walks_as(body, 0.2);
+    Fitted(walk_of(body), source.file(), back).expect_walks_as(source, 0.2);
+}
+
+TEST(Retarget, AMapLeavesJointsOutAndItsMistakesAreNamed) {
+    const TestBody body(Convention::kaykit);
+    const Scene file = walk_of(TestBody(Convention::mixamo)), model = body.file();
+    const Fitted fitted(file, model, {{"LeftHand", ""}, {"Haed", "head"}});
+    EXPECT_LT(degrees_apart(fitted.at(5)[body["hand.L"]], fitted.at(5)[body["forearm.L"]]), 0.1);
+    ASSERT_EQ(fitted.warnings.list().size(), 1);
+    EXPECT_THAT(fitted.warnings.list()[0].hint, HasSubstr("\"Head\""));
+    EXPECT_THAT(fitted.match.unused, testing::Contains("LeftHandIndex2"));
+    EXPECT_THAT(refusal_of(file, model, {{"Head", "haed"}}), HasSubstr("\"head\""));
+    EXPECT_THAT(refusal_of(file, model, {{"Head", "head"}, {"Neck", "head"}}), HasSubstr("both"));
+}
+
+Scene swaying(Scene scene) {
+    scene.clips.push_back(sway(scene));
+    return scene;
+}
+
+/// Each bone of a chain of six points as the source's does, and is as long as the model's.
+void expect_follows(const Fitted& fitted, const Scene& file, double length) {
+    EXPECT_EQ(fitted.match.method, Method::by_name);
+    for (const std::size_t frame : {0U, 13U, 30U}) {
+        const auto ours = fitted.at(frame), theirs = matrices_at(file.nodes, file.clips[0], frame);
+        for (std::size_t i = 1; i < 6; ++i) {
+            EXPECT_LT(degrees_between(ours[i][3] - ours[i - 1][3], theirs[i][3] - theirs[i - 1][3]), 0.01);
+            EXPECT_NEAR(glm::distance(ours[i][3], ours[i - 1][3]), i % 2 == 0 ? 0.25 : length, 1e-5);
+        }
+    }
+}
+
+TEST(Retarget, ACreatureKeepsItsBonesWhateverItsAxesAndNames) {
+    const Scene file = swaying(chain(6));
+    Scene model = chain(6);
+    for (const std::size_t i : {1U, 3U, 5U}) model.nodes[i].rest.translation.y = 0.4F;
+    Scene posed = file;
+    for (const offline::SampledTrack& track : file.clips[0].tracks) posed.nodes[track.node].rest = track.frames[9];
+    expect_follows(Fitted(posed, model), file, 0.4);
+
+    offline::JointMap map;
+    for (std::size_t i = 0; i < 6; ++i) {
+        Trs& rest = model.nodes[i].rest;
+        if (i > 0) rest.translation = {rest.translation.y, 0, 0};
+        map[file.nodes[i].name] = "tail" + model.nodes[i].name;
+    }
+    expect_follows(Fitted(file, model), file, 0.4);
+    for (offline::SceneNode& node : model.nodes) node.name = "tail" + node.name;
+    EXPECT_THAT(refusal_of(file, model), HasSubstr("lacks most"));
+    expect_follows(Fitted(file, model, map), file, 0.4);
+}
+
+TEST(Retarget, ARenamedSkeletonStaysExact) {
+    const Scene file = swaying(chain(3));
+    const Fitted fitted(file, chain(3, 0.25F, "x"), {{"J0", "xJ0"}, {"J1", "xJ1"}, {"J2", "xJ2"}});
+    EXPECT_EQ(fitted.match.method, Method::exact);
+    EXPECT_EQ(fitted.scene.clips[0].tracks[2].frames, file.clips[0].tracks[2].frames);
+}
+
+TEST(Retarget, BlendShapesVisibilityAndOtherJointsGoByName) {
+    const TestBody source(Convention::mixamo), body(Convention::vrm);
+    Scene file = walk_of(source), model = body.file();
+    const auto jaw = static_cast<std::uint32_t>(file.nodes.size());
+    file.nodes.push_back({"Jaw", source["head"], {.translation = {0, 0, 0.1F}}});
+    model.nodes.push_back({"Jaw", body["head"], {.translation = {0, 0, 0.12F}, .rotation = turn(90, {0, 1, 0})}});
+    file.morphs = {{"Frown"}, {"Smile"}};
+    model.morphs = {{"Smile"}};
+    offline::RawClip& clip = file.clips[0];
+    clip.tracks.push_back({jaw, std::vector(21, Trs{{0, 0, 0.1F}, turn(20, {1, 0, 0}), {2, 1, 1}})});
+    clip.weight_tracks = {{0, std::vector(21, 0.5F)}, {1, std::vector(21, 1.0F)}};
+    clip.visibility_tracks = {{jaw, true, {1}}};
+    const Fitted fitted(file, model);
+    const offline::RawClip& result = fitted.scene.clips[0];
+    const Trs& local = result.tracks.back().frames[3];
+    EXPECT_LT(degrees_apart(glm::mat4_cast(local.rotation), glm::mat4_cast(turn(20, {1, 0, 0}) * turn(90, {0, 1, 0}))),
+              0.05);
+    EXPECT_LT(glm::distance(local.scale, {1, 1, 2}), 1e-4);
+    ASSERT_EQ(result.weight_tracks.size(), 1);
+    EXPECT_EQ(result.weight_tracks[0].frames[0], 1);
+    EXPECT_EQ(result.visibility_tracks.at(0).node, model.nodes.size() - 1);
+    EXPECT_THAT(fitted.warnings.list().at(0).message, HasSubstr("Frown"));
+}
+
+}  // namespace
+}  // namespace kiln::test

@@ -13,6 +13,7 @@ set(program "${CMAKE_MATCH_1}")
 file(CONFIGURE OUTPUT guide/guide_program.hpp CONTENT "@program@" @ONLY)
 target_include_directories(test_animation PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/guide)
 
+target_sources(test_animation PRIVATE retarget/humanoids.cpp retarget/retarget_test.cpp)
 if(NOT WIN32)
     target_sources(test_animation PRIVATE commands_test.cpp skin_commands_test.cpp)
     target_link_libraries(test_animation PRIVATE test_command)

@@ -100,6 +100,25 @@ TEST_F(Robot, AWrongSkeletonIsNamedAndNothingIsWritten) {
     EXPECT_TRUE(cooked("out").empty());
 }
 
+TEST_F(Robot, ASkeletonNeedsNoMeshButABoneTextureDoes) {
+    kiln({"convert", robot, "-o", "out", "--skeleton", wave});
+    EXPECT_LT(distance(exported(robot, "out/Robot@Walk.kclip", "0.4"), exported(robot, robot + "@Walk", "0.4")), 1e-3);
+    kiln({"convert", robot, "-o", "classic", "--skeleton", wave, "--format", "classic"});
+    EXPECT_THAT(cooked("classic"), testing::Contains("Robot.clip"));
+    EXPECT_THAT(kiln({"convert", robot, "-o", "bones", "--skeleton", wave, "--bone-texture"}, 1).err,
+                HasSubstr("no mesh"));
+}
+
+TEST_F(Robot, InfoShowsHowTheJointsMatch) {
+    const nlohmann::json match = kiln({"info", wave, "--skeleton", robot, "--json"}).json();
+    EXPECT_EQ(match["match"], "exact");
+    EXPECT_EQ(match["unused"], nlohmann::json::array());
+    ASSERT_GT(match["joints"].size(), 5);
+    const std::string joint = match["joints"][1]["name"], source = match["joints"][1]["sources"][0];
+    EXPECT_THAT(kiln({"info", wave, "--skeleton", robot, "--joint-map", source + "=" + joint}).out,
+                testing::ContainsRegex(joint + " +" + source + " +map"));
+}
+
 TEST_F(Robot, AClipFollowsTheSizeOfItsSkeleton) {
     kiln({"convert", robot, "-o", "model", "--scale", "100"});
     EXPECT_EQ(kiln({"convert", wave, "-o", "out", "--skeleton", "model/Robot.kmesh"}).err, "");

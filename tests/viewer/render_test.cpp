@@ -211,6 +211,17 @@ TEST_F(Render, EachOverlayAndBlendShapeAddsToThePicture) {
         EXPECT_GT(difference(plain, seen(robot, close + Words{"--show", overlay})), 0.001) << overlay;
 }
 
+TEST_F(Render, TheSourceOfAClipPlaysToTheLeftOfTheModel) {
+    const auto orange = [](const Rgb& p) { return p[0] > p[1] + 20 && p[1] > p[2] + 40; };
+    const Words both{"--clip", robot + "@Walk", "--no-ground", "--camera", "0,0", "--aim", "-0.65,1,0,5"};
+    const Image plain = seen(robot, both), first = seen(robot, both + Words{"--show", "source"});
+    const Image later = seen(robot, both + Words{"--show", "source", "--time", "0.25"});
+    EXPECT_EQ(plain.part(0, 0, 80, 120).share(orange), 0);
+    EXPECT_GT(first.part(0, 0, 80, 120).share(orange), 0.005);
+    EXPECT_EQ(difference(plain.part(80, 0, 80, 120), first.part(80, 0, 80, 120)), 0);
+    EXPECT_GT(difference(first.part(0, 0, 80, 120), later.part(0, 0, 80, 120)), 0.002);
+}
+
 TEST_F(Render, ASheetHasAPictureForEachMoment) {
     const Image sheet = render(folder, robot, {"--size", "598x200", "--clip", "Walk", "--sheet", "5", "--no-ground"});
     const auto cell = [&](int i) { return sheet.part(120 * i, 30, 118, 170); };
@@ -235,6 +246,8 @@ TEST_F(Render, FailuresNameTheCauseAndWriteNothing) {
         {{"absent.obj"}, 1, "error[unreadable]"},
         {{in_repository("samples/robot/Wave.fbx")}, 1, "has no mesh"},
         {{robot, "--clip", "Dance"}, 1, "Idle, Walk"},
+        {{robot, "--clip", robot + "@Dance"}, 1, "Idle, Walk"},
+        {{robot, "--clip", "Walk", "--show", "source"}, 1, "a source file"},
         {{robot, "--node", "Tail"}, 1, "no node called \"Tail\""},
         {{robot, "--morph", "Smile=1"}, 1, "it has: Blink"},
         {{robot, "--size", "0x9"}, 2, "--size"},

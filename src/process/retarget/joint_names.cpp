@@ -15,17 +15,17 @@ using NameWords = std::vector<std::string>;
 
 /// Splits at separators, around numbers and at capitals: "Bip01LUpperArm" is bip, 01, l, upper and arm.
 NameWords words_of(std::string_view name) {
-    enum class Kind : std::uint8_t { other, digit, small, capital };
+    enum class Kind : std::uint8_t { other, digit, lower, capital };
     const auto kind = [&](std::size_t i) {
         const char c = i < name.size() ? name[i] : ' ';
         if (c >= '0' && c <= '9') return Kind::digit;
-        return c >= 'a' && c <= 'z' ? Kind::small : c >= 'A' && c <= 'Z' ? Kind::capital : Kind::other;
+        return c >= 'a' && c <= 'z' ? Kind::lower : c >= 'A' && c <= 'Z' ? Kind::capital : Kind::other;
     };
     NameWords words;
     for (std::size_t start = 0, end = 1; start < name.size(); ++end) {
         const Kind last = kind(end - 1), next = kind(end);
-        const bool goes_on = next == Kind::capital ? last == Kind::capital && kind(end + 1) != Kind::small
-                             : next == Kind::small ? last == Kind::small || last == Kind::capital
+        const bool goes_on = next == Kind::capital ? last == Kind::capital && kind(end + 1) != Kind::lower
+                             : next == Kind::lower ? last == Kind::lower || last == Kind::capital
                                                    : next == Kind::digit && last == Kind::digit;
         if (goes_on) continue;
         if (last != Kind::other) words.push_back(to_lower(name.substr(start, end - start)));

@@ -4,6 +4,7 @@
 #include <glm/matrix.hpp>
 
 #include "retarget/plan.hpp"
+#include "shared/names.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -85,6 +86,14 @@ RetargetPlan plan_creature(const SkeletonPair& skeletons, bool same_axes) {
     const std::vector<PairedBone> bones = paired_bones(skeletons, anchors);
     const BodyAxes axes = BodyAxes::of(skeletons.rig.space);
 
+    // An armature is none: its axes are those of its exporter.
+    std::vector<bool> is_joint = skeletons.rig.skins;
+    for (const PairedBone& bone : bones) {
+        const glm::dvec3 own = glm::transpose(model.axes(bone.from)) * direction_of(bone.offset);
+        const glm::dvec3 theirs = glm::transpose(source.axes(sources[bone.from])) * direction_of(bone.source_offset);
+        if (glm::dot(own, theirs) > format::min_bone_cosine) is_joint[bone.from] = true;
+    }
+
     RetargetPlan plan;
     plan.scale = size_ratio(model, bones, axes.up);
     plan.source_stance.resize(source.size());
@@ -103,10 +112,9 @@ RetargetPlan plan_creature(const SkeletonPair& skeletons, bool same_axes) {
         for (std::uint32_t at = drive.first; at != none && (at == drive.first || !is_paired[at]);
              at = source.parent(at))
             drive.slides.push_back(at);
-        // Joints with the same axes mean the same where those axes agree, however the two files rest. An armature's
-        // axes are those of its exporter.
+        // Joints with the same axes mean the same where those axes agree, however the two files rest.
         const glm::dmat3 onto = model.axes(node) * glm::transpose(source.axes(drive.first));
-        if (same_axes && skeletons.rig.skins[node] && glm::determinant(onto) > 0)
+        if (same_axes && is_joint[node] && glm::determinant(onto) > 0)
             plan.source_stance[drive.first].turn = glm::quat_cast(onto);
     }
     return plan;

@@ -19,11 +19,11 @@ constexpr std::size_t frame_unknowns = 9;
 // Each weight says how much an error counts against a radian of change in a leg.
 constexpr double shift_weight = 0.7;
 constexpr double smoothing_seconds = 0.08;
-constexpr double height_weight = 6;
+constexpr double height_weight = 15;
 constexpr double grounded_seconds = 0.3;  // For a foot that moves over the ground, as in a walk on the spot.
 constexpr double planted_seconds = 12;
 constexpr double vertical_share = 0.2;  // Of those two, for a foot that sinks or rises.
-constexpr double seated_weight = 5;
+constexpr double seated_weight = 8;
 constexpr double free_angle = 0.166;  // 9.5 degrees. Beyond this a limb resists with limit_weight.
 constexpr double limit_weight = 300;
 constexpr double fixed_weight = 1000;

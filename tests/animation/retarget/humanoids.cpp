@@ -65,8 +65,8 @@ constexpr float ankle_height = 0.1F;
 
 }  // namespace
 
-void TestBody::add(const std::string& part, const std::string& name, const std::string& carrier, glm::vec3 position,
-                   glm::vec3 direction, const std::string& parent) {
+void Mannequin::add(const std::string& part, const std::string& name, const std::string& carrier, glm::vec3 position,
+                    glm::vec3 direction, const std::string& parent) {
     const auto index = [&](const std::string& other) { return has(other) ? indices_.at(other) : none; };
     // A joint that the convention lacks passes its children on.
     if (name == "-") {
@@ -86,10 +86,10 @@ void TestBody::add(const std::string& part, const std::string& name, const std::
     joints_.push_back({part, full, parent.empty() ? above : index(parent), above, position, axes});
 }
 
-void TestBody::add_side(char side) {
+void Mannequin::add_side(char side) {
     const Naming& naming = namings.at(static_cast<std::size_t>(convention_));
     const std::vector<std::string> limbs = names_in(naming.limbs, side), fingers = names_in(naming.fingers, side);
-    const std::string end = std::string(".") + side, small = side == 'L' ? "l" : "r";
+    const std::string end = std::string(".") + side, letter = side == 'L' ? "l" : "r";
     const glm::vec3 out = side == 'L' ? x_axis : -x_axis;
     const bool is_rigify = convention_ == Convention::rigify, is_biped = convention_ == Convention::biped;
     const float leg = build_.thigh + build_.shin + ankle_height;
@@ -104,8 +104,8 @@ void TestBody::add_side(char side) {
     if (has_segment || convention_ == Convention::unreal) {
         add("twist" + end,
             is_rigify     ? limbs[2] + ".001"
-            : has_segment ? "wrist." + small
-                          : "lowerarm_twist_01_" + small,
+            : has_segment ? "wrist." + letter
+                          : "lowerarm_twist_01_" + letter,
             "forearm" + end, (elbow + wrist) / 2.0F, out);
     }
     add("hand" + end, limbs[3], "forearm" + end, wrist, out, has_segment ? "twist" + end : "");
@@ -121,10 +121,10 @@ void TestBody::add_side(char side) {
     add("shin" + end, limbs[5], "thigh" + end, hip - y_axis * build_.thigh, -y_axis);
     add("foot" + end, limbs[6], "shin" + end, ankle, naming.axis == 1 ? sole : -y_axis);
     add("toe" + end, limbs[7], "foot" + end, ankle + sole, z_axis);
-    if (convention_ == Convention::unreal) add("ik" + end, "ik_foot_" + small, "foot" + end, ankle, -y_axis, "root");
+    if (convention_ == Convention::unreal) add("ik" + end, "ik_foot_" + letter, "foot" + end, ankle, -y_axis, "root");
 }
 
-TestBody::TestBody(Convention convention, const BodyBuild& build, const std::string& prefix)
+Mannequin::Mannequin(Convention convention, const BodyBuild& build, const std::string& prefix)
     : convention_(convention), build_(build), prefix_(prefix) {
     const Naming& naming = namings.at(static_cast<std::size_t>(convention));
     const float pelvis = build.thigh + build.shin + ankle_height + 0.05F;
@@ -145,7 +145,7 @@ TestBody::TestBody(Convention convention, const BodyBuild& build, const std::str
     add_side('R');
 }
 
-std::vector<glm::dmat4> TestBody::matrices(const BodyPose& pose) const {
+std::vector<glm::dmat4> Mannequin::matrices(const BodyPose& pose) const {
     std::vector<glm::quat> turns;
     std::vector<glm::vec3> positions;
     std::vector<glm::dmat4> result;
@@ -163,7 +163,7 @@ std::vector<glm::dmat4> TestBody::matrices(const BodyPose& pose) const {
     return result;
 }
 
-Scene TestBody::file(const BodyPose& rest, const std::function<BodyPose(float)>& motion) const {
+Scene Mannequin::file(const BodyPose& rest, const std::function<BodyPose(float)>& motion) const {
     const auto local = [&](const std::vector<glm::dmat4>& all, std::size_t node) {
         const std::uint32_t parent = joints_[node].parent;
         return offline::decompose(parent == none ? all[node] : glm::inverse(all[parent]) * all[node]);
@@ -184,7 +184,7 @@ Scene TestBody::file(const BodyPose& rest, const std::function<BodyPose(float)>&
     return scene;
 }
 
-BodyPose TestBody::walk(float time) const {
+BodyPose Mannequin::walk(float time) const {
     const float leg = build_.thigh + build_.shin, stride = 0.9F * leg;
     const float wave = std::sin(glm::pi<float>() * time);
     BodyPose pose{.root = z_axis * stride * time / 2.0F, .hips = y_axis * -0.1F * leg, .turns = {}};
@@ -209,8 +209,8 @@ BodyPose TestBody::walk(float time) const {
                                 z_axis * stride * (glm::smoothstep(0.0F, 1.0F, swing) - sign / 4);
         const glm::vec3 reach = ankle - (pose.root + pose.hips + y_axis * leg + pose.turns["hips"] * socket);
         const float distance = glm::length(reach);
-        const auto corner = [&](float near, float far) {
-            return glm::degrees(std::acos((near * near + distance * distance - far * far) / (2 * near * distance)));
+        const auto corner = [&](float own, float other) {
+            return glm::degrees(std::acos((own * own + distance * distance - other * other) / (2 * own * distance)));
         };
         const glm::quat aim(-y_axis, reach / distance);
         pose.turns["thigh" + end] = aim * turn(-corner(build_.thigh, build_.shin), x_axis);
@@ -230,7 +230,9 @@ BodyPose a_pose() {
 }
 
 offline::Rig rig_for(const Scene& file) {
-    return skeleton_rig(clips_only(file));
+    offline::CookedScene cooked = clips_only(file);
+    cooked.morphs = file.morphs;
+    return skeleton_rig(cooked);
 }
 
 }  // namespace kiln::test

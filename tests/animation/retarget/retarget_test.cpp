@@ -25,19 +25,28 @@ double degrees_apart(const glm::dmat4& a, const glm::dmat4& b) {
     return std::max({degrees_between(a[0], b[0]), degrees_between(a[1], b[1]), degrees_between(a[2], b[2])});
 }
 
-Scene walk_of(const TestBody& body, const BodyPose& rest = {}) {
+Scene walk_of(const Mannequin& body, const BodyPose& rest = {}) {
     return body.file(rest, [&](float time) { return body.walk(time); });
+}
+
+Scene skeleton_and_clips(const Scene& file) {
+    Scene copy;
+    copy.nodes = file.nodes;
+    copy.morphs = file.morphs;
+    copy.clips = file.clips;
+    copy.space = file.space;
+    return copy;
 }
 
 /// A file's clip on a model.
 struct Fitted {
-    Fitted(Scene file, const Scene& model, const offline::JointMap& map = {})
-        : scene(std::move(file)), match(fit_clips(scene, rig_for(model), map, warnings)) {}
+    Fitted(const Scene& file, const Scene& model, const offline::JointMap& map = {})
+        : scene(skeleton_and_clips(file)), match(fit_clips(scene, rig_for(model), map, warnings)) {}
 
     std::vector<glm::dmat4> at(std::size_t frame) const { return matrices_at(scene.nodes, scene.clips[0], frame); }
 
     /// For a model of the source's build, the right answer is the same walk.
-    void expect_walks_as(const TestBody& body, double degrees) const {
+    void expect_walks_as(const Mannequin& body, double degrees) const {
         for (std::size_t frame = 0; frame <= 20; frame += 5) {
             const auto ours = at(frame), wanted = body.matrices(body.walk(static_cast<float>(frame) / 10));
             for (const std::string part : {"hips", "chest", "head", "arm.L", "forearm.R", "hand.L", "hand.R", "thigh.R",
@@ -67,8 +76,8 @@ std::string refusal_of(const Scene& file, const Scene& model, const offline::Joi
 
 class EachConvention : public testing::TestWithParam<Convention> {
 protected:
-    const TestBody own{GetParam(), {}, GetParam() == Convention::rigify ? "rig:" : "Hero:"};
-    const TestBody other{GetParam() == Convention::vrm ? Convention::mixamo : Convention::vrm, {}, "Character1_"};
+    const Mannequin own{GetParam(), {}, GetParam() == Convention::rigify ? "rig:" : "Hero:"};
+    const Mannequin other{GetParam() == Convention::vrm ? Convention::mixamo : Convention::vrm, {}, "Character1_"};
 };
 
 TEST_P(EachConvention, TakesAClipInAnAPose) {
@@ -89,7 +98,7 @@ TEST_P(EachConvention, GivesAClipFromAFileThatRestsInMidStep) {
 }
 
 TEST_P(EachConvention, KeepsItsOwnClipExact) {
-    const Scene file = walk_of(TestBody(GetParam()), own.walk(0.4F));
+    const Scene file = walk_of(Mannequin(GetParam()), own.walk(0.4F));
     const Fitted fitted(file, own.file());
     EXPECT_EQ(fitted.match.method, Method::exact);
     ASSERT_EQ(fitted.scene.clips[0].tracks.size(), file.clips[0].tracks.size());
@@ -104,7 +113,7 @@ INSTANTIATE_TEST_SUITE_P(Retarget, EachConvention,
 const BodyBuild stocky{.thigh = 0.25F, .shin = 0.15F, .hip_width = 0.34F, .foot = 0.12F, .arm = 0.2F};
 
 void expect_planted(const BodyBuild& from, const BodyBuild& to) {
-    const TestBody source(Convention::mixamo, from), body(Convention::mixamo, to);
+    const Mannequin source(Convention::mixamo, from), body(Convention::mixamo, to);
     const Scene model = body.file();
     const Fitted fitted(walk_of(source), model);
     const double ratio = (to.thigh + to.shin) / (from.thigh + from.shin);
@@ -143,9 +152,9 @@ TEST(Retarget, SoDoesATallModelWithAStockyClip) {
 }
 
 TEST(Retarget, TravelGoesOntoTheRootWhereBothHaveOne) {
-    const TestBody body(Convention::kaykit, stocky);
+    const Mannequin body(Convention::kaykit, stocky);
     const auto travel = [&](Convention from, const char* part) {
-        const Fitted fitted(walk_of(TestBody(from)), body.file());
+        const Fitted fitted(walk_of(Mannequin(from)), body.file());
         return fitted.at(20)[body[part]][3].z - fitted.at(0)[body[part]][3].z;
     };
     EXPECT_NEAR(travel(Convention::unreal, "root"), 0.36, 1e-4);
@@ -156,8 +165,8 @@ TEST(Retarget, TravelGoesOntoTheRootWhereBothHaveOne) {
 
 TEST(Retarget, TwistJointsTakeTheirShareAndIkTargetsFollow) {
     for (const Convention convention : {Convention::unreal, Convention::rigify}) {
-        const TestBody body(convention);
-        const auto posed = Fitted(walk_of(TestBody(Convention::mixamo)), body.file()).at(5);
+        const Mannequin body(convention);
+        const auto posed = Fitted(walk_of(Mannequin(Convention::mixamo)), body.file()).at(5);
         EXPECT_NEAR(degrees_apart(posed[body["forearm.L"]], posed[body["twist.L"]]), 30, 0.1);
         EXPECT_NEAR(degrees_apart(posed[body["hand.L"]], posed[body["twist.L"]]), 30, 0.1);
         if (!body.has("ik.L")) continue;
@@ -166,7 +175,7 @@ TEST(Retarget, TwistJointsTakeTheirShareAndIkTargetsFollow) {
 }
 
 TEST(Retarget, ALongerSpineSharesTheBend) {
-    const TestBody source(Convention::kaykit), body(Convention::unreal);
+    const Mannequin source(Convention::kaykit), body(Convention::unreal);
     const auto bow = [](float) {
         return BodyPose{.turns = {{"spine1", turn(25, {1, 0, 0})}, {"chest", turn(50, {1, 0, 0})}}};
     };
@@ -176,7 +185,7 @@ TEST(Retarget, ALongerSpineSharesTheBend) {
 }
 
 TEST(Retarget, SpaceFacingAndAnArmatureMakeNoDifference) {
-    const TestBody source(Convention::unreal), body(Convention::mixamo, stocky);
+    const Mannequin source(Convention::unreal), body(Convention::mixamo, stocky);
     const auto wanted = Fitted(walk_of(source), body.file()).at(7);
     for (const auto& [space, basis] :
          {std::pair(Space::d3d, offline::Basis{{0, 1, 2}, {1, 1, -1}}), {Space::d3d_z_up, offline::Basis{{0, 2, 1}}}}) {
@@ -198,14 +207,14 @@ TEST(Retarget, SpaceFacingAndAnArmatureMakeNoDifference) {
 }
 
 TEST(Retarget, AMeshWithAJointsNameIsPassedOver) {
-    const TestBody body(Convention::mixamo, {}, "Character1_");
+    const Mannequin body(Convention::mixamo, {}, "Character1_");
     Scene model = body.file();
     for (const char* name : {"Head", "LeftArm", "Leg_L", "RightToes"}) model.nodes.push_back({name});
-    Fitted(walk_of(TestBody(Convention::vrm)), model).expect_walks_as(body, 0.2);
+    Fitted(walk_of(Mannequin(Convention::vrm)), model).expect_walks_as(body, 0.2);
 }
 
 TEST(Retarget, AMapMakesAHumanoidOfAnUnknownRig) {
-    const TestBody source(Convention::mixamo, {}, "mixamorig:"), body(Convention::unknown);
+    const Mannequin source(Convention::mixamo, {}, "mixamorig:"), body(Convention::unknown);
     EXPECT_THAT(
         refusal_of(walk_of(source), body.file()),
         testing::AllOf(HasSubstr("skeleton has no joint that is known as the left thigh"), HasSubstr("--joint-map")));
@@ -223,8 +232,8 @@ TEST(Retarget, AMapMakesAHumanoidOfAnUnknownRig) {
 }
 
 TEST(Retarget, AMapLeavesJointsOutAndItsMistakesAreNamed) {
-    const TestBody body(Convention::kaykit);
-    const Scene file = walk_of(TestBody(Convention::mixamo)), model = body.file();
+    const Mannequin body(Convention::kaykit);
+    const Scene file = walk_of(Mannequin(Convention::mixamo)), model = body.file();
     const Fitted fitted(file, model, {{"LeftHand", ""}, {"Haed", "head"}});
     EXPECT_LT(degrees_apart(fitted.at(5)[body["hand.L"]], fitted.at(5)[body["forearm.L"]]), 0.1);
     ASSERT_EQ(fitted.warnings.list().size(), 1);
@@ -255,7 +264,7 @@ TEST(Retarget, ACreatureKeepsItsBonesWhateverItsAxesAndNames) {
     const Scene file = swaying(chain(6));
     Scene model = chain(6);
     for (const std::size_t i : {1U, 3U, 5U}) model.nodes[i].rest.translation.y = 0.4F;
-    Scene posed = file;
+    Scene posed = skeleton_and_clips(file);
     for (const offline::SampledTrack& track : file.clips[0].tracks) posed.nodes[track.node].rest = track.frames[9];
     expect_follows(Fitted(posed, model), file, 0.4);
 
@@ -279,7 +288,7 @@ TEST(Retarget, ARenamedSkeletonStaysExact) {
 }
 
 TEST(Retarget, BlendShapesVisibilityAndOtherJointsGoByName) {
-    const TestBody source(Convention::mixamo), body(Convention::vrm);
+    const Mannequin source(Convention::mixamo), body(Convention::vrm);
     Scene file = walk_of(source), model = body.file();
     const auto jaw = static_cast<std::uint32_t>(file.nodes.size());
     file.nodes.push_back({"Jaw", source["head"], {.translation = {0, 0, 0.1F}}});

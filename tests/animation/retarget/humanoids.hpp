@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "characters.hpp"
+#include "../characters.hpp"
 
 namespace kiln::test {
 
@@ -22,9 +22,9 @@ struct BodyBuild {
     float height() const { return thigh + shin + 0.9F; }
 };
 
-class TestBody {
+class Mannequin {
 public:
-    explicit TestBody(Convention convention, const BodyBuild& build = {}, const std::string& prefix = "");
+    explicit Mannequin(Convention convention, const BodyBuild& build = {}, const std::string& prefix = "");
 
     /// A file with no mesh, which rests in `rest`, and has a clip of two seconds if there is a motion.
     Scene file(const BodyPose& rest = {}, const std::function<BodyPose(float)>& motion = {}) const;

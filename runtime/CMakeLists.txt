@@ -6,7 +6,7 @@ target_include_directories(kiln_format INTERFACE . src)
 add_library(kiln_runtime STATIC
     src/animation.cpp src/animation_bind.cpp src/bone_texture.cpp src/check_meshes.cpp src/clip.cpp src/deform.cpp
     src/lod.cpp src/mapped_file.cpp src/math.cpp src/model.cpp src/model_open.cpp src/player.cpp src/pose.cpp
-    src/reader.cpp src/result.cpp src/shared/names.cpp src/shared/xxh64.cpp
+    src/reader.cpp src/result.cpp src/shared/names.cpp src/shared/xxh64.cpp src/stored_tracks.cpp
     src/blend_space.cpp src/clip_set.cpp src/ik.cpp src/joints.cpp src/player_events.cpp src/player_sample.cpp
     src/vector_math.cpp src/texture.cpp)
 add_library(kiln::runtime ALIAS kiln_runtime)

@@ -1,5 +1,6 @@
 // The records of a .kclip file. A clip is a list of floats: ten for the root motion, ten for each track, and one for
-// each weight track. The records hold each float's lowest value, and a channel says what each frame adds to that.
+// each weight track. Each float has a lowest value, to which each frame adds a whole number of steps. The tracks are
+// described by codes of a few bits each, and the other floats by records.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +11,9 @@
 namespace kiln::format {
 
 inline constexpr Tag clip_tag = tag("CLIP");
-inline constexpr Tag tracks_tag = tag("TRAK");
+inline constexpr Tag tracks_tag = tag("TRAK");  ///< Only in version 1.
+inline constexpr Tag track_names_tag = tag("TNAM");
+inline constexpr Tag track_codes_tag = tag("TCOD");
 inline constexpr Tag weight_tracks_tag = tag("WTRK");
 inline constexpr Tag channels_tag = tag("CHAN");
 inline constexpr Tag frames_tag = tag("FRAM");
@@ -20,7 +23,8 @@ inline constexpr Tag toggles_tag = tag("VTIM");
 inline constexpr Tag events_tag = tag("EVNT");
 
 inline constexpr std::uint32_t transform_floats = sizeof(Transform) / sizeof(float);
-inline constexpr std::uint32_t rotation_floats = 4;
+/// A rotation is stored in the first three floats, as its stereographic projection. Version 1 uses all four.
+inline constexpr std::uint32_t translation_float = 4, scale_float = 7;
 
 /// A clip's frame grid. The stored frames lie on the grid, unless a TIME block gives each one a time of its own.
 struct Timing {
@@ -49,6 +53,28 @@ struct EventRecord {
     float time;
 };
 
+/// What three floats in TCOD stand for.
+enum class Triple : std::uint8_t { rotation, translation, scale, bone };
+inline constexpr std::size_t triple_kinds = 4;
+
+/// A step is a positive float of which only the exponent and three bits of the mantissa are stored.
+inline constexpr std::uint32_t step_code_shift = 20;
+inline constexpr std::uint32_t max_step_code = (255 << 3) - 1;
+
+constexpr float step_of(std::uint32_t code) {
+    return std::bit_cast<float>(code << step_code_shift);
+}
+
+/// The bits and the step of the last float of one kind, from which the next float's are coded as differences.
+struct TripleState {
+    std::uint32_t bits = 0;
+    std::uint32_t step_code = 112 << 3;
+};
+
+inline constexpr std::uint32_t low_length_bits = 5;
+inline constexpr double max_projection = 16, max_track_value = 1e38;
+
+/// A track of version 1.
 struct TrackRecord {
     Range name;
     std::uint32_t node;    ///< The node's index when cooked, which tells nodes of one name apart.

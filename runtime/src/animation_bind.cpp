@@ -1,17 +1,19 @@
 // Matching a clip to a model.
+#include <optional>
 #include <utility>
 
 #include "frames.hpp"
 #include "kiln/animation.hpp"
 #include "shared/names.hpp"
 #include "skeleton.hpp"
+#include "stored_tracks.hpp"
 
 namespace kiln {
 namespace format {
 namespace {
 
-template <class Track, class Record>
-std::vector<std::uint32_t> match_nodes(const Model& model, List<Track> named, Records<Record> tracks) {
+template <class Named, class Tracks>
+std::vector<std::uint32_t> match_nodes(const Model& model, List<Named> named, const Tracks& tracks) {
     if (tracks.empty()) return {};
     std::vector<Label> sources, targets;
     for (std::size_t i = 0; i < tracks.size(); ++i) sources.push_back({named[i].name, {}, tracks[i].node});
@@ -44,146 +46,249 @@ std::vector<std::uint32_t> parent_keys(const Model& model, const std::vector<std
     return format::parent_keys(nodes);
 }
 
-/// Returns whether the track's bone points another way than the model's. A track whose translation differs from its
-/// rest length is animated, and says nothing of the joint's axes.
-bool is_misaligned(const TrackRecord& track, const Float3& offset, double length) {
-    const Float3& own = track.low.translation;
-    const double own_length = std::hypot(own.x, own.y, own.z);
-    return std::abs(own_length / track.rest_length - 1) < 0.01 &&
-           own.x * offset.x + own.y * offset.y + own.z * offset.z < min_bone_cosine * own_length * length;
+Error misfit(const char* message, std::string_view joint) {
+    return {ErrorCode::mismatch, message, 0, joint};
 }
 
-/// Returns why the clip's skeleton does not match the model's, or null if it matches.
-const char* skeleton_mismatch(const Model& model, Records<TrackRecord> tracks,
-                              const std::vector<std::uint32_t>& nodes) {
+/// Names the first of the tracks that has no match, if so many have none that the clip is for something else.
+template <class Named>
+std::optional<Error> check_matches(List<Named> named, const std::vector<std::uint32_t>& matches, std::size_t in_model) {
+    if (!too_few_match(count_matched(matches), matches.size(), in_model)) return std::nullopt;
+    const auto missing = std::find(matches.begin(), matches.end(), unmatched) - matches.begin();
+    return misfit("the model lacks most of what the clip moves", named[static_cast<std::size_t>(missing)].name);
+}
+
+/// Returns whether the track's bone points another way than the model's.
+bool is_misaligned(const Float3& own, const Float3& offset, double length) {
+    const double own_length = std::hypot(own.x, own.y, own.z);
+    return own.x * offset.x + own.y * offset.y + own.z * offset.z < min_bone_cosine * own_length * length;
+}
+
+/// Returns why the clip's skeleton does not match the model's, and a joint that shows it.
+std::optional<Error> check_skeleton(const Model& model, List<Track> named, const std::vector<StoredTrack>& tracks,
+                                    const std::vector<std::uint32_t>& nodes) {
     const std::vector<std::uint32_t> keys = parent_keys(model, nodes);
-    std::vector<double> ratios;
-    std::size_t misaligned = 0;
+    std::vector<std::pair<double, std::size_t>> ratios;
+    std::vector<std::size_t> misaligned;
     for (std::size_t i = 0; i < tracks.size(); ++i) {
         if (nodes[i] == unmatched) continue;
+        const StoredTrack& track = tracks[i];
+        const std::uint32_t key =
+            track.parent_distance == 0 ? track.parent_key : parent_key(named[i - track.parent_distance].name);
         // A joint may rest in another pose. A root may not: it is an armature, and would rotate everything below it.
         const std::int32_t parent = model.nodes()[nodes[i]].parent;
         const Node parent_node = model.nodes()[static_cast<std::size_t>(std::max(parent, 0))];
-        const bool same_joint =
-            parent >= 0 && parent_node.parent >= 0 && tracks[i].parent == parent_key(parent_node.name);
-        if (!same_joint && tracks[i].parent != keys[nodes[i]]) {
-            return "the clip's joints hang from other parents than the model's";
+        const bool same_joint = parent >= 0 && parent_node.parent >= 0 && key == parent_key(parent_node.name);
+        if (!same_joint && key != keys[nodes[i]]) {
+            return misfit("a joint has another parent in the clip than in the model", named[i].name);
         }
         const Float3& offset = model.rest_pose()[nodes[i]].translation;
         const double length = std::hypot(offset.x, offset.y, offset.z);
-        if (tracks[i].parent != 0 && length > 0 && tracks[i].rest_length > 0) {
-            ratios.push_back(tracks[i].rest_length / length);
-            if (is_misaligned(tracks[i], offset, length)) ++misaligned;
+        if (key != 0 && length > 0 && track.rest_length > 0) {
+            ratios.emplace_back(track.rest_length / length, i);
+            if (is_misaligned(track.bone, offset, length)) misaligned.push_back(i);
         }
     }
+    if (ratios.empty()) return std::nullopt;
     std::sort(ratios.begin(), ratios.end());
-    if (!ratios.empty() && is_unit_mismatch(ratios[ratios.size() / 2])) {
-        return "the clip's bones are of quite another length than the model's";
+    if (const auto [ratio, track] = ratios[ratios.size() / 2]; is_unit_mismatch(ratio)) {
+        return misfit(ratio > 1 ? "the clip's bones are over twice as long as the model's"
+                                : "the clip's bones are under half as long as the model's",
+                      named[track].name);
     }
-    return has_other_axes(misaligned, ratios.size()) ? "the clip's joints have other axes than the model's" : nullptr;
+    if (!has_other_axes(misaligned.size(), ratios.size())) return std::nullopt;
+    return misfit("the clip's joints have other axes than the model's", named[misaligned[0]].name);
 }
 
-/// Adds a channel to the last quad, or to a new one. The integer is masked where it lies in its word, and the step
-/// makes up for the missing shift.
-template <class Quad>
-void add_to_quad(std::vector<Quad>& quads, std::uint32_t target, std::uint32_t lane, const std::vector<Transform>& low,
-                 std::uint32_t bit, const ChannelRecord& channel) {
-    if (quads.empty() || quads.back().target != target) {
-        quads.push_back({target, {}, {}, {}, {}});
-        for (std::uint32_t i = 0; i < 4; ++i) quads.back().low[i] = float_at(low.data(), target + i);
+bool any_bits(const StoredTrack& track, std::uint32_t first, std::uint32_t count) {
+    const auto floats = std::span(track.floats).subspan(first, count);
+    return std::any_of(floats.begin(), floats.end(), [](const StoredFloat& one) { return one.bits != 0; });
+}
+
+/// Appends the nodes in fours, and fills the last group with its last node.
+void add_groups(const std::vector<std::uint32_t>& nodes, std::vector<std::array<std::uint32_t, 4>>& groups) {
+    for (std::size_t first = 0; first < nodes.size(); first += 4) {
+        std::array<std::uint32_t, 4>& group = groups.emplace_back();
+        for (std::size_t lane = 0; lane < 4; ++lane) group[lane] = nodes[std::min(first + lane, nodes.size() - 1)];
     }
-    quads.back().offsets[lane] = bit / 8;
-    quads.back().masks[lane] = mask_of(channel) << bit % 8;
-    quads.back().steps[lane] = channel.step / static_cast<float>(1U << bit % 8);
 }
 
 }  // namespace
 }  // namespace format
 
-void Animation::bind_visibility(const Model& model, std::span<const std::uint32_t> nodes) {
-    std::vector<std::uint32_t> tracks(model.nodes().size(), format::unmatched);
-    for (std::uint32_t i = 0; i < nodes.size(); ++i) {
-        if (nodes[i] != format::unmatched) tracks[nodes[i]] = i;
+/// Builds an animation's tables.
+class Animation::Binder {
+public:
+    Binder(const Model& model, const Clip& clip) : model_(model), clip_(clip), animation_(clip) { read_channels(); }
+
+    Result<Animation> bind() {
+        using namespace format;
+        const std::vector<std::uint32_t> nodes = match_nodes(model_, clip_.tracks(), tracks_);
+        const std::vector<std::uint32_t> morphs = match_morphs(model_, clip_, {clip_.weight_records_});
+        const std::vector<std::uint32_t> toggled =
+            match_nodes(model_, clip_.visibility_tracks(), Records<VisibilityTrackRecord>{clip_.visibility_records_});
+        std::optional<Error> error = !nodes.empty() ? check_matches(clip_.tracks(), nodes, model_.nodes().size())
+                                     : !morphs.empty()
+                                         ? check_matches(clip_.weight_tracks(), morphs, model_.morphs().size())
+                                         : check_matches(clip_.visibility_tracks(), toggled, model_.nodes().size());
+        if (!error) error = check_skeleton(model_, clip_.tracks(), tracks_, nodes);
+        if (error) return *error;
+
+        animation_.skeleton_ = skeleton_hash(model_);
+        animation_.unmatched_ = nodes.size() - count_matched(nodes) + morphs.size() - count_matched(morphs) +
+                                toggled.size() - count_matched(toggled);
+        bind_transforms(nodes);
+        bind_weights(morphs);
+        bind_visibility(toggled);
+        return std::move(animation_);
     }
-    for (std::uint32_t i = 0; i < tracks.size(); ++i) {
-        // A helper may hold its parent's mesh.
-        const Node node = model.nodes()[i];
-        if (tracks[i] == format::unmatched && node.helper && node.parent >= 0) {
-            tracks[i] = tracks[static_cast<std::size_t>(node.parent)];
+
+private:
+    using StoredFloat = format::StoredFloat;
+    using StoredTrack = format::StoredTrack;
+
+    void read_channels() {
+        using namespace format;
+        for (const auto track : Records<TrackRecord>{clip_.track_records_}) tracks_.push_back(stored_track(track));
+        for (const auto track : Records<WeightTrackRecord>{clip_.weight_records_}) weights_.push_back({track.low});
+        const std::size_t first_weight = (clip_.tracks().size() + 1) * transform_floats;
+        std::uint32_t next_bit = 0;
+        for (const auto channel : Records<ChannelRecord>{clip_.channels_}) {
+            const std::uint32_t target = channel.target(), bit = std::exchange(next_bit, next_bit + channel.bits());
+            if (target < transform_floats) continue;  // Root motion is not part of the pose.
+            StoredFloat& stored = target >= first_weight
+                                      ? weights_[target - first_weight]
+                                      : tracks_[target / transform_floats - 1].floats[target % transform_floats];
+            stored = {stored.low, channel.step, channel.bits(), bit};
         }
-        const VisibilityTrack track = tracks[i] == format::unmatched ? VisibilityTrack{{}, !node.hidden, {}}
-                                                                     : clip_.visibility_tracks()[tracks[i]];
-        visible_.push_back(track.starts_visible ? 1 : 0);
-        if (!track.toggles.empty()) toggles_.push_back({i, track.toggles});
-    }
-}
-
-Result<Animation> Animation::bind(const Model& model, const Clip& clip) {
-    using namespace format;
-    const Records<TrackRecord> tracks{clip.track_records_};
-    const Records<WeightTrackRecord> weights{clip.weight_records_};
-    const std::vector<std::uint32_t> nodes = match_nodes(model, clip.tracks(), tracks);
-    const std::vector<std::uint32_t> morphs = match_morphs(model, clip, weights);
-    const std::vector<std::uint32_t> toggled =
-        match_nodes(model, clip.visibility_tracks(), Records<VisibilityTrackRecord>{clip.visibility_records_});
-
-    if (clip.space() != model.space() || std::abs(clip.metres_per_unit() / model.metres_per_unit() - 1) > 1e-4F) {
-        return Error{ErrorCode::mismatch, "the clip was cooked for another space or unit than the model"};
-    }
-    const bool by_morphs = nodes.empty() && !morphs.empty();
-    const std::vector<std::uint32_t>& matches = by_morphs ? morphs : nodes.empty() ? toggled : nodes;
-    if (too_few_match(count_matched(matches), matches.size(),
-                      by_morphs ? model.morphs().size() : model.nodes().size())) {
-        return Error{ErrorCode::mismatch, "the model lacks most of what the clip moves"};
-    }
-    if (const char* reason = skeleton_mismatch(model, tracks, nodes)) return Error{ErrorCode::mismatch, reason};
-
-    Animation animation(clip);
-    animation.skeleton_ = skeleton_hash(model);
-    animation.unmatched_ = nodes.size() - count_matched(nodes) + morphs.size() - count_matched(morphs) +
-                           toggled.size() - count_matched(toggled);
-    animation.bind_visibility(model, toggled);
-    animation.transforms_.assign(model.rest_pose().begin(), model.rest_pose().end());
-    if (clip.additive()) animation.transforms_.assign(model.nodes().size(), Transform{});
-    for (const Morph& morph : model.morphs()) {
-        animation.weights_.push_back(clip.additive() ? 0 : morph.default_weight);
-        animation.morph_nodes_.push_back(morph.node);
-    }
-    for (std::size_t i = 0; i < tracks.size(); ++i) {
-        if (nodes[i] != format::unmatched) animation.transforms_[nodes[i]] = tracks[i].low;
-    }
-    for (std::size_t i = 0; i < weights.size(); ++i) {
-        if (morphs[i] != format::unmatched) animation.weights_[morphs[i]] = weights[i].low;
+        TrackDecoder decoder(clip_.track_codes_, next_bit);
+        while (tracks_.size() < clip_.tracks().size()) tracks_.push_back(decoder.next());
     }
 
-    std::vector<Quad> scales;
-    std::uint32_t next_bit = 0;
-    for (const auto channel : Records<ChannelRecord>{clip.channels_}) {
-        const std::uint32_t bit = std::exchange(next_bit, next_bit + channel.bits());
-        if (channel.target() < transform_floats) continue;  // Root motion is not part of the pose.
-        const std::size_t track = channel.target() / transform_floats - 1;
-        const std::uint32_t part = channel.target() % transform_floats;
-        if (track >= tracks.size()) {
-            const std::uint32_t morph = morphs[channel.target() - (tracks.size() + 1) * transform_floats];
-            if (morph == format::unmatched) continue;
-            animation.weight_channels_.push_back({morph, bit, mask_of(channel), channel.step});
-        } else if (nodes[track] != format::unmatched) {
-            // The translation and the scale are six floats, so their two quads overlap.
-            for (const std::uint32_t first : {0U, 4U, 6U}) {
-                if (part < first || part >= first + 4) continue;
-                add_to_quad(first == 0   ? animation.rotations_
-                            : first == 4 ? animation.others_
-                                         : scales,
-                            nodes[track] * transform_floats + first, part - first, animation.transforms_, bit, channel);
+    /// The integer is masked where it lies in its word, and the step makes up for the missing shift.
+    static void set_lane(Quad& quad, std::size_t lane, const StoredFloat& stored) {
+        quad.low[lane] = stored.low;
+        if (stored.bits == 0) return;
+        quad.offsets[lane] = stored.first_bit / 8;
+        quad.masks[lane] = format::mask_of(stored.bits) << stored.first_bit % 8;
+        quad.steps[lane] = stored.step / static_cast<float>(1U << stored.first_bit % 8);
+    }
+
+    Transform constant_of(const StoredTrack& track) const {
+        std::array<float, format::transform_floats> lows{};
+        for (std::size_t k = 0; k < lows.size(); ++k) lows[k] = track.floats[k].low;
+        auto constant = std::bit_cast<Transform>(lows);
+        if (!clip_.version1_) {
+            constant.rotation =
+                format::unit_rotation(format::between_projections(constant.rotation, constant.rotation, 0));
+        }
+        // Adding multiplies by the constant scale and then by its change, so only one of the two may differ from 1.
+        if (clip_.additive() && format::any_bits(track, format::scale_float, 3)) constant.scale = {1, 1, 1};
+        return constant;
+    }
+
+    /// The translation's quad starts at the translation, and the scale's quad ends with the scale.
+    void add_change(std::uint32_t node, const StoredTrack& track, std::uint32_t first) {
+        if (!format::any_bits(track, first, 3)) return;
+        const auto constant = std::bit_cast<std::array<float, format::transform_floats>>(animation_.transforms_[node]);
+        Change change{node, first == format::scale_float ? first - 1 : first, {}};
+        for (std::uint32_t k = first; k < first + 3; ++k) {
+            set_lane(change.quad, k - change.first_float, track.floats[k]);
+            change.quad.low[k - change.first_float] -= constant[k];
+        }
+        animation_.changes_.push_back(change);
+    }
+
+    void bind_transforms(std::span<const std::uint32_t> nodes) {
+        std::vector<Transform>& constants = animation_.transforms_;
+        constants.assign(model_.rest_pose().begin(), model_.rest_pose().end());
+        if (clip_.additive()) constants.assign(constants.size(), Transform{});
+        std::vector<const StoredTrack*> tracks(constants.size(), nullptr);
+        for (std::size_t i = 0; i < nodes.size(); ++i) {
+            if (nodes[i] != format::unmatched) tracks[nodes[i]] = &tracks_[i];
+        }
+
+        std::vector<std::uint32_t> turning, turned, unturned;
+        for (std::uint32_t node = 0; node < tracks.size(); ++node) {
+            if (tracks[node] != nullptr) {
+                constants[node] = constant_of(*tracks[node]);
+                add_change(node, *tracks[node], format::translation_float);
+                add_change(node, *tracks[node], format::scale_float);
+            }
+            const auto& [r, t, s] = constants[node];
+            const bool turns = tracks[node] != nullptr && format::any_bits(*tracks[node], 0, format::translation_float);
+            (turns ? turning : r.x != 0 || r.y != 0 || r.z != 0 ? turned : unturned).push_back(node);
+            if (clip_.additive() && (t.x != 0 || t.y != 0 || t.z != 0 || s.x != 1 || s.y != 1 || s.z != 1)) {
+                animation_.shifted_.push_back(node);
             }
         }
+        animation_.turned_still_ = (turned.size() + 3) / 4;
+        turned.insert(turned.end(), unturned.begin(), unturned.end());
+        format::add_groups(turned, animation_.still_);
+        bind_rotations(turning, tracks);
     }
-    animation.others_.insert(animation.others_.end(), scales.begin(), scales.end());
-    const auto by_target = [](const auto& a, const auto& b) { return a.target < b.target; };
-    std::sort(animation.rotations_.begin(), animation.rotations_.end(), by_target);
-    std::sort(animation.others_.begin(), animation.others_.end(), by_target);
-    std::sort(animation.weight_channels_.begin(), animation.weight_channels_.end(), by_target);
-    return animation;
+
+    void bind_rotations(const std::vector<std::uint32_t>& turning, const std::vector<const StoredTrack*>& tracks) {
+        std::vector<std::array<std::uint32_t, 4>> groups;
+        format::add_groups(turning, groups);
+        for (const std::array<std::uint32_t, 4>& nodes : groups) {
+            std::array<Quad, 4> quads{};
+            for (std::size_t k = 0; k < 4; ++k) {
+                for (std::size_t lane = 0; lane < 4; ++lane) set_lane(quads[k], lane, tracks[nodes[lane]]->floats[k]);
+            }
+            animation_.turning_.push_back({nodes, {quads[0], quads[1], quads[2]}});
+            if (clip_.version1_) animation_.fourth_components_.push_back(quads[3]);
+        }
+    }
+
+    void bind_weights(std::span<const std::uint32_t> morphs) {
+        for (const Morph& morph : model_.morphs()) {
+            animation_.weights_.push_back(clip_.additive() ? 0 : morph.default_weight);
+            animation_.morph_nodes_.push_back(morph.node);
+        }
+        std::vector<Channel>& channels = animation_.weight_channels_;
+        for (std::size_t i = 0; i < morphs.size(); ++i) {
+            if (morphs[i] == format::unmatched) continue;
+            const auto [low, step, bits, first_bit] = weights_[i];
+            animation_.weights_[morphs[i]] = low;
+            if (bits != 0) channels.push_back({morphs[i], first_bit, format::mask_of(bits), step});
+        }
+        std::sort(channels.begin(), channels.end(), [](const auto& a, const auto& b) { return a.target < b.target; });
+    }
+
+    void bind_visibility(std::span<const std::uint32_t> nodes) {
+        std::vector<std::uint32_t> tracks(model_.nodes().size(), format::unmatched);
+        for (std::uint32_t i = 0; i < nodes.size(); ++i) {
+            if (nodes[i] != format::unmatched) tracks[nodes[i]] = i;
+        }
+        for (std::uint32_t i = 0; i < tracks.size(); ++i) {
+            // A helper may hold its parent's mesh.
+            const Node node = model_.nodes()[i];
+            if (tracks[i] == format::unmatched && node.helper && node.parent >= 0) {
+                tracks[i] = tracks[static_cast<std::size_t>(node.parent)];
+            }
+            const VisibilityTrack track = tracks[i] == format::unmatched ? VisibilityTrack{{}, !node.hidden, {}}
+                                                                         : clip_.visibility_tracks()[tracks[i]];
+            animation_.visible_.push_back(track.starts_visible ? 1 : 0);
+            if (!track.toggles.empty()) animation_.toggles_.push_back({i, track.toggles});
+        }
+    }
+
+    const Model& model_;
+    const Clip& clip_;
+    Animation animation_;
+    std::vector<StoredTrack> tracks_;
+    std::vector<StoredFloat> weights_;
+};
+
+Result<Animation> Animation::bind(const Model& model, const Clip& clip) {
+    if (clip.space() != model.space()) {
+        return Error{ErrorCode::mismatch, "the clip was cooked for another space than the model"};
+    }
+    if (std::abs(clip.metres_per_unit() / model.metres_per_unit() - 1) > 1e-4F) {
+        return Error{ErrorCode::mismatch, "the clip was cooked for another unit than the model"};
+    }
+    return Binder(model, clip).bind();
 }
 
 }  // namespace kiln

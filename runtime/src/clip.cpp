@@ -1,25 +1,40 @@
 #include "kiln/clip.hpp"
 
 #include "frames.hpp"
+#include "stored_tracks.hpp"
 
 namespace kiln {
 namespace format {
 namespace {
 
-void check_channels(Reader& reader, const Located<ClipRecord>& clip, Records<ChannelRecord> channels,
-                    std::uint64_t float_count, std::uint64_t frame_count, std::span<const std::byte> frames) {
+/// Returns the bits that the channels take in a frame. `coded_tracks` have no channels of this kind.
+std::uint64_t check_channels(Reader& reader, Records<ChannelRecord> channels, std::uint64_t float_count,
+                             std::uint64_t coded_tracks) {
     std::uint64_t bits = 0;
     std::uint32_t next = 0;
     for (const auto channel : channels) {
-        reader.check(channel.target() >= next && channel.target() < float_count && channel.bits() != 0 &&
-                         channel.bits() <= max_channel_bits,
+        const std::uint32_t part = channel.target() / transform_floats;
+        reader.check(channel.target() >= next && channel.target() < float_count && (part == 0 || part > coded_tracks) &&
+                         channel.bits() != 0 && channel.bits() <= max_channel_bits,
                      channel.place, "a channel does not match the tracks");
         reader.check_finite(channel.step, channel.place);
         next = channel.target() + 1;
         bits += channel.bits();
     }
-    reader.check((bits + 7) / 8 == clip.frame_bytes && frames.size() == clip.frame_bytes * frame_count + frame_padding,
-                 clip.place, "the frames do not match the channels");
+    return bits;
+}
+
+/// Returns the bits of a frame, of which the tracks' start at `first_bit`.
+std::uint64_t check_coded_tracks(Reader& reader, std::span<const std::uint32_t> names, std::span<const std::byte> codes,
+                                 std::uint64_t first_bit) {
+    TrackDecoder decoder(codes, first_bit);
+    for (std::size_t i = 1; i < names.size() && decoder.valid(); ++i) {
+        reader.check(names[i] > names[i - 1] && names[i - 1] != 0, &names[i], "a string is misplaced");
+        reader.check_string({names[i - 1], names[i] - names[i - 1] - 1}, &names[i - 1]);
+        decoder.next();
+    }
+    reader.check(decoder.valid() && decoder.at_end(), codes.data(), "the tracks' codes are damaged");
+    return decoder.frame_bits();
 }
 
 void check_events(Reader& reader, Records<EventRecord> events, float duration) {
@@ -43,7 +58,11 @@ Event List<Event>::operator[](std::size_t index) const {
 
 template <>
 Track List<Track>::operator[](std::size_t index) const {
-    return {format::string_at(file_, format::read_record<format::TrackRecord>(records_, index).name)};
+    using namespace format;
+    if (extras_.count == 0) return {string_at(file_, read_record<TrackRecord>(records_, index).name)};
+    // The records are where the names start, and the extra records are where the next names do.
+    const auto start = read_record<std::uint32_t>(records_, index);
+    return {string_at(file_, {start, read_record<std::uint32_t>(extras_, index) - start - 1})};
 }
 
 template <>
@@ -62,10 +81,12 @@ VisibilityTrack List<VisibilityTrack>::operator[](std::size_t index) const {
 Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     using namespace format;
     Reader reader(bytes, Kind::clip,
-                  {clip_tag, tracks_tag, weight_tracks_tag, channels_tag, frames_tag, key_times_tag,
-                   visibility_tracks_tag, toggles_tag, events_tag});
+                  {clip_tag, tracks_tag, track_names_tag, track_codes_tag, weight_tracks_tag, channels_tag, frames_tag,
+                   key_times_tag, visibility_tracks_tag, toggles_tag, events_tag});
     const auto info = reader.records<ClipRecord>(clip_tag);
     const auto tracks = reader.records<TrackRecord>(tracks_tag);
+    const auto names = reader.array<std::uint32_t>(track_names_tag);
+    const auto codes = reader.array<std::byte>(track_codes_tag);
     const auto weights = reader.records<WeightTrackRecord>(weight_tracks_tag);
     const auto channels = reader.records<ChannelRecord>(channels_tag);
     const auto frames = reader.array<std::byte>(frames_tag);
@@ -75,6 +96,10 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     auto toggles = reader.array<float>(toggles_tag);
 
     reader.check(info.size() == 1, info.first, "the clip has no description");
+    const bool version1 = reader.header().version == 1;
+    const std::size_t coded = names.empty() ? 0 : names.size() - 1;
+    reader.check((version1 ? names.empty() : tracks.empty()) && coded < max_clip_floats / transform_floats, info.first,
+                 "the tracks do not match the format version");
     if (reader.error()) return *reader.error();
 
     const auto record = info[0];
@@ -86,8 +111,13 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     reader.check_finite(record.error, record.place);
     reader.check_finite(record.bounds, record.place);
     reader.check_finite(record.root_motion, record.place);
-    check_channels(reader, record, channels, (tracks.size() + 1) * transform_floats + weights.size(),
-                   key_times.empty() ? record.timing.frame_count : key_times.size(), frames);
+    const std::uint64_t float_count = (std::uint64_t{tracks.size()} + coded + 1) * transform_floats + weights.size();
+    const std::uint64_t bits =
+        check_coded_tracks(reader, names, codes, check_channels(reader, channels, float_count, coded));
+    const std::uint64_t stored_frames = key_times.empty() ? record.timing.frame_count : key_times.size();
+    reader.check(
+        (bits + 7) / 8 == record.frame_bytes && frames.size() == record.frame_bytes * stored_frames + frame_padding,
+        record.place, "the frames do not match the channels");
     check_times(reader, key_times);
     for (const auto track : tracks) {
         reader.check_string(track.name, track.place);
@@ -120,7 +150,9 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     clip.bounds_ = record.bounds;
     clip.root_motion_low_ = record.root_motion;
     clip.has_root_motion_ = !channels.empty() && channels[0].target() < transform_floats;
+    clip.version1_ = version1;
     clip.track_records_ = tracks;
+    clip.track_codes_ = codes;
     clip.weight_records_ = weights;
     clip.visibility_records_ = visibilities;
     clip.key_times_ = key_times;
@@ -128,7 +160,12 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     clip.frames_ = frames;
     clip.space_ = reader.header().space;
     clip.metres_per_unit_ = reader.header().metres_per_unit;
-    clip.tracks_ = {bytes.data(), tracks};
+    const auto name_starts = [&](std::size_t first) {
+        return RecordSpan{std::as_bytes(names.subspan(first)).data(), static_cast<std::uint32_t>(coded),
+                          sizeof names[0]};
+    };
+    clip.tracks_ =
+        coded == 0 ? List<Track>(bytes.data(), tracks) : List<Track>(bytes.data(), name_starts(0), name_starts(1));
     clip.weight_tracks_ = {bytes.data(), weights};
     clip.visibility_tracks_ = {bytes.data(), visibilities};
     return clip;
@@ -140,15 +177,20 @@ Transform Clip::root_motion(float from, float to) const {
     const auto at = [&](float time) {
         const FrameReader frames(frames_at({frame_count_, frame_rate_, duration_}, key_times_, time), frame_bytes_,
                                  frames_.data());
-        Transform motion = root_motion_low_;
+        auto from_floats = std::bit_cast<std::array<float, transform_floats>>(root_motion_low_),
+             to_floats = from_floats;
         std::uint32_t bit = 0;
         for (const auto channel : Records<ChannelRecord>{channels_}) {
             if (channel.target() >= transform_floats) break;
-            const float added = channel.step * frames.steps(bit, mask_of(channel));
-            set_float_at(&motion, channel.target(), float_at(&motion, channel.target()) + added);
+            const std::uint32_t mask = mask_of(channel.bits());
+            from_floats[channel.target()] += channel.step * FrameReader::read(frames.first(), bit, mask);
+            to_floats[channel.target()] += channel.step * FrameReader::read(frames.second(), bit, mask);
             bit += channel.bits();
         }
-        return Transform{unit_rotation(motion.rotation), motion.translation};
+        const auto a = std::bit_cast<Transform>(from_floats), b = std::bit_cast<Transform>(to_floats);
+        const Float4 rotation = version1_ ? lerp(a.rotation, b.rotation, frames.ratio())
+                                          : between_projections(a.rotation, b.rotation, frames.ratio());
+        return Transform{unit_rotation(rotation), lerp(a.translation, b.translation, frames.ratio())};
     };
     return compose_rigid(inverse_rigid(at(from)), at(to));
 }

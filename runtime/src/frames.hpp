@@ -7,7 +7,7 @@
 
 #include "format/clip.hpp"
 #include "reader.hpp"
-#include "shared/lanes.hpp"
+#include "shared/rotation_lanes.hpp"
 #include "transforms.hpp"
 
 namespace kiln::format {
@@ -69,6 +69,10 @@ public:
         ratio_ = pair.ratio;
     }
 
+    const std::byte* first() const { return first_; }
+    const std::byte* second() const { return second_; }
+    float ratio() const { return ratio_; }
+
     /// Returns a channel's integer, interpolated between the two frames.
     float steps(std::uint32_t bit, std::uint32_t mask) const {
         return lerp(read(first_, bit, mask), read(second_, bit, mask), ratio_);
@@ -80,31 +84,28 @@ public:
         return first + (Lanes::fetch(second_, offsets, masks) - first) * Lanes::all(ratio_);
     }
 
-private:
+    /// Returns a channel's integer on one frame.
     static float read(const std::byte* frame, std::uint32_t bit, std::uint32_t mask) {
         std::uint32_t word = 0;
         std::memcpy(&word, frame + bit / 8, sizeof word);
         return static_cast<float>(static_cast<std::int32_t>(word >> bit % 8 & mask));
     }
 
+private:
     const std::byte* first_;
     const std::byte* second_;
     float ratio_;
 };
 
-inline std::uint32_t mask_of(const ChannelRecord& channel) {
-    return (1U << channel.bits()) - 1;
+/// As unprojected(), for one rotation.
+inline Float4 between_projections(const Float4& from, const Float4& to, float ratio) {
+    const auto lanes = [](const Float4& p) { return VectorLanes{Lanes::all(p.x), Lanes::all(p.y), Lanes::all(p.z)}; };
+    const RotationLanes q = unprojected(lanes(from), lanes(to), Lanes::all(ratio));
+    return {q.x.first(), q.y.first(), q.z.first(), q.w.first()};
 }
 
-/// Returns the float with this index in an array of transforms.
-inline float float_at(const Transform* transforms, std::size_t index) {
-    float value = 0;
-    std::memcpy(&value, reinterpret_cast<const std::byte*>(transforms) + index * sizeof value, sizeof value);
-    return value;
-}
-
-inline void set_float_at(Transform* transforms, std::size_t index, float value) {
-    std::memcpy(reinterpret_cast<std::byte*>(transforms) + index * sizeof value, &value, sizeof value);
+inline std::uint32_t mask_of(std::uint32_t bits) {
+    return (1U << bits) - 1;
 }
 
 }  // namespace kiln::format

@@ -2,7 +2,7 @@ kiln_layer(process
     SOURCES
         animation/bind_clips.cpp animation/bind_pivots.cpp animation/check_scales.cpp animation/compress_clip.cpp
         animation/extract_root_motion.cpp animation/moving_parts.cpp animation/name_clips.cpp animation/quantise.cpp
-        animation/reduce_keys.cpp animation/skeleton_match.cpp
+        animation/pack_parts.cpp animation/reduce_keys.cpp animation/skeleton_match.cpp
         animation/body.cpp animation/body_motion.cpp animation/clip_poses.cpp animation/close_loop.cpp
         animation/cut_clip.cpp animation/find_foot_plants.cpp animation/make_additive.cpp animation/move_tracks.cpp
         animation/steady_path.cpp animation/trunk.cpp

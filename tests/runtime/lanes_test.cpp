@@ -8,6 +8,7 @@
 #define KILN_PLAIN_LANES
 #define format plain  // Both versions then fit in one program.
 #include "../../runtime/src/shared/matrices.hpp"
+#include "../../runtime/src/shared/rotation_lanes.hpp"
 #undef format
 
 namespace kiln {
@@ -29,6 +30,24 @@ TEST(PlainLanes, GiveTheSameMatricesBitForBit) {
         plain::multiply(matrices[0], matrices[1], matrices[2]);
         ASSERT_EQ(bits_of(matrices[2]), bits_of(matrices[0] * matrices[1]));
     }
+}
+
+TEST(PlainLanes, InterpolateProjectedRotationsAlongTheShorterArc) {
+    // About Z, the projection of a turn is the tangent of a quarter of its angle.
+    const auto about_z = [](plain::Lanes degrees) {
+        for (float& lane : degrees.v) lane = std::tan(lane * 0.017453293F / 4);
+        return plain::VectorLanes{plain::Lanes::all(0), plain::Lanes::all(0), degrees};
+    };
+    const plain::RotationLanes q =
+        plain::unprojected(about_z({{0, 170, -20, 60}}), about_z({{120, -170, 20, 60}}), plain::Lanes::all(0.5F))
+            .normalised();
+    EXPECT_THAT(q.z.v, testing::Pointwise(testing::FloatNear(1e-6F), {0.5F, 1.0F, 0.0F, 0.5F}));
+    EXPECT_THAT(q.w.v, testing::Pointwise(testing::FloatNear(1e-6F), {0.8660254F, 0.0F, 1.0F, 0.8660254F}));
+
+    const plain::Lanes test{{1, 0, -1, NAN}};
+    EXPECT_THAT(test.choose(plain::Lanes::all(5), plain::Lanes::all(7)).v, testing::ElementsAre(5, 7, 7, 7));
+    EXPECT_TRUE(test.any_positive());
+    EXPECT_FALSE(plain::Lanes::all(0).lesser(test).any_positive());
 }
 
 TEST(PlainLanes, FetchMaskedWordsAtAnyOffset) {

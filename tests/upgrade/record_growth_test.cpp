@@ -103,7 +103,7 @@ protected:
 TEST_F(RecordGrowth, LongerRecordsAreReadAsFarAsTheyAreKnown) {
     const auto view = open_view<Model>(model);
     ASSERT_GE(growable_blocks(model).size(), 13) << "the model must have every kind of record";
-    ASSERT_GE(growable_blocks(clip).size(), 4);
+    ASSERT_GE(growable_blocks(clip).size(), 3);
     for (const std::size_t added : {4U, 40U}) {  // Four more bytes also misalign the 64-bit fields.
         const std::string long_model = with_longer_records(model, added), long_clip = with_longer_records(clip, added),
                           long_bones = with_longer_records(bones, added);
@@ -153,11 +153,10 @@ TEST_F(RecordGrowth, AMissingStringOrRangeIsEmpty) {
 }
 
 TEST_F(RecordGrowth, ShorterRecordsOfClipsAndBoneTexturesHaveDefaults) {
-    const std::string short_clip =
-        resize_records(clip, tracks_tag, offsetof(TrackRecord, low) + offsetof(Transform, scale));
+    const std::string short_clip = resize_records(clip, clip_tag, offsetof(ClipRecord, flags));
     const auto view = open_view<Model>(model);
-    EXPECT_EQ(describe(open_view<Clip>(short_clip), view), describe(open_view<Clip>(clip), view))
-        << "the source's scales are all 1, as the default is";
+    EXPECT_EQ(describe(open_view<Clip>(short_clip), view), describe(open_view<Clip>(clip), view));
+    EXPECT_EQ(open_view<Clip>(short_clip).root_joint(), "");
 
     const std::string short_bones = resize_records(bones, baked_clips_tag, offsetof(BakedClipRecord, bounds));
     const BakedClip baked = open_view<BoneTexture>(short_bones).clips()[0];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -18,7 +19,8 @@ class Animation {
 public:
     /// Matches tracks to nodes by name: exactly, then without a namespace such as "mixamorig:" where that is unique.
     /// Fails with ErrorCode::mismatch if the clip has another space or unit, if the model lacks most of its joints, or
-    /// if those have other parents, other axes, or bones less than half or more than twice as long. Allocates.
+    /// if those have other parents, other axes, or bones less than half or more than twice as long. The error's
+    /// `subject` then names such a joint. Allocates.
     static Result<Animation> bind(const Model& model, const Clip& clip);
 
     const Clip& clip() const { return clip_; }
@@ -61,13 +63,23 @@ public:
     static Status mix(std::span<const Weighted> animations, const PoseSpans& pose);
 
 private:
-    /// Four adjacent floats of a transform, of which some are animated: low + step * (a frame's word & mask).
+    /// Four floats, of which some are animated: low + step * (a frame's word & mask).
     struct Quad {
-        std::uint32_t target;  ///< In floats from the first transform.
         std::uint32_t offsets[4];
         std::uint32_t masks[4];
         float low[4];
         float steps[4];
+    };
+    /// The animated rotations of four nodes. The last group repeats a node to fill its lanes.
+    struct Turning {
+        std::array<std::uint32_t, 4> nodes;
+        std::array<Quad, 3> components;
+    };
+    /// What an animated translation or scale adds to four adjacent floats of a node's constant transform.
+    struct Change {
+        std::uint32_t node;
+        std::uint32_t first_float;
+        Quad quad;
     };
     /// An animated morph weight.
     struct Channel {
@@ -81,24 +93,27 @@ private:
         std::uint32_t node;
         std::span<const float> times;
     };
+    class Binder;
     class Sampler;
 
-    Status check(const PoseSpans& pose, std::span<const float> mask) const;
-    template <class Combine>
-    void apply(float time, const PoseSpans& pose, float weight, std::span<const float> mask, Combine combine) const;
-
     explicit Animation(const Clip& clip) : clip_(clip) {}
-    void bind_visibility(const Model& model, std::span<const std::uint32_t> nodes);
+    Status check(const PoseSpans& pose, std::span<const float> mask) const;
 
     Clip clip_;
     std::uint64_t skeleton_ = 0;
     std::size_t unmatched_ = 0;
-    std::vector<Transform> transforms_;
+    std::vector<Transform> transforms_;  ///< For each node, what does not change.
+    std::vector<Turning> turning_;
+    std::vector<Quad> fourth_components_;  ///< For each of `turning_`, in a clip of format version 1.
+    /// The nodes whose rotations are constant. Only the first `turned_still_` groups are not the identity.
+    std::vector<std::array<std::uint32_t, 4>> still_;
+    std::size_t turned_still_ = 0;
+    std::vector<std::uint32_t> shifted_;  ///< The nodes to which an additive clip adds a constant translation or scale.
+    std::vector<Change> changes_;
     std::vector<float> weights_;
     std::vector<std::uint32_t> morph_nodes_;
-    std::vector<Quad> rotations_, others_;  ///< Sorted by target, as `weight_channels_` is.
-    std::vector<Channel> weight_channels_;
-    std::vector<std::uint8_t> visible_;  ///< For each node, at the start.
+    std::vector<Channel> weight_channels_;  ///< Sorted by target.
+    std::vector<std::uint8_t> visible_;     ///< For each node, at the start.
     std::vector<Toggles> toggles_;
 };
 

@@ -96,7 +96,7 @@ private:
 
     std::string_view name_, take_, root_joint_;
     Space space_ = Space::d3d;
-    bool has_root_motion_ = false, loops_ = false, additive_ = false;
+    bool has_root_motion_ = false, loops_ = false, additive_ = false, version1_ = false;
     float metres_per_unit_ = 1;
     float duration_ = 0, frame_rate_ = 0, error_ = 0;
     std::uint32_t frame_count_ = 0, frame_bytes_ = 0;
@@ -104,7 +104,7 @@ private:
     Transform root_motion_low_;
     detail::RecordSpan track_records_, weight_records_, visibility_records_, channels_;
     std::span<const float> key_times_;
-    std::span<const std::byte> frames_;
+    std::span<const std::byte> track_codes_, frames_;
     List<Event> events_;
     List<Track> tracks_;
     List<WeightTrack> weight_tracks_;

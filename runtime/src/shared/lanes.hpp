@@ -12,6 +12,13 @@
 #include <emmintrin.h>
 #endif
 
+// For the steps of an inner loop, whose vectors would go through memory if a compiler made a call of one.
+#ifdef _MSC_VER
+#define KILN_INLINE __forceinline
+#else
+#define KILN_INLINE [[gnu::always_inline]] inline
+#endif
+
 namespace kiln::format {
 
 #ifdef KILN_SSE2_LANES
@@ -20,6 +27,7 @@ struct Lanes {
     __m128 v;
 
     static Lanes all(float value) { return {_mm_set1_ps(value)}; }
+    static Lanes of(float a, float b, float c, float d) { return {_mm_setr_ps(a, b, c, d)}; }
     static Lanes load(const void* from) { return {_mm_loadu_ps(static_cast<const float*>(from))}; }
     void store(void* to) const { _mm_storeu_ps(static_cast<float*>(to), v); }
 
@@ -46,7 +54,23 @@ struct Lanes {
     Lanes operator+(Lanes other) const { return {_mm_add_ps(v, other.v)}; }
     Lanes operator-(Lanes other) const { return {_mm_sub_ps(v, other.v)}; }
     Lanes operator*(Lanes other) const { return {_mm_mul_ps(v, other.v)}; }
+    Lanes operator/(Lanes other) const { return {_mm_div_ps(v, other.v)}; }
+    /// Where `other` is no number, this and lesser() return this vector's lane.
     Lanes greater(Lanes other) const { return {_mm_max_ps(other.v, v)}; }
+    Lanes lesser(Lanes other) const { return {_mm_min_ps(other.v, v)}; }
+    Lanes root() const { return {_mm_sqrt_ps(v)}; }
+    /// Rounds towards zero. The lanes must fit in 32-bit integers.
+    Lanes truncated() const { return {_mm_cvtepi32_ps(_mm_cvttps_epi32(v))}; }
+    /// Negates the lanes in which `other` has its sign bit set.
+    Lanes times_sign(Lanes other) const {
+        return {_mm_xor_ps(v, _mm_and_ps(other.v, _mm_castsi128_ps(_mm_set1_epi32(INT32_MIN))))};
+    }
+    /// Returns `a` in the lanes where this vector is above 0, and `b` in the others.
+    Lanes choose(Lanes a, Lanes b) const {
+        const __m128 above = _mm_cmpgt_ps(v, _mm_setzero_ps());
+        return {_mm_or_ps(_mm_and_ps(above, a.v), _mm_andnot_ps(above, b.v))};
+    }
+    bool any_positive() const { return _mm_movemask_ps(_mm_cmpgt_ps(v, _mm_setzero_ps())) != 0; }
 };
 
 #else
@@ -55,6 +79,7 @@ struct Lanes {
     std::array<float, 4> v;
 
     static Lanes all(float value) { return {{value, value, value, value}}; }
+    static Lanes of(float a, float b, float c, float d) { return {{a, b, c, d}}; }
     static Lanes load(const void* from) {
         Lanes lanes{};
         std::memcpy(&lanes, from, sizeof lanes);
@@ -81,9 +106,30 @@ struct Lanes {
     Lanes operator+(Lanes b) const { return {{v[0] + b.v[0], v[1] + b.v[1], v[2] + b.v[2], v[3] + b.v[3]}}; }
     Lanes operator-(Lanes b) const { return {{v[0] - b.v[0], v[1] - b.v[1], v[2] - b.v[2], v[3] - b.v[3]}}; }
     Lanes operator*(Lanes b) const { return {{v[0] * b.v[0], v[1] * b.v[1], v[2] * b.v[2], v[3] * b.v[3]}}; }
+    Lanes operator/(Lanes b) const { return {{v[0] / b.v[0], v[1] / b.v[1], v[2] / b.v[2], v[3] / b.v[3]}}; }
     Lanes greater(Lanes b) const {
-        for (std::size_t i = 0; i < v.size(); ++i) b.v[i] = b.v[i] > v[i] ? b.v[i] : v[i];
-        return b;
+        return each([&](std::size_t i) { return b.v[i] > v[i] ? b.v[i] : v[i]; });
+    }
+    Lanes lesser(Lanes b) const {
+        return each([&](std::size_t i) { return b.v[i] < v[i] ? b.v[i] : v[i]; });
+    }
+    Lanes root() const {
+        return each([&](std::size_t i) { return std::sqrt(v[i]); });
+    }
+    Lanes truncated() const {
+        return each([&](std::size_t i) { return static_cast<float>(static_cast<std::int32_t>(v[i])); });
+    }
+    Lanes times_sign(Lanes b) const {
+        return each([&](std::size_t i) { return std::signbit(b.v[i]) ? -v[i] : v[i]; });
+    }
+    Lanes choose(Lanes a, Lanes b) const {
+        return each([&](std::size_t i) { return v[i] > 0 ? a.v[i] : b.v[i]; });
+    }
+    bool any_positive() const { return v[0] > 0 || v[1] > 0 || v[2] > 0 || v[3] > 0; }
+
+    template <class Function>
+    static Lanes each(Function lane) {
+        return {{lane(0), lane(1), lane(2), lane(3)}};
     }
 };
 

@@ -17,16 +17,18 @@ inline void multiply(const Matrix& outer, const Matrix& inner, Matrix& out) {
     row(Lanes::load(&outer.z)).store(&out.z);
 }
 
+/// Returns four adjacent floats of four transforms, with a lane for each transform.
+KILN_INLINE std::array<Lanes, 4> floats_of_four(const Transform* in, std::size_t first) {
+    const auto at = [&](int i) {
+        return Lanes::load(reinterpret_cast<const std::byte*>(in + i) + first * sizeof(float));
+    };
+    std::array lanes{at(0), at(1), at(2), at(3)};
+    transpose(lanes[0], lanes[1], lanes[2], lanes[3]);
+    return lanes;
+}
+
 /// Computes to_matrix() for four transforms, with a lane for each.
 inline void to_four_matrices(const Transform* in, Matrix* out) {
-    const auto floats_from = [in](std::size_t first) {
-        const auto at = [&](int i) {
-            return Lanes::load(reinterpret_cast<const std::byte*>(in + i) + first * sizeof(float));
-        };
-        std::array lanes{at(0), at(1), at(2), at(3)};
-        transpose(lanes[0], lanes[1], lanes[2], lanes[3]);
-        return lanes;
-    };
     const auto store = [out](Float4 Matrix::*row, Lanes a, Lanes b, Lanes c, Lanes d) {
         transpose(a, b, c, d);
         a.store(&(out[0].*row));
@@ -34,9 +36,9 @@ inline void to_four_matrices(const Transform* in, Matrix* out) {
         c.store(&(out[2].*row));
         d.store(&(out[3].*row));
     };
-    const auto [x, y, z, w] = floats_from(0);
-    const std::array t = floats_from(4);
-    const std::array s = floats_from(6);  // The last three are the scale.
+    const auto [x, y, z, w] = floats_of_four(in, 0);
+    const std::array t = floats_of_four(in, 4);
+    const std::array s = floats_of_four(in, 6);  // The last three are the scale.
     const Lanes one = Lanes::all(1), two = Lanes::all(2);
     store(&Matrix::x, (one - two * (y * y + z * z)) * s[1], two * (x * y - z * w) * s[2], two * (x * z + y * w) * s[3],
           t[0]);

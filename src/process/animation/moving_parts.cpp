@@ -9,13 +9,6 @@
 namespace kiln::offline {
 namespace {
 
-Transform applied(const MovingPart& part, const Transform& own) {
-    if (!part.reference) return own;
-    const auto& [r, t, s] = *part.reference;
-    return {format::compose_rigid({.rotation = r}, {.rotation = own.rotation}).rotation,
-            stored(loaded(t) + loaded(own.translation)), stored(loaded(s) * loaded(own.scale))};
-}
-
 void fold_still_nodes(const CookedClip& clip, const Rig& rig, std::vector<MovingPart>& parts) {
     struct Place {
         std::uint32_t part = 0;
@@ -47,7 +40,7 @@ double radius_of(const Box& box) {
 
 void measure_leverage(const CookedClip& clip, const Rig& rig, std::vector<MovingPart>& parts) {
     std::vector<double> scales(parts.size(), 0), distances(parts.size(), 0), reaches(parts.size(), 0);
-    scales[0] = parts[0].per_translation = 1;
+    scales[0] = parts[0].per_translation = parts[0].largest_scale = 1;
     for (std::size_t i = 1; i < parts.size(); ++i) {
         MovingPart& part = parts[i];
         const Matrix offset = part.offset.value_or(Matrix{});
@@ -59,8 +52,9 @@ void measure_leverage(const CookedClip& clip, const Rig& rig, std::vector<Moving
             distances[i] = std::max(distances[i], glm::length(place));
         }
         part.per_translation = parts[part.parent].per_translation * scales[part.parent] * largest_scale(offset);
-        if (const double scale = part.per_translation * scales[i]; scale > 1e-12) {
-            const glm::vec3 half(static_cast<float>(rig.size / 100 / scale));
+        part.largest_scale = part.per_translation * scales[i];
+        if (part.largest_scale > 1e-12) {
+            const glm::vec3 half(static_cast<float>(rig.size / 100 / part.largest_scale));
             part.watched.add(Box{-half, half});
         }
     }
@@ -82,6 +76,13 @@ std::vector<MovingPart> moving_parts(const CookedClip& clip, const Rig& rig) {
     fold_still_nodes(clip, rig, parts);
     measure_leverage(clip, rig, parts);
     return parts;
+}
+
+Transform applied(const MovingPart& part, const Transform& own) {
+    if (!part.reference) return own;
+    const auto& [r, t, s] = *part.reference;
+    return {format::compose_rigid({.rotation = r}, {.rotation = own.rotation}).rotation,
+            stored(loaded(t) + loaded(own.translation)), stored(loaded(s) * loaded(own.scale))};
 }
 
 Transform interpolate(const Transform& a, const Transform& b, float ratio) {

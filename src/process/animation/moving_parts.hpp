@@ -17,10 +17,14 @@ struct MovingPart {
     Box watched = {};                         ///< That, the nodes, and a little around it for things that are attached.
     /// At most how far a point moves for a change of 1 in a number of its transform.
     double per_rotation = 0, per_translation = 0, per_scale = 0;
+    double largest_scale = 0;  ///< From its own space to the model's.
 };
 
 /// The root motion, then each track. The work on a clip then grows with what moves, not with the whole model.
 std::vector<MovingPart> moving_parts(const CookedClip& clip, const Rig& rig);
+
+/// Returns the part's transform, given that of its track.
+Transform applied(const MovingPart& part, const Transform& own);
 
 /// Gives each part's matrix in model space.
 void place_parts(std::span<const MovingPart> parts, std::span<const Transform> transforms, std::span<Matrix> matrices);

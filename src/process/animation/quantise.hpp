@@ -2,37 +2,41 @@
 
 #include <array>
 #include <span>
-#include <vector>
 
-#include "animation/moving_parts.hpp"
+#include "kiln/math.hpp"
 #include "scene/packed_clip.hpp"
 
 namespace kiln::offline {
 
-/// With the fewest bits that keep neighbouring values at most `step` apart. Returns whether `packed` changed.
-/// `low` and `high` are the least and the greatest value.
-bool quantise(std::span<const float> values, float low, float high, double step, PackedSeries& packed);
+/// Uses the fewest bits that keep neighbouring values at most `step` apart, and keeps the least and the greatest value.
+PackedSeries quantise(std::span<const float> values, double step);
 
-/// One part's ten floats on every frame, in the order of kiln::Transform.
-class TransformSeries {
+/// Shares out bits among the nine stored floats of a transform: those of its rotation, translation and scale.
+class BitBudget {
 public:
-    /// `frames` may be empty, for the identity. To save a component of the rotation, points may move by up to `drift`
-    /// between frames.
-    TransformSeries(const std::vector<SceneTransform>& frames, const MovingPart& part, double drift);
+    struct Float {
+        float low = 0, high = 0;
+        double leverage = 0;  ///< How far a point moves for a change of 1.
+    };
 
-    /// So that no float moves any point by more than half of `distance`. Returns whether `packed` changed.
-    bool pack(double distance, std::span<PackedSeries> packed) const;
+    /// Starts with the fewest bits whose errors, taken as being at right angles, move no point by over `allowance`.
+    BitBudget(const std::array<Float, 9>& floats, double allowance);
+
+    /// Refines the float whose error is the largest. Returns false if no float can get finer.
+    bool add_bit();
+
+    /// Returns a float's bits, step and low value, as a track's codes can state them. Zero lies on a step.
+    PackedSeries grid(std::size_t index) const;
 
 private:
-    std::array<std::vector<float>, 10> floats_;
-    std::array<float, 10> lows_{}, highs_{};
-    const MovingPart* part_;
+    double error(std::size_t index) const;
+
+    std::array<Float, 9> floats_;
+    std::array<std::uint32_t, 9> bits_{};
+    double allowance_;
 };
 
-enum class Rotations : std::uint8_t { normalised, as_stored };
-
 /// Decodes ten series as the runtime does, into every `stride`th transform.
-void unpack(std::span<const PackedSeries> series, std::size_t frame_count, Transform* out, std::size_t stride,
-            Rotations rotations = Rotations::normalised);
+void unpack(std::span<const PackedSeries> series, std::size_t frame_count, Transform* out, std::size_t stride);
 
 }  // namespace kiln::offline

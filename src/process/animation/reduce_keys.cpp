@@ -125,8 +125,7 @@ double KeyReducer::error_of(const KeySelection& selection, const PackedClip& pac
     const std::span<const PackedSeries> series = packed.series;
     Poses played{.transforms = std::vector<Transform>(frames.size() * parts_.size())};
     for (std::size_t i = 0; i < parts_.size(); ++i) {
-        unpack(series.subspan(i * format::transform_floats), frames.size(), &played.transforms[i], parts_.size(),
-               Rotations::as_stored);
+        unpack(series.subspan(i * format::transform_floats), frames.size(), &played.transforms[i], parts_.size());
     }
     for (std::size_t key = 0; key < frames.size(); ++key) {
         for (const PackedSeries& weight : series.last(clip_.weight_tracks.size()))

@@ -9,11 +9,8 @@ namespace {
 constexpr const char* draco_name = "KHR_draco_mesh_compression";
 
 draco::DataType draco_type(int component_type) {
-    return std::map<int, draco::DataType>{{5120, draco::DT_INT8},
-                                          {5121, draco::DT_UINT8},
-                                          {5122, draco::DT_INT16},
-                                          {5123, draco::DT_UINT16},
-                                          {5126, draco::DT_FLOAT32}}
+    return std::map<int, draco::DataType>{{5120, draco::DT_INT8},   {5121, draco::DT_UINT8}, {5122, draco::DT_INT16},
+                                          {5123, draco::DT_UINT16}, {5125, draco::DT_INT32}, {5126, draco::DT_FLOAT32}}
         .at(component_type);
 }
 
@@ -130,6 +127,22 @@ TEST_F(GltfDraco, EveryKindOfAttributeCooksAsItDoesUncompressed) {
     ASSERT_GT(plain[0].size(), 60U);
     for (const int method : {draco::MESH_SEQUENTIAL_ENCODING, draco::MESH_EDGEBREAKER_ENCODING})
         EXPECT_EQ(cooked_vertices(compressed(gltf, {method})), plain) << method;
+}
+
+TEST_F(GltfDraco, WiderIntegersInTheStreamMeanWhatTheAccessorsTypeMeans) {
+    Gltf narrow = quad();
+    narrow.primitive()["attributes"]["NORMAL"] = narrow.add<float>({0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1}, 3);
+    Gltf wide = narrow;
+    narrow.primitive()["attributes"].update(
+        {{"TEXCOORD_0", narrow.add<std::int16_t>({-1, 2, 3, -4, 5, 6, 7, 8}, 2)},
+         {"TEXCOORD_1", narrow.add<std::uint8_t>({0, 9, 255, 0, 0, 30, 40, 50}, 2, true)}});
+    const std::size_t first = wide.json["accessors"].size();
+    wide.primitive()["attributes"]["TEXCOORD_0"] = wide.add<std::uint32_t>({0U - 1, 2, 3, 0U - 4, 5, 6, 7, 8}, 2);
+    wide.primitive()["attributes"]["TEXCOORD_1"] = wide.add<std::uint32_t>({0, 9, 255, 0, 0, 30, 40, 50}, 2, true);
+    wide = compressed(wide);
+    wide.json["accessors"][first]["componentType"] = 5122;
+    wide.json["accessors"][first + 1]["componentType"] = 5121;
+    EXPECT_EQ(cooked_vertices(wide), cooked_vertices(narrow));
 }
 
 TEST_F(GltfDraco, MorphTargetsAndFurtherAttributesLieBesideTheStream) {

@@ -65,6 +65,21 @@ struct ElementConverter {
     }
 };
 
+/// Converts 32-bit integers to the floats that they would give if they had the accessor's narrower type.
+Buffer<float> read_widened(std::span<const char> bytes, std::uint32_t accessor_type, bool normalized) {
+    float max = 1;
+    visit_component_type(accessor_type,
+                         [&]<class In>(In) { max = static_cast<float>(std::numeric_limits<In>::max()); });
+    Buffer<float> values(bytes.size() / sizeof(std::int32_t));
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        std::int32_t stored = 0;
+        std::memcpy(&stored, bytes.data() + i * sizeof stored, sizeof stored);
+        const auto value = static_cast<float>(stored);
+        values[i] = normalized ? std::max(value / max, -1.0F) : value;
+    }
+    return values;
+}
+
 }  // namespace
 
 std::size_t Accessors::count(const Json& reference) const {
@@ -111,10 +126,17 @@ Accessors::Layout Accessors::read_layout(const Json& reference, std::size_t comp
             (accessor["sparse"] && decoded.component_type != layout.component_type))
             accessor.fail(Code::damaged, "does not have the type of its attribute in the Draco stream");
         // Encoders do not always keep the accessor's component type.
-        layout.normalized |= decoded.normalized && layout.component_type == gl_float;
-        layout.component_type = decoded.component_type;
         layout.count = decoded_count_;
         layout.dense = {decoded.bytes.data(), decoded.bytes.size() / std::max<std::size_t>(decoded_count_, 1)};
+        const bool is_widened = decoded.component_type == gl_unsigned_int && component_size(component_type) < 4;
+        if (is_widened && (layout.normalized || !is_unsigned(layout.component_type))) {
+            layout.converted = read_widened(decoded.bytes, layout.component_type, layout.normalized);
+            layout.dense.data = reinterpret_cast<const char*>(layout.converted.data());
+            layout.component_type = gl_float;
+        } else {
+            layout.normalized |= decoded.normalized && layout.component_type == gl_float;
+            layout.component_type = decoded.component_type;
+        }
     } else if (const Json view = accessor["bufferView"]) {
         layout.dense = locate(accessor, layout.count, element_size, views_.stride(view));
     }

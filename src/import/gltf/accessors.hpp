@@ -54,6 +54,7 @@ private:
         bool normalized;
         StridedData dense = {}, sparse = {};
         Buffer<std::uint32_t> sparse_indices = {};  ///< The element that each sparse value replaces.
+        Buffer<float> converted = {};               ///< What `dense` points to, where the stored type would mislead.
     };
 
     Layout read_layout(const Json& reference, std::size_t components);

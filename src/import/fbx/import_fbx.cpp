@@ -24,7 +24,7 @@ Scene import_fbx(const Source& source, const ImportOptions& options, Warnings& w
     }
     Hierarchy hierarchy = read_hierarchy(
         objects, [&](ObjectIndex model) { return has_non_uniform_scale(objects, takes, timelines, model, samples); });
-    const SpaceChange space = read_space_change(objects, hierarchy);
+    const SpaceChange space = read_space_change(objects, hierarchy, options.source_up);
     const MeshPlan plan = plan_meshes(objects, space.mesh_matrix(), hierarchy);
     std::vector<Geometry> geometries = read_geometries(document, plan.meshes, warnings);
 

@@ -1,5 +1,7 @@
 #include "fbx/legacy.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -30,6 +32,9 @@ constexpr Renaming texture_fields[] = {{"ModelUVTranslation", "Translation"},
                                        {"WrapV", "WrapModeV"},
                                        {"TextureAlpha", "Texture alpha"}};
 
+/// A model's name is its id, and is hashed again for each of its children, materials and links.
+constexpr std::size_t max_model_name = 4096;
+
 constexpr std::string_view shape_suffix = " (Shape)";
 
 /// Returns the shape whose weight a channel such as "Smile (Shape)" holds.
@@ -43,6 +48,15 @@ std::string_view subkind_of(const Record& model) {
     if (model.find("PolygonVertexIndex")) return "Mesh";
     if (model.find("NurbVersion")) return "Nurb";
     return model.find("PatchVersion") ? "Patch" : model.value_of("Type").text();
+}
+
+/// Records with the same content have the same hash.
+std::size_t content_hash(const Record& record) {
+    std::size_t hash = std::hash<std::string_view>()(record.name);
+    for (const Value& value : record.values)
+        hash = hash * 31 + std::hash<double>()(value.real()) + std::hash<std::string_view>()(value.text());
+    for (const Record& child : record.children()) hash = hash * 31 + content_hash(child);
+    return hash;
 }
 
 /// Models go by their names, as in FBX 6100. Other objects get numbers, because their names need not differ
@@ -61,6 +75,7 @@ public:
         if (const Record* media = root.find("Media")) add_videos(*media);
         for (const Record& record : root.children()) {
             if (record.name == "Model") add_model(record);
+            if (record.name.starts_with("Constraint")) add_constraints(record);
         }
         sections.push_back(make_.record("Objects", root.place, {}, objects_));
         sections.push_back(make_.record("Connections", root.place, {}, connections_));
@@ -105,8 +120,9 @@ private:
                 }
                 part = make_.record("Model", part.place, {name_of(part)}, channels);
             }
+            const std::size_t rank = take.value(0) == current ? 0 : 1;
             for (const Record& part : take.children()) {
-                if (part.name == "Model") in_takes_[part.value(0).text()][take.value(0) != current].push_back(&part);
+                if (part.name == "Model") in_takes_[part.value(0).text()][rank].push_back(&part);
             }
             takes.push_back(make_.record("Take", take.place, {name_of(take)}, parts));
         }
@@ -124,11 +140,22 @@ private:
         }
     }
 
+    /// Finds constraints, however they are grouped, so that warn_about_skipped() counts them.
+    void add_constraints(const Record& record) {
+        if (record.name == "Constraint") {
+            add_object("Constraint", "", record, {});
+            return;
+        }
+        for (const Record& child : record.children()) add_constraints(child);
+    }
+
     /// Each model repeats in full the materials and textures that it shares with others.
     Value add_shared(const Record& record, std::span<const Renaming> fields) {
-        const auto [first, is_new] = shared_.try_emplace({record.name, record.value(0).text()}, &record, Value());
-        if (!is_new && (record.children().empty() || same_content(record, *first->second.first)))
-            return first->second.second;
+        const std::pair name(record.name, record.value(0).text());
+        if (const auto named = first_named_.find(name); named != first_named_.end() && record.children().empty())
+            return named->second;
+        const auto [first, is_new] = shared_.try_emplace(content_hash(record), &record, Value());
+        if (!is_new && same_content(record, *first->second.first)) return first->second.second;
 
         std::vector<Record> properties;
         append_properties(record, fields, properties);
@@ -138,6 +165,7 @@ private:
         if (const auto video = videos_.find(record.value_of("Media").text()); video != videos_.end())
             connect(video->second, id, record.place);
         if (is_new) first->second.second = id;
+        first_named_.emplace(name, id);
         return id;
     }
 
@@ -177,7 +205,13 @@ private:
         for (const std::vector<const Record*>& entries : in_takes_[model.value(0).text()]) {
             for (const Record* entry : entries) append_defaults(*entry, properties);
         }
-        std::reverse(properties.begin(), properties.end());  // Later properties win.
+        // The first of a name wins. Every take searches this list, so it must not grow with the takes.
+        std::unordered_set<std::string_view> names;
+        std::vector<Record> firsts;
+        for (const Record& property : properties) {
+            if (names.insert(property.value(0).text()).second) firsts.push_back(property);
+        }
+        properties = std::move(firsts);
 
         const Record* pivots = model.find("Pivots");
         const Record* in_file = pivots ? pivots->find("File") : nullptr;
@@ -190,6 +224,10 @@ private:
 
     void add_model(const Record& model) {
         const Value name = name_of(model);
+        if (name.text().size() > max_model_name) {
+            fail(Code::too_large, model.place, fmt::format("a model's name is longer than {} bytes", max_model_name),
+                 "shorten the name");
+        }
         if (!model_names_.insert(name.text()).second) {  // read_objects() drops it, and warns.
             objects_.push_back(make_.record("Model", model.place, {name}));
             return;
@@ -226,8 +264,10 @@ private:
     std::unordered_map<std::string_view, Value> videos_;
     /// For each model, its entries in the current take and in the others.
     std::unordered_map<std::string_view, std::array<std::vector<const Record*>, 2>> in_takes_;
-    /// The first material or texture of each name, and its id.
-    std::map<std::pair<std::string_view, std::string_view>, std::pair<const Record*, Value>> shared_;
+    /// The first material or texture with each hash of content, and its id.
+    std::map<std::size_t, std::pair<const Record*, Value>> shared_;
+    /// The id of the first material or texture of each name, which a record without content refers to.
+    std::map<std::pair<std::string_view, std::string_view>, Value> first_named_;
 };
 
 }  // namespace

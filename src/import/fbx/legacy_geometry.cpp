@@ -28,7 +28,8 @@ public:
         const Record* normals = model_.find("Normals");
         const std::size_t count = number_count(normals) / 3;
         if (count == 0) return;
-        const bool by_corner = count == corners_ && (count != points_ || version >= 5800);
+        // Too many for the points means too few for the corners, which is refused.
+        const bool by_corner = count == corners_ ? count != points_ || version >= 5800 : count > points_;
         add("LayerElementNormal", by_corner ? "ByPolygonVertex" : "ByVertice", {*normals});
     }
 

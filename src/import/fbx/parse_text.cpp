@@ -70,8 +70,10 @@ public:
         }
         read_children(document_.root, 0);
         // Text has no footer, but a file cut between two sections lacks the last one that every writer has.
-        const std::string_view last = is_legacy(document_) ? "Takes" : "Connections";
-        if (!document_.root.find(last)) {
+        // In a legacy file, Settings follow the takes, so they show that none were lost.
+        const bool legacy = is_legacy(document_);
+        const std::string_view last = legacy ? "Takes" : "Connections";
+        if (!document_.root.find(last) && !(legacy && document_.root.find("Settings"))) {
             fail(Code::damaged, here(), fmt::format("the file is cut short: it has no {}", last),
                  "copy or export it again");
         }

@@ -26,6 +26,10 @@ bool is_subdivided(const Object& object) {
     return object.subkind == "Subdiv" || (object.subkind == "Mesh" && object.record->value_of("Smoothness").real() > 0);
 }
 
+bool is_additive_cluster(const Object& object) {
+    return object.subkind == "Cluster" && object.record->value_of("Mode").text() == "Additive";
+}
+
 struct SkippedContent {
     const char* message;
     const char* hint;
@@ -39,6 +43,8 @@ constexpr SkippedContent skipped_content[] = {
      [](const Objects& o) { return count_kind(o, "Constraint"); }},
     {"subdivision was skipped; the base mesh is kept", "apply it before exporting",
      [](const Objects& o) { return count_objects(o, is_subdivided); }},
+    {"additive skin clusters were blended as ordinary ones", "check the skin, or bind it with normalised weights",
+     [](const Objects& o) { return count_objects(o, is_additive_cluster); }},
     {"vertex caches were skipped; the base mesh is kept", "",
      [](const Objects& o) { return count_kind(o, "Deformer", "VertexCacheDeformer"); }},
 };

@@ -27,6 +27,13 @@ glm::dmat3 read_axes(const Properties& settings) {
     return axes;
 }
 
+/// Before FBX 6000 a file has no setting for its axes, but 3ds Max 6 and 7 turn the scene with a root of their own.
+bool states_axes(const Objects& objects, const Hierarchy& hierarchy) {
+    const auto turns_scene = [](const SourceNode& node) { return node.parent == none && node.name == "Fbx_Root"; };
+    return objects.document->version >= 6000 || objects.settings.find("UpAxis") ||
+           std::ranges::any_of(hierarchy.nodes, turns_scene);
+}
+
 /// Mirroring an axis that is reversed anyway leaves the smallest rotation.
 int axis_to_mirror(const glm::dmat3& axes) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -69,12 +76,14 @@ Trs SpaceChange::convert_precisely(const Trs& transform, bool is_root) const {
     return {axis_rotation * translation, glm::quat_cast(axis_rotation) * rotation, transform.scale / root_scale};
 }
 
-SpaceChange read_space_change(const Objects& objects, const Hierarchy& hierarchy) {
+SpaceChange read_space_change(const Objects& objects, const Hierarchy& hierarchy, UpAxis assumed_up) {
     const double centimetres = objects.settings.number("UnitScaleFactor", 1);
     if (centimetres <= 0) {
         fail(Code::bad_number, place_of(objects.settings, "UnitScaleFactor"), "the file's unit is not positive");
     }
     SpaceChange change{.axis_rotation = read_axes(objects.settings), .unit = centimetres / 100};
+    if (assumed_up == UpAxis::z && !states_axes(objects, hierarchy))
+        change.axis_rotation = glm::dmat3(1, 0, 0, 0, 0, -1, 0, 1, 0);
     if (glm::determinant(change.axis_rotation) < 0) {
         const int axis = axis_to_mirror(change.axis_rotation);
         change.mirror[axis] = -1;

@@ -4,6 +4,7 @@
 #include <glm/ext/matrix_double3x3.hpp>
 
 #include "fbx/hierarchy.hpp"
+#include "import/import.hpp"
 
 namespace kiln::offline::fbx {
 
@@ -21,7 +22,8 @@ struct SpaceChange {
 };
 
 /// Throws if the file's axes are not distinct or its unit is not positive.
-SpaceChange read_space_change(const Objects& objects, const Hierarchy& hierarchy);
+/// `assumed_up` is for files before FBX 6000, which state no axes.
+SpaceChange read_space_change(const Objects& objects, const Hierarchy& hierarchy, UpAxis assumed_up);
 
 std::vector<SceneNode> convert_nodes(const Hierarchy& hierarchy, const SpaceChange& change);
 

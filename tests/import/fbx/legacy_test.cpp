@@ -145,6 +145,8 @@ TEST(FbxLegacy, TheCountOfNormalsGivesTheirMappingAndTheVersionBreaksATie) {
     }
     EXPECT_EQ(normals(swapped_triangle + xyz, 5000), "xzy");
     EXPECT_EQ(normals(swapped_triangle + xyz, 5800), "xyz");
+    EXPECT_THAT(error_of(legacy(model("A", two_faces + xyz + ", 1,0,0, 1,0,0"))),
+                HasSubstr("has 5 entries where 6 are needed"));
 }
 
 TEST(FbxLegacy, UvsAndColoursAreByCornerOrByPoint) {
@@ -173,6 +175,18 @@ TEST(FbxLegacy, AMaterialThatModelsRepeatIsStoredOnce) {
     EXPECT_EQ(materials_of_faces(scene, 0)[0]->diffuse.x, 1);
     EXPECT_THAT((std::vector{shared.diffuse.y, shared.specular.x, shared.emissive.x, shared.shininess, shared.opacity}),
                 ElementsAre(0.5F, 0.25F, 1, 8, 0.5F));
+}
+
+TEST(FbxLegacy, EachVariantOfAMaterialsNameIsStoredOnce) {
+    const auto painted = [](const char* name, const std::string& material) {
+        return model(name, swapped_triangle + R"(Materials: 0 Material: "M" )" + material);
+    };
+    const std::string red = "{ Diffuse: 1,0,0 }", green = "{ Diffuse: 0,1,0 }";
+    const Scene scene =
+        import_file(legacy(painted("A", red) + painted("B", green) + painted("C", green) + painted("D", ""))).scene;
+    EXPECT_EQ(scene.materials.size(), 2U);
+    EXPECT_EQ(materials_of_faces(scene, 2).at(0)->diffuse.y, 1);
+    EXPECT_EQ(materials_of_faces(scene, 3).at(0)->diffuse.x, 1);
 }
 
 TEST(FbxLegacy, TexturesBelongToPolygonsAndMayBeEmbedded) {
@@ -222,6 +236,35 @@ TEST(FbxLegacy, WhatIsLeftOutIsReported) {
                     .warnings,
                 ElementsAre(HasSubstr("layers of textures and UVs"), HasSubstr("has the name of an earlier object"),
                             HasSubstr("NURBS")));
+}
+
+TEST(FbxLegacy, ConstraintsAndAdditiveLinksAreReported) {
+    const std::string summary = "Summary: { ContentCount: { Constraint: 0 } } ";
+    const std::string link = R"(Link: "B" { Mode: "Additive" Indexes: 0,1,2 Weights: 1,1,1 })";
+    EXPECT_THAT(import_file(legacy(summary + model("A", swapped_triangle))).warnings, IsEmpty());
+    EXPECT_THAT(import_file(legacy(model("A", swapped_triangle + link) + model("B", "") +
+                                   R"(Constraints: { Group: "Global" { Constraint: "Aim" { Version: 100 } } })"))
+                    .warnings,
+                ElementsAre(HasSubstr("constraints were skipped"), HasSubstr("additive skin clusters")));
+}
+
+TEST(FbxLegacy, AModelsNameIsLimited) {
+    EXPECT_EQ(error_of(legacy(model(std::string(4096, 'a'), ""))), "no error");
+    EXPECT_THAT(error_of(legacy(model(std::string(4097, 'a'), ""))), HasSubstr("longer than 4096 bytes"));
+}
+
+TEST(FbxLegacy, TextNeedsNoTakesIfItHasTheSettingsThatFollowThem) {
+    const std::string text = "; FBX 5.0.0 project file\n" + model("A", swapped_triangle);
+    EXPECT_TRUE(is_triangle_at(drawn(import_bytes(text + "Settings: { TimeMode: 3 }")), dmat4(1)));
+    EXPECT_THAT(error_of(text), HasSubstr("cut short"));
+}
+
+TEST(FbxLegacy, SourceUpAppliesUnlessARootTurnsTheScene) {
+    const ImportOptions z_up{.source_up = UpAxis::z};
+    const std::string mesh = model("A", swapped_triangle);
+    const std::string root = model("Fbx_Root", channel("Transform", triple("R", -90, 0, 0)) + R"(Children: "A")");
+    EXPECT_TRUE(is_triangle_at(drawn(import_file(legacy(mesh), z_up)), turn(-90, 0, 0)));
+    EXPECT_TRUE(is_triangle_at(drawn(import_file(legacy(mesh + root), z_up)), turn(-90, 0, 0)));
 }
 
 TEST(FbxLegacy, FaultsAreNamedWithTheirLine) {

@@ -69,7 +69,11 @@ public:
 
     HdrPixels hdr_pixels() const {
         if (!size_.is_hdr) refuse_image("the image is not HDR");
-        if (texture_) return upright(decode_hdr_level(*texture_->codec, texture_->levels[0]));
+        if (texture_) {
+            HdrPixels pixels = decode_hdr_level(*texture_->codec, texture_->levels[0]);
+            for (HalfTexel& texel : pixels.rgb) texel = {finite(texel[0]), finite(texel[1]), finite(texel[2])};
+            return upright(std::move(pixels));
+        }
         HdrPixels pixels{size_.width, size_.height, room_for<HalfTexel>()};
         std::atomic<bool> has_alpha = false;
         decoder_->decode_hdr(file_, size_, [&](std::uint32_t y, std::span<const HalfRgba> row) {
@@ -118,7 +122,7 @@ private:
     static Light with_straight_alpha(const HalfRgba& texel) {
         const float alpha = from_half(std::min(finite(texel[3]), half_one)), divisor = alpha > 0 ? alpha : 1;
         const auto color = [&](std::size_t k) { return from_half(finite(texel[k])) / divisor; };
-        return {{color(0), color(1), color(2), alpha}};
+        return Light::of(color(0), color(1), color(2), alpha);
     }
 
     std::string_view file_;

@@ -4,26 +4,34 @@
 #include <array>
 #include <cstdint>
 
+#include "shared/lanes.hpp"
 #include "texture/half.hpp"
 #include "texture/pixels.hpp"
 
 namespace kiln::offline {
 
-/// Compilers make one vector instruction of each loop over `v`, and lanes never mix, so the bits are the same either
-/// way.
-struct alignas(16) Light {
-    float v[4];
+/// Red, green, blue and alpha.
+using Light = format::Lanes;
 
-    void add(const Light& other, float weight) {
-        for (int k = 0; k < 4; ++k) v[k] += other.v[k] * weight;
-    }
-    void raise_to(const Light& other) {
-        for (int k = 0; k < 4; ++k) v[k] = v[k] > other.v[k] ? v[k] : other.v[k];
-    }
-    void lower_to(const Light& other) {
-        for (int k = 0; k < 4; ++k) v[k] = v[k] < other.v[k] ? v[k] : other.v[k];
-    }
-};
+inline std::array<float, 4> channels_of(Light light) {
+    std::array<float, 4> channels{};
+    light.store(channels.data());
+    return channels;
+}
+
+inline Light alpha_of(Light light) {
+    return format::swizzle<3, 3, 3, 3>(light);
+}
+
+/// Returns `light` with 1 in place of its alpha.
+inline Light with_full_alpha(Light light) {
+    return Light::of(1, 1, 1, 0).choose(light, Light::all(1));
+}
+
+/// Multiplies the colours by `factor`'s lanes, and keeps alpha.
+inline Light with_colors_scaled(Light light, Light factor) {
+    return light * with_full_alpha(factor);
+}
 
 /// Converts between 8-bit texels and light from 0 to 1. Alpha is always linear. A round trip changes no texel.
 class TransferCurve {
@@ -31,21 +39,19 @@ public:
     static const TransferCurve& of(bool srgb);
 
     Light decode(const Texel& texel) const {
-        return {{colors_[texel[0]], colors_[texel[1]], colors_[texel[2]], alphas_[texel[3]]}};
+        return Light::of(colors_[texel[0]], colors_[texel[1]], colors_[texel[2]], alphas_[texel[3]]);
     }
 
     Texel encode(Light light) const {
-        light.raise_to({});
-        light.lower_to({{1, 1, 1, 1}});
-        Light scaled{{0.5F, 0.5F, 0.5F, 0.5F}};
-        for (int k = 0; k < 4; ++k) scaled.v[k] += light.v[k] * scales.v[k];
-        return {codes_[static_cast<int>(scaled.v[0])], codes_[static_cast<int>(scaled.v[1])],
-                codes_[static_cast<int>(scaled.v[2])], static_cast<std::uint8_t>(scaled.v[3])};
+        const Light clipped = Light::all(0).greater(light).lesser(Light::all(1));
+        const auto [red, green, blue, alpha] =
+            channels_of(clipped * Light::of(steps, steps, steps, 255) + Light::all(0.5F));
+        return {codes_[static_cast<int>(red)], codes_[static_cast<int>(green)], codes_[static_cast<int>(blue)],
+                static_cast<std::uint8_t>(alpha)};
     }
 
 private:
     static constexpr int steps = 64 * 255;
-    static constexpr Light scales{{steps, steps, steps, 255}};
 
     explicit TransferCurve(bool srgb);
 
@@ -54,12 +60,15 @@ private:
     std::uint8_t codes_[steps + 1];
 };
 
+/// The texel must be finite and not negative, as decode_hdr_image() leaves it.
 inline Light light_of(const HalfTexel& texel) {
-    return {{from_half(texel[0]), from_half(texel[1]), from_half(texel[2]), 1}};
+    const auto shifted = [](std::uint32_t half) { return std::bit_cast<float>(half << 13); };
+    return Light::of(shifted(texel[0]), shifted(texel[1]), shifted(texel[2]), 0) * Light::all(0x1p112F);
 }
 
-inline HalfTexel half_texel_of(const Light& light) {
-    return {to_half(light.v[0]), to_half(light.v[1]), to_half(light.v[2])};
+inline HalfTexel half_texel_of(Light light) {
+    const std::array<float, 4> channels = channels_of(light);
+    return {to_half(channels[0]), to_half(channels[1]), to_half(channels[2])};
 }
 
 }  // namespace kiln::offline

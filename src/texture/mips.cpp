@@ -70,9 +70,8 @@ void restore_coverage(Pixels& pixels, std::size_t channel, unsigned cutoff, doub
 void premultiply(Pixels& pixels, bool srgb) {
     const TransferCurve& curve = TransferCurve::of(srgb);
     parallel_for(pixels.rgba.size(), [&](std::size_t i) {
-        Light light = curve.decode(pixels.rgba[i]);
-        for (std::size_t k = 0; k < alpha_channel; ++k) light.v[k] *= light.v[alpha_channel];
-        pixels.rgba[i] = curve.encode(light);
+        const Light light = curve.decode(pixels.rgba[i]);
+        pixels.rgba[i] = curve.encode(with_colors_scaled(light, alpha_of(light)));
     });
 }
 
@@ -82,9 +81,7 @@ void follow_alpha(Pixels& pixels, const Pixels& before, bool srgb) {
     parallel_for(pixels.rgba.size(), [&](std::size_t i) {
         const float old_alpha = before.rgba[i][alpha_channel], alpha = pixels.rgba[i][alpha_channel];
         if (old_alpha == 0) return;
-        Light light = curve.decode(pixels.rgba[i]);
-        for (std::size_t k = 0; k < alpha_channel; ++k) light.v[k] *= alpha / old_alpha;
-        pixels.rgba[i] = curve.encode(light);
+        pixels.rgba[i] = curve.encode(with_colors_scaled(curve.decode(pixels.rgba[i]), Light::all(alpha / old_alpha)));
     });
 }
 

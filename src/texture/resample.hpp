@@ -33,11 +33,14 @@ struct FilterAxis {
     std::vector<float> weights;  ///< `taps` for each window.
 };
 
+/// Whether the colours of the rows have been multiplied by their alpha, which must then be above zero.
+enum class Weighted : std::uint8_t { no, by_alpha };
+
 using LoadRow = std::function<void(std::size_t y, std::span<Light> row)>;
 using StoreRow = std::function<void(std::size_t y, std::span<const Light> row)>;
 
 /// Makes the result's rows from `begin` to `end`. Their values do not depend on how the rows are divided among calls.
 void resample_rows(const FilterAxis& across, const FilterAxis& down, std::size_t begin, std::size_t end,
-                   const LoadRow& load, const StoreRow& store);
+                   const LoadRow& load, const StoreRow& store, Weighted colors = Weighted::no);
 
 }  // namespace kiln::offline

@@ -48,21 +48,18 @@ void replace_rows(Buffer<T>& texels, const FilterAxis& across, const FilterAxis&
 /// A clear texel keeps this much weight, so that a wholly clear area keeps its colour.
 constexpr float clear_weight = 1.0F / 4096;
 
-Light weighted_by_alpha(const Light& light) {
-    const float weight = light.v[3] + clear_weight;
-    return {{light.v[0] * weight, light.v[1] * weight, light.v[2] * weight, weight}};
+Light weighted_by_alpha(Light light) {
+    return with_full_alpha(light) * (alpha_of(light) + Light::all(clear_weight));
 }
 
-Light unweighted(const Light& light) {
-    const float weight = light.v[3];
-    return {{light.v[0] / weight, light.v[1] / weight, light.v[2] / weight, weight - clear_weight}};
+Light unweighted(Light light) {
+    return light / with_full_alpha(alpha_of(light)) - Light::of(0, 0, 0, clear_weight);
 }
 
 /// Keeping a filter from ringing adds light around a small bright spot, and a sun holds most of a sky's light. So the
 /// part of a value above the knee goes through a box. The knee is lower where one texel is much of the image.
 Light hdr_knee(std::size_t texels) {
-    const float knee = std::min(static_cast<float>(texels) / 256, 16.0F);
-    return {{knee, knee, knee, knee}};
+    return Light::all(std::min(static_cast<float>(texels) / 256, 16.0F));
 }
 
 }  // namespace
@@ -75,14 +72,20 @@ void resize(Pixels& pixels, std::uint32_t width, std::uint32_t height, const Res
     const bool weighs = options.weigh_by_alpha && pixels.has_alpha;
     const auto load = [&](std::size_t y, std::span<Light> row) {
         const Texel* texel = &pixels.rgba[y * row.size()];
-        for (Light& light : row) light = curve.decode(*texel++);
-        if (weighs) std::ranges::transform(row, row.begin(), weighted_by_alpha);
+        if (weighs) {
+            for (Light& light : row) light = weighted_by_alpha(curve.decode(*texel++));
+        } else {
+            for (Light& light : row) light = curve.decode(*texel++);
+        }
     };
     replace_rows(pixels.rgba, across, down, [&](std::size_t begin, std::size_t end, Texel* out) {
-        resample_rows(across, down, begin, end, load, [&](std::size_t y, std::span<const Light> row) {
-            Texel* texel = out + (y - begin) * width;
-            for (const Light& light : row) *texel++ = curve.encode(weighs ? unweighted(light) : light);
-        });
+        resample_rows(
+            across, down, begin, end, load,
+            [&](std::size_t y, std::span<const Light> row) {
+                Texel* texel = out + (y - begin) * width;
+                for (const Light& light : row) *texel++ = curve.encode(weighs ? unweighted(light) : light);
+            },
+            weighs ? Weighted::by_alpha : Weighted::no);
     });
     pixels.width = width;
     pixels.height = height;
@@ -96,33 +99,31 @@ void resize(HdrPixels& pixels, std::uint32_t width, std::uint32_t height, const 
     const FilterAxis box_down(Kernel::box, pixels.height, height, options.wrap_v);
     const Light knee = hdr_knee(std::size_t{width} * height);
     replace_rows(pixels.rgb, across, down, [&](std::size_t begin, std::size_t end, HalfTexel* out) {
-        Light brightest{};
+        bool has_excess = false;
         const auto load_dim = [&](std::size_t y, std::span<Light> row) {
             const HalfTexel* texel = &pixels.rgb[y * row.size()];
+            Light brightest = knee;
             for (Light& light : row) {
-                light = light_of(*texel++);
-                brightest.raise_to(light);
-                light.lower_to(knee);
+                const Light whole = light_of(*texel++);
+                brightest = brightest.greater(whole);
+                light = whole.lesser(knee);
             }
+            has_excess |= (brightest - knee).any_positive();
         };
         resample_rows(across, down, begin, end, load_dim, [&](std::size_t y, std::span<const Light> row) {
             std::ranges::transform(row, out + (y - begin) * width, half_texel_of);
         });
-        if (std::ranges::max(brightest.v) <= knee.v[0]) return;
+        if (!has_excess) return;
 
         const auto load_excess = [&](std::size_t y, std::span<Light> row) {
             const HalfTexel* texel = &pixels.rgb[y * row.size()];
-            for (Light& light : row) {
-                light = light_of(*texel++);
-                light.add(knee, -1);
-                light.raise_to({});
-            }
+            for (Light& light : row) light = light_of(*texel++).greater(knee) - knee;
         };
         resample_rows(box_across, box_down, begin, end, load_excess, [&](std::size_t y, std::span<const Light> row) {
             HalfTexel* texel = out + (y - begin) * width;
-            for (Light light : row) {
-                light.add(light_of(*texel), 1);
-                *texel++ = half_texel_of(light);
+            for (const Light& light : row) {
+                *texel = half_texel_of(light + light_of(*texel));
+                ++texel;
             }
         });
     });

@@ -115,7 +115,7 @@ TEST(Resize, GivesTheSameBytesOnEverySystem) {
     resize(pixels, 32, 40, {true, true, Wrap::repeat, Wrap::mirror});
     pixels = cube_face(pixels, 2, 9, Space::d3d, true);
     EXPECT_EQ(hash_bytes({reinterpret_cast<const char*>(pixels.rgba.data()), 4 * pixels.rgba.size()}),
-              7654523854309964842U);
+              11995935875025271253U);
 }
 
 TEST(Resize, FitsALargestSide) {
@@ -156,6 +156,17 @@ TEST(Mips, WeighByAlphaOnlyWhenAsked) {
     };
     EXPECT_THAT(mixed(true), ElementsAre(0, 255, 0, testing::AnyOf(127, 128)));
     EXPECT_THAT(mixed(false), testing::Each(testing::AnyOf(127, 128)));
+}
+
+TEST(Mips, TheEdgesOfACutOutGetNoSpecks) {
+    std::mt19937 random(3);
+    const auto leaves = [&](unsigned, unsigned) {
+        return Texel{static_cast<std::uint8_t>(100 + random() % 30), 0, 0,
+                     random() % 8 == 0 ? std::uint8_t{255} : std::uint8_t{0}};
+    };
+    for (const Pixels& level : mips_of(drawn(50, 50, leaves), {.filter = {.weigh_by_alpha = true}})) {
+        for (const Texel& texel : level.rgba) ASSERT_NEAR(texel[0], 115, 15) << level.width;
+    }
 }
 
 TEST(Mips, PremultiplyAsLightAndStopWhereAsked) {

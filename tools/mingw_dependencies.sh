@@ -144,7 +144,7 @@ make_uv() {
 make_stb() {
     headers stb libstb-dev include/stb
     cd "$work/source"
-    for part in image image_resize image_write rect_pack; do
+    for part in image image_write rect_pack; do
         printf '#define STB_%s_IMPLEMENTATION\n#include <stb/stb_%s.h>\n' "$(echo $part | tr '[:lower:]' '[:upper:]')" $part >$part.c
     done
     by_hand stb gcc "-I$prefix/include" ./*.c
@@ -202,6 +202,52 @@ make_assimp() {
         "$prefix"/lib/cmake/assimp-*/assimpTargets.cmake
 }
 
+make_zstd() {
+    enter libzstd
+    by_hand zstd gcc "-DZSTD_DISABLE_ASM -DZSTD_LEGACY_SUPPORT=0" lib/common/*.c lib/compress/*.c lib/decompress/*.c
+    cp lib/zstd.h lib/zstd_errors.h "$prefix/include"
+    describe libzstd "" -lzstd
+}
+
+make_png() {
+    enter libpng1.6
+    cp scripts/pnglibconf.h.prebuilt pnglibconf.h
+    rm pngtest.c
+    by_hand png gcc "-I$prefix/include" png*.c
+    cp png.h pngconf.h pnglibconf.h "$prefix/include"
+    describe libpng "" -lpng
+    describe zlib "" -lz
+}
+
+make_jpeg() {
+    enter libjpeg-turbo
+    # Its vector code needs an assembler, and gives the same pixels.
+    with_cmake -DENABLE_SHARED=OFF -DWITH_SIMD=OFF -DWITH_TURBOJPEG=OFF
+}
+
+make_webp() {
+    enter libwebp
+    by_hand webp gcc -I. src/dec/*.c src/dsp/*.c src/utils/*.c
+    mkdir -p "$prefix/include/webp"
+    cp src/webp/decode.h src/webp/types.h "$prefix/include/webp"
+    describe libwebp "" -lwebp
+}
+
+make_tiff() {
+    enter tiff
+    with_cmake -Dtiff-tools=OFF -Dtiff-tests=OFF -Dtiff-contrib=OFF -Dtiff-docs=OFF -Dcxx=OFF -Dlibdeflate=OFF -Dwebp=OFF
+}
+
+make_imath() {
+    enter imath
+    with_cmake
+}
+
+make_openexr() {
+    enter openexr
+    with_cmake -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG" -DOPENEXR_BUILD_TOOLS=OFF -DOPENEXR_INSTALL_EXAMPLES=OFF
+}
+
 make_gtest() {
     fetch googletest  # Not shipped, so its licence is not kept.
     cd ./*/
@@ -216,7 +262,8 @@ make_runtimes() {
     for text in Apache-2.0 GPL-3; do cp "/usr/share/common-licenses/$text" "$prefix/share/licences/$text.txt"; done
 }
 
-for name in headers runtimes deflate draco fmt meshoptimizer pugixml tbb utf8proc uv stb glfw epoxy imgui gtest zlib assimp; do
+for name in headers runtimes deflate draco fmt meshoptimizer pugixml tbb utf8proc uv stb glfw epoxy imgui gtest zlib assimp \
+    zstd png jpeg webp tiff imath openexr; do
     [ ! -e "$work/done/$name" ] || continue
     echo "Building $name for Windows; see $work/$name.log"
     rm -rf "$work/source"

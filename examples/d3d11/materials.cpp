@@ -14,7 +14,7 @@ struct MapUse {
 };
 
 /// Mirrors the second constant buffer in crowd.hlsl.
-struct Constants {
+struct MaterialConstants {
     MapUse uses[GpuMaterial::role_count];
     // A KilnMaterial.
     kiln::Float3 diffuse;
@@ -43,16 +43,16 @@ ComPtr<ID3D11SamplerState> make_sampler(ID3D11Device* device, const kiln::Textur
 }  // namespace
 
 GpuMaterial::GpuMaterial(ID3D11Device* device, const kiln::Material& material, const std::filesystem::path& folder) {
-    Constants constants{.diffuse = material.diffuse,
-                        .opacity = material.opacity,
-                        .specular = material.specular,
-                        .reflectance = material.reflectance,
-                        .emissive = material.emissive,
-                        .metallic = material.metallic,
-                        .roughness = material.roughness,
-                        .alpha_cutoff = material.alpha_cutoff,
-                        .alpha_mode = std::int32_t(material.alpha_mode),
-                        .unlit = material.unlit};
+    MaterialConstants constants{.diffuse = material.diffuse,
+                                .opacity = material.opacity,
+                                .specular = material.specular,
+                                .reflectance = material.reflectance,
+                                .emissive = material.emissive,
+                                .metallic = material.metallic,
+                                .roughness = material.roughness,
+                                .alpha_cutoff = material.alpha_cutoff,
+                                .alpha_mode = std::int32_t(material.alpha_mode),
+                                .unlit = material.unlit};
     for (UINT role = 0; role < role_count; ++role) {
         const std::optional<kiln::Texture> map = material.texture(kiln::TextureRole(role));
         if (!map) continue;

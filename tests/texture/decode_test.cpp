@@ -67,7 +67,8 @@ std::string webp_file(bool lossless) {
     return file;
 }
 
-std::string jpeg_file(bool progressive) {
+std::string jpeg_file(bool progressive, std::uint32_t width = columns, std::uint32_t height = lines,
+                      int luma_factor = 2) {
     jpeg_compress_struct jpeg{};
     jpeg_error_mgr errors{};
     jpeg.err = jpeg_std_error(&errors);
@@ -76,17 +77,18 @@ std::string jpeg_file(bool progressive) {
     auto* bytes = reinterpret_cast<unsigned char*>(file.data());
     unsigned long size = file.size();
     jpeg_mem_dest(&jpeg, &bytes, &size);
-    jpeg.image_width = columns;
-    jpeg.image_height = lines;
+    jpeg.image_width = width;
+    jpeg.image_height = height;
     jpeg.input_components = 4;
     jpeg.in_color_space = JCS_EXT_RGBA;
     jpeg_set_defaults(&jpeg);
     jpeg_set_quality(&jpeg, 100, TRUE);
+    jpeg.comp_info[0].h_samp_factor = jpeg.comp_info[0].v_samp_factor = luma_factor;
     if (progressive) jpeg_simple_progression(&jpeg);
     jpeg_start_compress(&jpeg, TRUE);
     std::vector<Texel> texels = slopes();
-    for (std::size_t y = 0; y < lines; ++y) {
-        JSAMPROW row = texels[y * columns].data();
+    for (std::size_t y = 0; y < height; ++y) {
+        JSAMPROW row = texels[y * width % (texels.size() - width + 1)].data();
         jpeg_write_scanlines(&jpeg, &row, 1);
     }
     jpeg_finish_compress(&jpeg);
@@ -193,6 +195,15 @@ TEST(Decode, WebP) {
 TEST(Decode, Jpeg) {
     expect_slopes(jpeg_file(false), 3, 4);
     expect_slopes(jpeg_file(true), 3, 4);
+}
+
+TEST(Decode, AProgressiveJpegEqualsTheBaselineOne) {
+    // Tall enough for the coefficients to lie in the image's own buffer.
+    for (const int luma_factor : {1, 2}) {
+        const Pixels baseline = decode_image(jpeg_file(false, 45, 250, luma_factor)).value();
+        EXPECT_TRUE(
+            std::ranges::equal(decode_image(jpeg_file(true, 45, 250, luma_factor)).value().rgba, baseline.rgba));
+    }
 }
 
 TEST(Decode, PngWithAPaletteOrDeepGrey) {

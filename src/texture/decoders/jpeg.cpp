@@ -1,14 +1,8 @@
 // libjpeg-turbo's default transform and upsampling are exact, and give the same bytes with or without vector code.
 #include <csetjmp>
-#include <cstdio>
-
-// These need <cstdio> before them, and each other in this order.
-// clang-format off
-#include <jpeglib.h>
-#include <jerror.h>
-// clang-format on
 
 #include "decoders/decoders.hpp"
+#include "decoders/jpeg_coefficients.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -40,6 +34,13 @@ public:
     void read_rows(Pixels& pixels) {
         const bool is_cmyk = jpeg_.out_color_space == JCS_CMYK;
         if (!is_cmyk) jpeg_.out_color_space = JCS_EXT_RGBA;
+        if (jpeg_has_multiple_scans(&jpeg_)) {
+            coefficients_.emplace(jpeg_, pixels);
+            jpeg_.mem->access_virt_barray = JpegCoefficients::access;
+            jpeg_.mem->request_virt_barray = [](j_common_ptr jpeg, int, boolean, JDIMENSION, JDIMENSION, JDIMENSION) {
+                return static_cast<JpegReader*>(jpeg->client_data)->coefficients_->next_array();
+            };
+        }
         guarded([&] {
             jpeg_start_decompress(&jpeg_);
             for (std::size_t y = 0; y < pixels.height; ++y) {
@@ -92,6 +93,7 @@ private:
     jpeg_decompress_struct jpeg_ = {};
     jpeg_error_mgr errors_ = {};
     jpeg_progress_mgr progress_ = {};
+    std::optional<JpegCoefficients> coefficients_;
     std::jmp_buf exit_ = {};
 };
 

@@ -1,10 +1,11 @@
 // Encodes an image's top level on one core, writes the blocks, and prints the best round's millions of texels a second.
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <cstring>
+#include <ctime>
 #include <fstream>
 #include <iterator>
+#include <limits>
 #include <string>
 
 #include "base/parallel.hpp"
@@ -62,14 +63,14 @@ int main(int argc, char** argv) {
         return 1;
     }
     Buffer<char> blocks;
-    std::chrono::duration<double, std::micro> best = std::chrono::hours(1);
+    std::clock_t best = std::numeric_limits<std::clock_t>::max();
     with_threads(1, [&] {
         for (int round = std::stoi(argv[4]); round > 0; --round) {
-            const auto start = std::chrono::steady_clock::now();
+            const std::clock_t start = std::clock();
             blocks = encode_level(codec, *pixels, options);
-            best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
+            best = std::min(best, std::clock() - start);
         }
     });
     std::ofstream(argv[5], std::ios::binary).write(blocks.data(), static_cast<std::streamsize>(blocks.size()));
-    std::printf("%f\n", static_cast<double>(pixels->rgba.size()) / best.count());
+    std::printf("%f\n", static_cast<double>(pixels->rgba.size()) / static_cast<double>(best) * CLOCKS_PER_SEC / 1e6);
 }

@@ -16,6 +16,10 @@ elseif(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
         add_compile_options(-Wno-restrict)  # GCC 12 reports an overlap inside std::string that cannot happen.
     endif()
+    if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        # GCC relies on the registers that a file's copy of a template spares, but the linker may take another copy.
+        add_compile_options(-fno-ipa-ra)
+    endif()
     if(KILN_WERROR)
         add_compile_options(-Werror)
     endif()

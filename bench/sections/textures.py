@@ -59,11 +59,10 @@ def psnr(path: Path, codec: str, blocks: bytes) -> float:
 
 
 def encoder_row(bench: Bench, images: dict[str, Path], codec: str, encoder: str) -> list[str]:
-    output = bench.scratch / "blocks"
+    program, output = bench.program("bench_encode_blocks"), bench.scratch / "blocks"
     speeds, qualities = [], []
     for path in images.values():
-        command: list[str | Path] = [bench.program("bench_encode_blocks"), path, codec, encoder, str(bench.rounds), output]
-        speeds.append(float(output_of(command)))
+        speeds.append(float(output_of([program, path, codec, encoder, str(bench.rounds), output])))
         qualities.append(f"{psnr(path, codec, output.read_bytes()):.2f}")
     return [f"{codec.upper()}, {encoder}", *qualities, f"{numpy.median(speeds):.3g}"]
 
@@ -88,5 +87,6 @@ def run(bench: Bench) -> str:
         return ""
     images = test_images(bench)
     encoders = [encoder_row(bench, images, codec, encoder) for codec, row in CODECS.items() for encoder in row[2]]
+    converts = [convert_row(bench, *use) for use in USES]
     return "\n".join([table(["PSNR, dB", *images, "Million texels a second"], encoders),
-                      table(["Image, tiled", "Codec", "Size", "Convert, ms"], [convert_row(bench, *use) for use in USES])])
+                      table(["Image, tiled", "Codec", "Size", "Convert, ms"], converts)])

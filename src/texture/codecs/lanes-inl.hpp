@@ -18,6 +18,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace kiln::offline::HWY_NAMESPACE::blocks {
+namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::ScalableTag<float>;
@@ -99,6 +100,7 @@ HWY_INLINE void extract_channel(const Words& words, std::size_t channel, Plane& 
     for (std::size_t i = 0; i < 16; ++i) plane[i] = bit_field(words[i], static_cast<int>(8 * channel), 8);
 }
 
+}  // namespace
 }  // namespace kiln::offline::HWY_NAMESPACE::blocks
 HWY_AFTER_NAMESPACE();
 

@@ -14,6 +14,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace kiln::offline::HWY_NAMESPACE::blocks {
+namespace {
 
 template <std::size_t N>
 using Color = std::array<Lanes, N>;
@@ -389,6 +390,7 @@ void refit_line(const Subset<N>& subset, const Ends<N>& start, const Palette& pa
     }
 }
 
+}  // namespace
 }  // namespace kiln::offline::HWY_NAMESPACE::blocks
 HWY_AFTER_NAMESPACE();
 

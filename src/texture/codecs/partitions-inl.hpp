@@ -14,6 +14,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace kiln::offline::HWY_NAMESPACE::blocks {
+namespace {
 
 /// A sum of squares about a mean, in two parts.
 struct Variation {
@@ -162,6 +163,7 @@ private:
     std::array<Numbers, 4> rows_;
 };
 
+}  // namespace
 }  // namespace kiln::offline::HWY_NAMESPACE::blocks
 HWY_AFTER_NAMESPACE();
 

@@ -64,6 +64,7 @@ constexpr std::array codec_table{
           .decode = decode_bc5,
           .row_bits = {channel_rows, channel_rows}},
     Codec{.name = "bc6h",
+          .revision = 2,
           .block = {4, 4, 16},
           .channels = 3,
           .decode = decode_bc6h_as_srgb,

@@ -160,7 +160,7 @@ TEST(BlockEncoders, TheBytesAreThoseOfTheRevision) {
     const Pixels pixels = varied_blocks(200, true);
     for (const auto& [name, hash] : hashes)
         EXPECT_EQ(hash_bytes(encode_level(*find_codec(name), pixels)), hash) << name;
-    EXPECT_EQ(hash_bytes(encode_level(*find_codec("bc6h"), varied_light(200))), 3313736366030115605U);
+    EXPECT_EQ(hash_bytes(encode_level(*find_codec("bc6h"), varied_light(200))), 10389651495525207166U);
 }
 
 TEST(BlockEncoders, TheErrorIsNoLargerThanThatOfStbDxt) {

@@ -16,7 +16,7 @@
 #ifdef KILN_ASTCENC_SONAME
 #define KILN_ASTCENC(function) reinterpret_cast<decltype(&(function))>(find_in_astcenc(#function))
 #else
-#define KILN_ASTCENC(function) &(function)
+#define KILN_ASTCENC(function) (&(function))
 #endif
 
 namespace kiln::offline {

@@ -41,6 +41,9 @@ private:
     float step_, middle_, last_;
 };
 
+/// How far apart a value and its double lie on the scale of the endpoints.
+constexpr float doubling = 1024 * 64.0F / 31;
+
 /// Loads up to lane_count blocks on the scale of the endpoints. Negative values and NaNs become zero.
 void load_halves(std::span<const HalfTexel> texels, std::array<Plane, 3>& channels) {
     for (std::size_t i = 0; i < 16; ++i) {
@@ -60,10 +63,21 @@ void load_halves(std::span<const HalfTexel> texels, std::array<Plane, 3>& channe
 /// So values are raised to where they are still black beside the same channel's brightest: to 1/32 of that value, and
 /// at most to 1/2048.
 void raise_blacks(std::array<Plane, 3>& channels) {
-    constexpr float doubling = 1024 * 64.0F / 31;
     for (Plane& plane : channels) {
         const Lanes lowest = hn::Min(value_range(plane).to[0] - splat(5 * doubling), splat(4 * doubling));
         for (Lanes& value : plane) value = hn::Max(value, lowest);
+    }
+}
+
+/// The same relative error shows less in a dark texel than in a bright one beside it. Values above 1 all count fully,
+/// as the sun must not outweigh the sky.
+void weigh_by_brightness(const std::array<Plane, 3>& channels, Plane& weights) {
+    for (std::size_t i = 0; i < 16; ++i)
+        weights[i] = hn::Min(hn::Max(hn::Max(channels[0][i], channels[1][i]), channels[2][i]), splat(15 * doubling));
+    const Lanes brightest = value_range(weights).to[0];
+    for (Lanes& weight : weights) {
+        const Lanes stops = (brightest - weight) * splat(1 / doubling);
+        weight = hn::Max(splat(1) / (splat(1) + stops * stops * splat(0.25F)), splat(0.25F));
     }
 }
 
@@ -73,6 +87,7 @@ public:
         : effort_(effort), bytes_(bytes) {
         load_halves(texels, channels_);
         raise_blacks(channels_);
+        weigh_by_brightness(channels_, weights_);
         errors_.fill(3e38F);
     }
 
@@ -89,12 +104,13 @@ public:
 private:
     void try_precisions(unsigned subsets, IntLanes partition, std::initializer_list<unsigned> precisions) {
         std::array<Plane, 2> members;
-        std::array<Subset<3>, 2> parts{{{channels_.data()}, {channels_.data()}}};
+        std::array<Subset<3>, 2> parts{{{channels_.data(), &weights_}, {channels_.data(), &weights_}}};
         std::array<Ends<3>, 2> starts;
         for (unsigned subset = 0; subset < subsets; ++subset) {
             if (subsets == 2) {
                 find_members(subsets, partition, subset, members[subset]);
-                parts[subset].members = &members[subset];
+                for (std::size_t i = 0; i < 16; ++i) members[subset][i] *= weights_[i];
+                parts[subset].weights = &members[subset];
             }
             starts[subset] = principal_extent(parts[subset], measure_spread(parts[subset]));
         }
@@ -138,6 +154,7 @@ private:
     }
 
     std::array<Plane, 3> channels_;
+    Plane weights_;
     std::array<float, lane_count> errors_;
     Effort effort_;
     std::span<char> bytes_;

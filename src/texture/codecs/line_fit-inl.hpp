@@ -22,8 +22,9 @@ using Color = std::array<Lanes, N>;
 /// The texels that one line must serve.
 template <std::size_t N>
 struct Subset {
-    const Plane* channels;           ///< N of them.
-    const Plane* members = nullptr;  ///< 1 for a texel of the subset and 0 for any other. Null if all are members.
+    const Plane* channels;  ///< N of them.
+    /// How much each texel's error counts, up to 1. It is 0 for a texel outside the subset. Null if all count fully.
+    const Plane* weights = nullptr;
 };
 
 template <std::size_t N>
@@ -118,22 +119,22 @@ struct Spread {
 template <std::size_t N>
 Spread<N> measure_spread(const Subset<N>& subset) {
     Spread<N> spread;
-    spread.count = splat(subset.members ? 0 : 16);
+    spread.count = splat(subset.weights ? 0 : 16);
     for (std::size_t k = 0; k < N; ++k) {
         spread.mean[k] = splat(0);
         for (std::size_t j = 0; j < N; ++j) spread.products[k][j] = splat(0);
     }
     for (std::size_t i = 0; i < 16; ++i) {
-        if (subset.members) spread.count += (*subset.members)[i];
+        if (subset.weights) spread.count += (*subset.weights)[i];
         for (std::size_t k = 0; k < N; ++k)
-            spread.mean[k] += subset.members ? subset.channels[k][i] * (*subset.members)[i] : subset.channels[k][i];
+            spread.mean[k] += subset.weights ? subset.channels[k][i] * (*subset.weights)[i] : subset.channels[k][i];
     }
     for (std::size_t k = 0; k < N; ++k) spread.mean[k] = quotient(spread.mean[k], spread.count);
     for (std::size_t i = 0; i < 16; ++i) {
-        Color<N> offset = offset_of(subset, i, spread.mean);
+        const Color<N> offset = offset_of(subset, i, spread.mean);
         for (std::size_t k = 0; k < N; ++k) {
-            if (subset.members) offset[k] *= (*subset.members)[i];
-            for (std::size_t j = 0; j <= k; ++j) spread.products[k][j] += offset[k] * offset[j];
+            const Lanes weighted = subset.weights ? offset[k] * (*subset.weights)[i] : offset[k];
+            for (std::size_t j = 0; j <= k; ++j) spread.products[k][j] += weighted * offset[j];
         }
     }
     for (std::size_t k = 0; k < N; ++k) {
@@ -160,7 +161,7 @@ Ends<N> principal_extent(const Subset<N>& subset, const Spread<N>& spread) {
     Lanes least = splat(0), most = splat(0);
     for (std::size_t i = 0; i < 16; ++i) {
         Lanes along = dot(offset_of(subset, i, spread.mean), axis);
-        if (subset.members) along *= (*subset.members)[i];
+        if (subset.weights) along = hn::IfThenElseZero((*subset.weights)[i] > splat(0), along);
         least = hn::Min(least, along);
         most = hn::Max(most, along);
     }
@@ -233,7 +234,7 @@ Line<N> choose_indices(const Subset<N>& subset, const Ends<N>& ends, const Palet
     Line<N> line;
     copy_lanes(ends, line.ends);
     for (Lanes& row : line.rows) row = zero;
-    Lanes error = zero, count = splat(subset.members ? 0 : 16), shares = zero, squared_shares = zero;
+    Lanes error = zero, count = splat(subset.weights ? 0 : 16), shares = zero, squared_shares = zero;
     for (std::size_t i = 16; i-- > 0;) {
         const Color<N> offset = offset_of(subset, i, ends.from);
         const Lanes position = dot(offset, direction) * scale;
@@ -250,23 +251,24 @@ Line<N> choose_indices(const Subset<N>& subset, const Ends<N>& ends, const Palet
             const Lanes shift = hn::IfThenElseZero(crosses(value, placed.miss[k], palette.cutoff), towards);
             placed = place<Kind>(clamped(placed.index + shift, last), index_share, offset, direction);
             error += hn::IfThenElseZero(crosses(value, placed.miss[k], palette.cutoff),
-                                        splat(crossing_penalty) * (subset.members ? (*subset.members)[i] : splat(1)));
+                                        splat(crossing_penalty) * (subset.weights ? (*subset.weights)[i] : splat(1)));
         }
-        if (subset.members) {
-            const Lanes member = (*subset.members)[i];
-            count += member;
-            placed.index *= member;
-            placed.share *= member;
-            for (std::size_t k = 0; k < N; ++k) placed.miss[k] *= member;
+        Placed<N> weighted = placed;
+        if (subset.weights) {
+            const Lanes weight = (*subset.weights)[i];
+            count += weight;
+            weighted.index = hn::IfThenElseZero(weight > zero, placed.index);
+            weighted.share *= weight;
+            for (std::size_t k = 0; k < N; ++k) weighted.miss[k] *= weight;
         }
-        line.rows[i / 4] = line.rows[i / 4] * radix + placed.index;
-        error += dot(placed.miss, placed.miss);
+        line.rows[i / 4] = line.rows[i / 4] * radix + weighted.index;
+        error += dot(weighted.miss, placed.miss);
         if (!next) continue;
-        shares += placed.share;
-        squared_shares += placed.share * placed.share;
+        shares += weighted.share;
+        squared_shares += weighted.share * placed.share;
         for (std::size_t k = 0; k < N; ++k) {
-            misses[k] += placed.miss[k];
-            shared_misses[k] += placed.miss[k] * placed.share;
+            misses[k] += weighted.miss[k];
+            shared_misses[k] += weighted.miss[k] * placed.share;
         }
     }
     line.error = error;

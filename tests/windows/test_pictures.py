@@ -72,3 +72,16 @@ class Pictures(Case):
         self.assertLess(max(overlap(fading, render("Walk", "0.15")), overlap(fading, idle)), 0.95)
         left, _, right, _ = outline(crowd).getbbox()
         self.assertGreater(right - left, crowd.width / 3)
+
+    def test_the_direct3d_example_draws_bc7(self):
+        for name in ("example_d3d11.exe", "crowd.hlsl", "kiln_material.hlsli", "kiln_skinning.hlsli"):
+            shutil.copy(BUILD / "bin" / name, self.folder)
+        kinds = {"plain": ("dds", "none"), "dds": ("dds", "bc7"), "ktx2": ("ktx2", "bc7")}
+        for name, (container, codec) in kinds.items():
+            self.windows("convert", "원본/robot/Robot.fbx", "-o", name, "--bone-texture", "--textures", container,
+                         "--texture-codec", codec)
+        self.call(*WINE_10, "sh", "-ec", "\n".join(
+            f"wine example_d3d11.exe {name}/Robot.kmesh 1 0.5 d3d-{name}.png" for name in kinds))
+        plain, dds, ktx2 = (self.picture(f"d3d-{name}.png") for name in kinds)
+        self.assertIsNone(ImageChops.difference(dds, ktx2).getbbox())
+        self.assertLess(max(ImageStat.Stat(ImageChops.difference(dds, plain), outline(plain)).mean), 2)

@@ -8,7 +8,9 @@
 
 namespace kiln::offline {
 
-BoneComparison compare_bones(const SkeletonPair& skeletons, const std::vector<bool>& counts) {
+namespace {
+
+BoneComparison compare_some_bones(const SkeletonPair& skeletons, const std::vector<bool>& counts, bool only_rigid) {
     const Figure &source = skeletons.source, &model = skeletons.model;
     const std::vector<std::uint32_t>& sources = skeletons.pairs.sources;
     std::vector<bool> resized(source.size(), false);
@@ -24,7 +26,7 @@ BoneComparison compare_bones(const SkeletonPair& skeletons, const std::vector<bo
         if (parent == none) continue;
         const std::uint32_t anchor = anchors[node] = sources[parent] != none ? parent : anchors[parent];
         if (anchor == none || sources[node] == none || !counts[node] || !counts[anchor]) continue;
-        if (skeletons.motions[sources[node]].slides || resized[sources[anchor]]) continue;
+        if (only_rigid && (skeletons.motions[sources[node]].slides || resized[sources[anchor]])) continue;
         const auto& [own, theirs] = bones.emplace_back(
             glm::transpose(model.axes(anchor)) * model.offset(anchor, node),
             glm::transpose(source.axes(sources[anchor])) * source.offset(sources[anchor], sources[node]));
@@ -41,6 +43,13 @@ BoneComparison compare_bones(const SkeletonPair& skeletons, const std::vector<bo
         if (glm::dot(direction_of(own), direction_of(theirs)) < format::min_bone_cosine) ++result.misaligned;
     }
     return result;
+}
+
+}  // namespace
+
+BoneComparison compare_bones(const SkeletonPair& skeletons, const std::vector<bool>& counts, std::size_t least) {
+    const BoneComparison rigid = compare_some_bones(skeletons, counts, true);
+    return rigid.count >= least ? rigid : compare_some_bones(skeletons, counts, false);
 }
 
 }  // namespace kiln::offline

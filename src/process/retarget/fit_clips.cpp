@@ -59,7 +59,7 @@ Decision decide_for_humanoids(const SkeletonPair& both, const Humanoid& theirs, 
         const std::uint32_t source = both.pairs.sources[bone.node];
         same_joints = same_joints && (bone.role.is_in_chain() ? source != none : source == theirs[bone.role]);
     }
-    const BoneComparison bones = compare_bones(both, counts);
+    const BoneComparison bones = compare_bones(both, counts, 8);
     if (same_joints && bones.differing == 0 && can_copy(both, bones, counts)) return {{}, bones.scale};
     return {plan_humanoid(both, theirs, ours)};
 }
@@ -91,7 +91,9 @@ Decision decide(const SkeletonPair& both) {
     const std::optional<BodyRole> they_lack = theirs.lacking(), we_lack = ours.lacking();
     if (!they_lack && !we_lack) {
         const Humanoid source_body(both.source, theirs), body(both.model, ours);
-        if (std::isnormal(body.leg_length / source_body.leg_length))
+        constexpr std::size_t most_bones = 256;  // A body has 46, and its trunk.
+        if (std::isnormal(body.leg_length / source_body.leg_length) && body.bones.size() <= most_bones &&
+            source_body.bones.size() <= most_bones)
             return decide_for_humanoids(both, source_body, body);
     }
     Decision decision = decide_for_creatures(both);

@@ -28,7 +28,14 @@ NameWords words_of(std::string_view name) {
                              : next == Kind::lower ? last == Kind::lower || last == Kind::capital
                                                    : next == Kind::digit && last == Kind::digit;
         if (goes_on) continue;
-        if (last != Kind::other) words.push_back(to_lower(name.substr(start, end - start)));
+        std::string word = last != Kind::other ? to_lower(name.substr(start, end - start)) : "";
+        // These run into the next word where a name is all of one case.
+        for (const std::string_view first : {"left", "right", "hand"}) {
+            if (word.size() <= first.size() || !word.starts_with(first)) continue;
+            words.emplace_back(first);
+            word.erase(0, first.size());
+        }
+        if (!word.empty()) words.push_back(std::move(word));
         start = end;
     }
     return words;

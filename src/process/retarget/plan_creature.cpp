@@ -111,7 +111,7 @@ RetargetPlan plan_creature(const SkeletonPair& skeletons, bool same_axes) {
         drive.reason = skeletons.pairs.mapped[node] ? "map" : "name";
         for (std::uint32_t at = drive.first; at != none && (at == drive.first || !is_paired[at]);
              at = source.parent(at))
-            drive.slides.push_back(at);
+            if (at == drive.first || skeletons.motions[at].slides) drive.slides.push_back(at);
         // Joints with the same axes mean the same where those axes agree, however the two files rest.
         const glm::dmat3 onto = model.axes(node) * glm::transpose(source.axes(drive.first));
         if (same_axes && is_joint[node] && glm::determinant(onto) > 0)

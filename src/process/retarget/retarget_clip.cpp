@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <glm/matrix.hpp>
@@ -28,7 +30,9 @@ public:
             }
         }
         std::ranges::sort(drives, {}, &Drive::node);
-        check_frame_count(static_cast<double>(clip_.frame_count), drives.size(), clip_.take);
+        constexpr std::size_t solver_tracks = 80;  // Planting feet takes about as much memory as these.
+        check_frame_count(static_cast<double>(clip_.frame_count), drives.size() + (plan_.legs ? solver_tracks : 0),
+                          clip_.take);
         std::vector<SampledTrack> tracks;
         tracks.reserve(drives.size());
         for (const Drive* drive : drives) tracks.push_back({drive->node, {}});
@@ -40,6 +44,7 @@ public:
             for (std::size_t i = 0; i < drives.size(); ++i) {
                 SceneTransform& local = tracks[i].frames.emplace_back(model_.local(drives[i]->node, ours_));
                 if (drives[i]->resizes) local.scale *= growth_of(*drives[i]);
+                check_finite(local, drives[i]->node);
             }
         }
         std::erase_if(tracks, [&](const SampledTrack& track) {
@@ -50,6 +55,14 @@ public:
     }
 
 private:
+    void check_finite(const SceneTransform& local, std::uint32_t node) const {
+        if (std::isfinite(glm::dot(local.translation + local.scale, glm::vec3(1)) + local.rotation.w)) return;
+        throw Failure({Code::bad_number,
+                       fmt::format("take \"{}\" takes joint \"{}\" out of the range of floats", clip_.take,
+                                   model_.nodes[node].name),
+                       "check the take's translations and scales"});
+    }
+
     glm::dvec3 in_model(const glm::dvec3& vector) const { return plan_.facing * vector * plan_.scale; }
 
     /// How a node of the source has turned from its stance, in the model's space.

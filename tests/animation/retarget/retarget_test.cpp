@@ -1,6 +1,7 @@
 // Fitting clips to other skeletons.
 #include <gmock/gmock.h>
 
+#include "base/text.hpp"
 #include "humanoids.hpp"
 #include "process/retarget.hpp"
 #include "scene/basis.hpp"
@@ -95,6 +96,10 @@ TEST_P(EachConvention, GivesAClipFromAnAPose) {
 
 TEST_P(EachConvention, GivesAClipFromAFileThatRestsInMidStep) {
     Fitted(walk_of(own, own.walk(0.4F)), other.file()).expect_walks_as(other, 2);
+}
+
+TEST_P(EachConvention, TakesAClipThoughItRestsInMidStep) {
+    Fitted(walk_of(other), own.file(own.walk(0.4F))).expect_walks_as(own, 2);
 }
 
 TEST_P(EachConvention, KeepsItsOwnClipExact) {
@@ -204,6 +209,58 @@ TEST(Retarget, SpaceFacingAndAnArmatureMakeNoDifference) {
             EXPECT_LT(glm::distance(place_of(posed[body[part] + 1]), restated), 1e-4) << part;
         }
     }
+}
+
+/// Gives a joint and all below it a mirror, as some tools do for a body's right side. No joint moves.
+void mirror_from(Scene& scene, std::uint32_t top) {
+    std::vector<bool> below(scene.nodes.size(), false);
+    const auto restate = [&](std::uint32_t node, Trs& local) {
+        if (node == top) local.scale = -local.scale;
+        if (below[node]) local.translation = -local.translation;
+    };
+    for (std::uint32_t node = 0; node < below.size(); ++node) {
+        const std::uint32_t parent = scene.nodes[node].parent;
+        below[node] = parent != none && (parent == top || below[parent]);
+        restate(node, scene.nodes[node].rest);
+    }
+    for (offline::RawClip& clip : scene.clips) {
+        for (offline::SampledTrack& track : clip.tracks) {
+            for (Trs& frame : track.frames) restate(track.node, frame);
+        }
+    }
+}
+
+TEST(Retarget, MirroredJointsMoveAsOthersDo) {
+    const Mannequin source(Convention::unreal), body(Convention::mixamo);
+    Scene file = walk_of(source), model = body.file(a_pose());
+    mirror_from(file, source["arm.R"]);
+    mirror_from(model, body["arm.L"]);
+    const auto ours = Fitted(file, model).at(5), wanted = body.matrices(body.walk(0.5F));
+    for (const char* part : {"index3.L", "index3.R", "little1.L", "little1.R"})
+        EXPECT_LT(glm::distance(place_of(ours[body[part]]), place_of(wanted[body[part]])), 1e-3) << part;
+}
+
+TEST(Retarget, NamesMayBeAllOfOneCase) {
+    const Mannequin body(Convention::mixamo);
+    Scene model = body.file();
+    for (offline::SceneNode& node : model.nodes) node.name = offline::to_lower(node.name);
+    const Fitted fitted(walk_of(Mannequin(Convention::vrm)), model);
+    fitted.expect_walks_as(body, 0.2);
+    EXPECT_THAT(fitted.match.at_rest, testing::IsEmpty());
+}
+
+TEST(Retarget, AClipThatScalesTheWholeBodyStillLeavesTheModelItsBones) {
+    const Mannequin source(Convention::mixamo), body(Convention::mixamo, stocky);
+    Scene file = walk_of(source);
+    file.clips[0].tracks[source["hips"]].frames[9].scale *= 1.1F;
+    const auto posed = Fitted(file, body.file()).at(9);
+    EXPECT_NEAR(glm::distance(posed[body["shin.L"]][3], posed[body["foot.L"]][3]), stocky.shin, 1e-5);
+}
+
+TEST(Retarget, NumbersTooLargeForFloatsAreRefused) {
+    Scene file = walk_of(Mannequin(Convention::mixamo, stocky));
+    file.clips[0].tracks[0].frames[9].translation.z = 3e38F;
+    EXPECT_THAT(refusal_of(file, Mannequin(Convention::vrm).file()), HasSubstr("out of the range"));
 }
 
 TEST(Retarget, AMeshWithAJointsNameIsPassedOver) {

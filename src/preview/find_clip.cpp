@@ -109,8 +109,10 @@ Clip find_clip(const Cooked& cooked, const fs::path& file, const CookOptions& op
 Animation bind_clip(const Model& model, const Clip& clip) {
     Result<Animation> animation = Animation::bind(model, clip);
     if (!animation) {
+        const std::string_view joint = animation.error().subject;
         throw Failure({Code::skeleton_mismatch,
-                       fmt::format("clip \"{}\" does not fit: {}", clip.name(), animation.error().message),
+                       fmt::format("clip \"{}\" does not fit: {}{}", clip.name(), animation.error().message,
+                                   joint.empty() ? "" : fmt::format(", at joint \"{}\"", joint)),
                        "cook the clip with --skeleton and this model"});
     }
     return std::move(*animation);

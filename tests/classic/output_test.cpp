@@ -364,7 +364,9 @@ TEST_F(ClassicOutput, NewClipsFitAnOldMeshWithPivots) {
 
     run({"convert", "Old.mesh", "Nod.fbx", "-o", "native", "--skeleton", "Old.mesh", "--source-units", "in"});
     expect_plays(old, "out/Nod.clip", {"native/Old.kmesh", "--clip", "Nod"}, 0.0254F);
-    EXPECT_THAT(convert({"Nod.fbx", "--skeleton", "Old.mesh"}), Exits(1, HasSubstr("--source-units")));
+    // Without its unit the model is 39 times too large, and the clip follows.
+    run({"convert", "Nod.fbx", "-o", "large", "--skeleton", "Old.mesh"});
+    expect_plays(old, "out/Nod.clip", {"Old.mesh", "--clip", "large/Nod@Nod.kclip"}, 1);
     EXPECT_THAT(convert({"Nod.fbx", "--skeleton", "native/Old.kmesh", "--format", "classic"}),
                 Exits(1, HasSubstr(".mesh or its source")));
 }

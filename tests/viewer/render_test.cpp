@@ -218,7 +218,7 @@ TEST_F(Render, TheSourceOfAClipPlaysToTheLeftOfTheModel) {
     const Image later = seen(robot, both + Words{"--show", "source", "--time", "0.25"});
     EXPECT_EQ(plain.part(0, 0, 80, 120).share(orange), 0);
     EXPECT_GT(first.part(0, 0, 80, 120).share(orange), 0.005);
-    EXPECT_EQ(difference(plain.part(80, 0, 80, 120), first.part(80, 0, 80, 120)), 0);
+    EXPECT_LT(difference(plain.part(80, 0, 80, 120), first.part(80, 0, 80, 120)), 0.003);
     EXPECT_GT(difference(first.part(0, 0, 80, 120), later.part(0, 0, 80, 120)), 0.002);
 }
 

@@ -74,6 +74,11 @@ void restore_root_scales(Scene& scene, const Rig& rig, std::span<const std::uint
 
 }  // namespace
 
+std::vector<SceneNode> nodes_without_pivots(const Rig& rig) {
+    std::map<std::uint32_t, SceneTransform> offsets;
+    return without_pivots(rig, offsets).nodes;
+}
+
 std::vector<std::uint32_t> match_names(const std::vector<SceneNode>& nodes, const std::vector<SceneNode>& others) {
     std::vector<format::Label> wanted, offered;
     for (const SceneNode& node : nodes) wanted.push_back({node.name});

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <glm/matrix.hpp>
 
+#include "process/pivots.hpp"
 #include "shared/names.hpp"
 
 namespace kiln::offline {
@@ -11,7 +12,8 @@ namespace kiln::offline {
 namespace {
 
 BoneComparison compare_some_bones(const SkeletonPair& skeletons, const std::vector<bool>& counts, bool only_rigid) {
-    const Figure &source = skeletons.source, &model = skeletons.model;
+    const std::vector<SceneNode> nodes = nodes_without_pivots(skeletons.rig);
+    const Figure &source = skeletons.source, model(nodes);
     const std::vector<std::uint32_t>& sources = skeletons.pairs.sources;
     std::vector<bool> resized(source.size(), false);
     for (std::uint32_t node = 0; node < source.size(); ++node)

@@ -81,7 +81,9 @@ Decision decide_for_creatures(const SkeletonPair& both) {
     const BoneComparison bones = compare_bones(both, counts);
     const bool alike =
         has_map ? bones.differing == 0 && !too_few : bones.differing < 2 || 4 * bones.differing < bones.count;
-    if (alike && (bones.count < 2 || can_copy(both, bones, counts))) return {{}, bones.count < 2 ? 1 : bones.scale};
+    const bool shows_size = bones.count >= 2 && 4 * bones.differing < bones.count;
+    if (alike && !shows_size) return {};
+    if (alike && can_copy(both, bones, counts)) return {{}, bones.scale};
     return {plan_creature(both, 2 * mapped < paired && 4 * bones.misaligned <= bones.count)};
 }
 

@@ -12,6 +12,9 @@ namespace kiln::offline {
 /// unbaked unit scales in it.
 void bind_through_pivots(Scene& scene, const Rig& rig, Warnings& warnings);
 
+/// Returns the rig's nodes, each where a file without pivots would have it.
+std::vector<SceneNode> nodes_without_pivots(const Rig& rig);
+
 /// For each of `nodes`, the index of the node of that name among `others`, or none. Names match as in binding.
 std::vector<std::uint32_t> match_names(const std::vector<SceneNode>& nodes, const std::vector<SceneNode>& others);
 

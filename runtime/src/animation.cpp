@@ -2,7 +2,9 @@
 // form. Translations and scales are linear, so the few that change are added to the constant ones.
 #include "kiln/animation.hpp"
 
+#include <algorithm>
 #include <array>
+#include <bit>
 
 #include "frames.hpp"
 #include "shared/rotation_lanes.hpp"
@@ -34,6 +36,16 @@ inline void store_rotations(RotationLanes q, Transform* transforms, const FourNo
     q.y.store(transforms + nodes[1]);
     q.z.store(transforms + nodes[2]);
     q.w.store(transforms + nodes[3]);
+}
+
+inline bool same_rotations(const Transform* a, const Transform* b, const FourNodes& nodes) {
+    using Words = std::array<std::uint64_t, 2>;
+    std::uint64_t differences = 0;
+    for (const std::uint32_t node : nodes) {
+        const auto own = std::bit_cast<Words>(a[node].rotation), other = std::bit_cast<Words>(b[node].rotation);
+        differences |= (own[0] ^ other[0]) | (own[1] ^ other[1]);
+    }
+    return differences == 0;
 }
 
 /// Returns `a` in the lanes where `test` is above 0, and `b` in the others.
@@ -158,6 +170,8 @@ private:
         const std::span<const format::FourNodes> still = animation_.still_;
         for (const format::FourNodes& nodes : How == Combine::add ? still.first(animation_.turned_still_) : still) {
             if (Masked && !any_share(nodes)) continue;
+            // Clips of one rig leave many of the same nodes at rest.
+            if (How != Combine::add && format::same_rotations(constants, out, nodes)) continue;
             combine<How, Masked, true>(format::load_rotations(constants, nodes), nodes, out);
         }
     }

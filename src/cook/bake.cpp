@@ -20,9 +20,11 @@ Buffer<char> bake(const Cooked& model, std::span<const Clip> separate, Warnings&
         if (clip.additive()) continue;  // The texture holds whole poses, and nothing can be added to its matrices.
         Result<Animation> animation = Animation::bind(model.model->view, clip);
         if (!animation) {
+            const std::string_view joint = animation.error().subject;
             warnings.add(
                 {Code::skeleton_mismatch,
-                 fmt::format("the bone texture leaves out clip \"{}\": {}", clip.name(), animation.error().message),
+                 fmt::format("the bone texture leaves out clip \"{}\": {}{}", clip.name(), animation.error().message,
+                             joint.empty() ? "" : fmt::format(", at joint \"{}\"", joint)),
                  "cook the clip with --skeleton"});
             continue;
         }

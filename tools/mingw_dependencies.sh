@@ -67,10 +67,10 @@ by_hand() {
     printf '%s.o\n' "$@" | xargs "$host-ar" rcs "$prefix/lib/lib$library.a"
 }
 
-# describe NAME CFLAGS LIBS: for pkg-config.
+# describe NAME CFLAGS LIBS [VERSION]: for pkg-config.
 describe() {
-    printf 'Name: %s\nDescription: %s\nVersion: 0\nCflags: -I%s %s\nLibs: -L%s %s\n' \
-        "$1" "$1" "$prefix/include" "$2" "$prefix/lib" "$3" >"$prefix/lib/pkgconfig/$1.pc"
+    printf 'Name: %s\nDescription: %s\nVersion: %s\nCflags: -I%s %s\nLibs: -L%s %s\n' \
+        "$1" "$1" "${4:-0}" "$prefix/include" "$2" "$prefix/lib" "$3" >"$prefix/lib/pkgconfig/$1.pc"
 }
 
 make_headers() {
@@ -246,6 +246,8 @@ make_imath() {
 make_openexr() {
     enter openexr
     with_cmake -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG" -DOPENEXR_BUILD_TOOLS=OFF -DOPENEXR_INSTALL_EXAMPLES=OFF
+    describe OpenEXR "-I$prefix/include/OpenEXR -I$prefix/include/Imath" \
+        "-lOpenEXR-3_1 -lIlmThread-3_1 -lIex-3_1 -lImath-3_1 -lz" 3.1
 }
 
 make_gtest() {

@@ -70,8 +70,9 @@ int main(int argc, char** argv) {
                 benchmark::DoNotOptimize(one.legs.advance(frame_seconds));
                 one.attack.advance(frame_seconds);
                 one.flinch.advance(frame_seconds);
-                one.legs.sample(one.pose, {&one.attack, &one.flinch});
-                aim.solve(one.pose, {.target = one.target});
+                one.legs.apply(one.pose, {&one.attack, &one.flinch});
+                aim.apply(one.pose, {.target = one.target});
+                one.pose.update();
             }
         }
     });

@@ -28,7 +28,7 @@ Result<std::vector<std::uint32_t>> find_chain(const Model& model, std::span<cons
 }
 
 Matrix parent_matrix(const Pose& pose, std::uint32_t node) {
-    const std::int32_t parent = pose.parents()[node];
+    const std::int32_t parent = pose.model().nodes()[node].parent;
     return parent < 0 ? Matrix{} : pose.matrices()[static_cast<std::size_t>(parent)];
 }
 
@@ -47,8 +47,9 @@ Float3 across(const Float3& v, const Float3& axis) {
 Float4 twist_towards(const Float3& axis, const Float3& from, const Float3& to, float steady) {
     const Float3 a = across(from, axis), b = across(to, axis);
     const float sine = dot(cross(a, b), axis), cosine = dot(a, b);
-    return axis_angle(axis,
-                      std::atan2(sine, cosine) * std::min(std::sqrt(sine * sine + cosine * cosine) / steady, 1.0F));
+    const float size = std::sqrt(sine * sine + cosine * cosine);
+    if (size < steady || cosine < 0) return axis_angle(axis, std::atan2(sine, cosine) * std::min(size / steady, 1.0F));
+    return format::unit_rotation(Float4{axis.x * sine, axis.y * sine, axis.z * sine, size + cosine});
 }
 
 /// Returns the unit direction in which `v` leaves a line, or zero if the angle between the two is below `least`.
@@ -88,7 +89,19 @@ Result<TwoBoneIk> TwoBoneIk::bind(const Model& model, std::string_view upper, st
 
 Status TwoBoneIk::solve(Pose& pose, const Goal& goal) const {
     if (pose.skeleton() != skeleton_) return pose_of_another_model;
-    if (!(goal.weight > 0) || !is_finite(goal.target)) return {};
+    if (turn(pose, goal)) pose.update_below(upper_);
+    return {};
+}
+
+Status TwoBoneIk::apply(Pose& pose, const Goal& goal) const {
+    if (pose.skeleton() != skeleton_) return pose_of_another_model;
+    pose.update_above(end_);
+    turn(pose, goal);
+    return {};
+}
+
+bool TwoBoneIk::turn(Pose& pose, const Goal& goal) const {
+    if (!(goal.weight > 0) || !is_finite(goal.target)) return false;
     const float weight = std::min(goal.weight, 1.0F);
     const std::span<const Matrix> matrices = pose.matrices();
     const Matrix from_base = parent_matrix(pose, upper_), to_base = inverse(from_base);
@@ -98,7 +111,7 @@ Status TwoBoneIk::solve(Pose& pose, const Goal& goal) const {
     const Float3 middle = from_upper(translation_of(matrices[middle_]));
     const Float3 end = from_upper(translation_of(matrices[end_])), target = from_upper(goal.target);
     const float first = length(middle), second = length(end - middle);
-    if (!(first > 0 && second > 0)) return {};
+    if (!(first > 0 && second > 0)) return false;
 
     // The middle joint is a hinge. A limb within a degree of straight bends as at rest, or else towards the pole.
     const Float3 along = middle * (1 / first);
@@ -128,15 +141,14 @@ Status TwoBoneIk::solve(Pose& pose, const Goal& goal) const {
     const Float4 old_end = goal.rotation ? rotation_of(matrices[end_]) : Float4{};
     turn_joint(pose, middle_, nlerp({0, 0, 0, 1}, bend, weight));
     turn_joint(pose, upper_, nlerp({0, 0, 0, 1}, swing, weight));
-    pose.update_below(upper_);
 
     if (goal.rotation) {
-        const Float4 turn = multiply(nlerp(old_end, *goal.rotation, weight), conjugate(rotation_of(matrices[end_])));
+        pose.update_above(end_);
+        const Float4 change = multiply(nlerp(old_end, *goal.rotation, weight), conjugate(rotation_of(matrices[end_])));
         const Float4 parent = rotation_of(parent_matrix(pose, end_));
-        turn_joint(pose, end_, multiply(conjugate(parent), multiply(turn, parent)));
-        pose.update_below(end_);
+        turn_joint(pose, end_, multiply(conjugate(parent), multiply(change, parent)));
     }
-    return {};
+    return true;
 }
 
 Result<AimIk> AimIk::bind(const Model& model, std::span<const std::string_view> joints, std::optional<Float3> forward) {
@@ -159,7 +171,19 @@ Result<AimIk> AimIk::bind(const Model& model, std::span<const std::string_view> 
 
 Status AimIk::solve(Pose& pose, const Goal& goal) const {
     if (pose.skeleton() != skeleton_) return pose_of_another_model;
-    if (!(goal.weight > 0) || !is_finite(goal.target)) return {};
+    if (turn(pose, goal)) pose.update_below(joints_.front());
+    return {};
+}
+
+Status AimIk::apply(Pose& pose, const Goal& goal) const {
+    if (pose.skeleton() != skeleton_) return pose_of_another_model;
+    pose.update_above(joints_.back());
+    turn(pose, goal);
+    return {};
+}
+
+bool AimIk::turn(Pose& pose, const Goal& goal) const {
+    if (!(goal.weight > 0) || !is_finite(goal.target)) return false;
     const Matrix& last = pose.matrices()[joints_.back()];
     const Float3 eye = translation_of(last), gaze = normalize(transform_direction(last, forward_));
     Float3 target = goal.target, up = up_;
@@ -177,25 +201,24 @@ Status AimIk::solve(Pose& pose, const Goal& goal) const {
         };
         const Float3 to = local(target - eye);
         if (dot(to, to) == 0) continue;
-        Float4 turn = rotation_between(local(gaze), to);
-        turn = multiply(twist_towards(to, rotate(turn, local(up_)), local(up), 0.1F), turn);
+        Float4 rotation = rotation_between(local(gaze), to);
+        rotation = multiply(twist_towards(to, rotate(rotation, local(up_)), local(up), 0.1F), rotation);
         const std::size_t left = joints_.size() - i;
         if (left > 1) {
-            const Float3 axis{turn.x, turn.y, turn.z};
-            const float angle = std::copysign(2 * std::atan2(length(axis), std::abs(turn.w)), turn.w);
-            turn = axis_angle(axis, angle / static_cast<float>(left));
+            const Float3 axis{rotation.x, rotation.y, rotation.z};
+            const float angle = std::copysign(2 * std::atan2(length(axis), std::abs(rotation.w)), rotation.w);
+            rotation = axis_angle(axis, angle / static_cast<float>(left));
             // Turning the goal the other way keeps the matrices below valid, so that one update serves the chain.
             const auto turned_back = [&](const Float3& v) {
-                return transform_direction(from_parent, rotate(conjugate(turn), transform_direction(to_parent, v)));
+                return transform_direction(from_parent, rotate(conjugate(rotation), transform_direction(to_parent, v)));
             };
             const Float3 pivot = translation_of(pose.matrices()[joint]);
             target = pivot + turned_back(target - pivot);
             up = turned_back(up);
         }
-        turn_joint(pose, joint, turn);
+        turn_joint(pose, joint, rotation);
     }
-    pose.update_below(joints_.front());
-    return {};
+    return true;
 }
 
 }  // namespace kiln

@@ -98,6 +98,14 @@ bool Layer::fits(const Pose& pose) const {
 constexpr Error layer_of_another_model{ErrorCode::mismatch, "a layer's clip or mask belongs to another model"};
 
 Status Player::sample(Pose& pose, std::span<const Layer* const> layers) const {
+    if (const Status status = apply(pose, layers); !status) {
+        return playbacks_[0].any_animation() == nullptr ? Status::ignorable(status.error()) : status.error();
+    }
+    pose.update();
+    return {};
+}
+
+Status Player::apply(Pose& pose, std::span<const Layer* const> layers) const {
     if (playbacks_[0].any_animation() == nullptr) {
         return Status::ignorable({ErrorCode::mismatch, "no animation is playing"});
     }
@@ -107,7 +115,6 @@ Status Player::sample(Pose& pose, std::span<const Layer* const> layers) const {
     }
     Mixture(*this, pose).write();
     for (const Layer* layer : layers) Mixture(*layer, pose).overlay(layer->weight_, layer->mask_);
-    pose.update();
     return {};
 }
 

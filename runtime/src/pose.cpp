@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "shared/hash.hpp"
 #include "shared/matrices.hpp"
@@ -29,8 +30,6 @@ Pose::Pose(const Model& model)
       matrices_(transforms_.size()),
       palette_(model.joints().size()),
       scratch_(transforms_.size()) {
-    parents_.reserve(transforms_.size());
-    for (const Node& node : model.nodes()) parents_.push_back(node.parent);
     reset();
     update();
 }
@@ -72,25 +71,25 @@ void Pose::update() {
 void Pose::update_below(std::uint32_t node) {
     const std::size_t count = transforms_.size();
     if (node >= count) detail::abort_on_misuse("Pose::update_below is out of range", "the model has fewer nodes");
-    const std::int32_t* parents = parents_.data();
+    const List<Node> nodes = model_.nodes();
     Matrix* matrices = matrices_.data();
     const auto top = static_cast<std::int32_t>(node);
 
     // In depth-first order, which importers give, the nodes below are the run that follows the top one.
     std::size_t end = node + 1;
-    while (end < count && parents[end] >= top) ++end;
+    while (end < count && nodes[end].parent >= top) ++end;
     format::to_matrices(transforms_.data() + node, end - node, matrices + node);
     for (std::size_t i = node; i < end; ++i) {
-        if (parents[i] >= 0) format::multiply(matrices[parents[i]], matrices[i], matrices[i]);
+        if (nodes[i].parent >= 0) format::multiply(matrices[nodes[i].parent], matrices[i], matrices[i]);
     }
     std::uint32_t strays = 0;
     for (std::size_t i = end; i < count; ++i)
-        strays += static_cast<std::uint32_t>(parents[i] - top) < end - node ? 1 : 0;
+        strays += static_cast<std::uint32_t>(nodes[i].parent - top) < end - node ? 1 : 0;
     if (strays != 0) {
         std::fill(scratch_.begin() + top, scratch_.begin() + static_cast<std::ptrdiff_t>(end), 1.0F);
         for (std::size_t i = end; i < count; ++i) {
-            scratch_[i] = parents[i] >= top ? scratch_[static_cast<std::size_t>(parents[i])] : 0;
-            if (scratch_[i] != 0) format::multiply(matrices[parents[i]], to_matrix(transforms_[i]), matrices[i]);
+            scratch_[i] = nodes[i].parent >= top ? scratch_[static_cast<std::size_t>(nodes[i].parent)] : 0;
+            if (scratch_[i] != 0) format::multiply(matrices[nodes[i].parent], to_matrix(transforms_[i]), matrices[i]);
         }
     }
     Matrix* entry = palette_.data();
@@ -99,6 +98,29 @@ void Pose::update_below(std::uint32_t node) {
             format::multiply(matrices[joint.node], joint.inverse_bind, *entry);
         }
         ++entry;
+    }
+}
+
+void Pose::update_above(std::uint32_t node) {
+    if (node >= transforms_.size()) {
+        detail::abort_on_misuse("Pose::update_above is out of range", "the model has fewer nodes");
+    }
+    const List<Node> nodes = model_.nodes();
+    // The walk up notes the way back down in the matrices that are about to be overwritten.
+    std::size_t at = node;
+    for (; nodes[at].parent >= 0; at = static_cast<std::size_t>(nodes[at].parent)) {
+        const auto child = static_cast<std::uint32_t>(at);
+        std::memcpy(&matrices_[static_cast<std::size_t>(nodes[at].parent)].x.x, &child, sizeof child);
+    }
+    for (const Matrix* above = nullptr;;) {
+        Matrix& matrix = matrices_[at];
+        std::uint32_t child = 0;
+        std::memcpy(&child, &matrix.x.x, sizeof child);
+        matrix = to_matrix(transforms_[at]);
+        if (above != nullptr) format::multiply(*above, matrix, matrix);
+        if (at == node) return;
+        above = &matrix;
+        at = child;
     }
 }
 

@@ -89,8 +89,8 @@ std::vector<format::JointLink> links_of(const Model& model, const Pose& first,
     std::vector<std::size_t> hinges(entries.size());
     for (std::size_t node = 0; node < by_node.size(); ++node) {
         hinges[node] = node;
-        if (first.parents()[node] < 0) continue;
-        const auto parent = static_cast<std::size_t>(first.parents()[node]);
+        if (model.nodes()[node].parent < 0) continue;
+        const auto parent = static_cast<std::size_t>(model.nodes()[node].parent);
         by_node[node] = by_node[parent];
         if (entries[parent] >= 0) {
             by_node[node].parent = entries[parent];

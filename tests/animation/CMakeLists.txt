@@ -10,7 +10,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${guide})
 file(READ ${guide} page)
 string(REGEX MATCH "The tests compile and run this block. -->[\r\n]+```cpp([^`]*)" _ "${page}")
 set(program "${CMAKE_MATCH_1}")
-file(CONFIGURE OUTPUT guide/guide_program.hpp CONTENT "@program@" @ONLY)
+file(CONFIGURE OUTPUT guide/guide_program.inc CONTENT "@program@" @ONLY)
 target_include_directories(test_animation PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/guide)
 
 target_sources(test_animation PRIVATE retarget/humanoids.cpp retarget/retarget_test.cpp)

@@ -37,7 +37,7 @@ struct Game {
 
 }  // namespace
 
-#include "guide_program.hpp"
+#include "guide_program.inc"
 
 namespace kiln::test {
 namespace {

@@ -88,7 +88,8 @@ TEST_F(Ik, AnUpdateBelowANodeTouchesJustThatSubtreeInAnyOrderOfNodes) {
         for (std::size_t i = 0; i < pose.transforms().size(); ++i) {
             changed.transforms()[i].translation.x += 1;
             auto above = static_cast<std::int32_t>(i);
-            while (above > static_cast<std::int32_t>(top)) above = pose.parents()[static_cast<std::size_t>(above)];
+            while (above > static_cast<std::int32_t>(top))
+                above = tree.model.nodes()[static_cast<std::size_t>(above)].parent;
             if (above == static_cast<std::int32_t>(top)) pose.transforms()[i].translation.x += 1;
         }
         changed.update_below(top);
@@ -189,6 +190,20 @@ TEST_F(Ik, ForwardIsWhereACharacterFacesInEverySpace) {
         EXPECT_LT(gap(pose.matrices(), Pose(other.model).matrices()), 1e-5);
         EXPECT_FALSE(limb.solve(pose, {}));
     }
+}
+
+TEST_F(Ik, ApplyingToStaleMatricesAndUpdatingOnceGivesWhatSolvingGives) {
+    const AimIk spine = *AimIk::bind(model, {"J2", "J5"});
+    const TwoBoneIk::Goal reach{.target = {0.2F, 0.7F, 0.1F}, .weight = 0.8F, .rotation = to_float4(any_turn())};
+    Pose stale = pose;
+    scramble({2, 1, -1});
+    std::ranges::copy(pose.transforms(), stale.transforms().begin());
+    limb.solve(pose, reach);
+    spine.solve(pose, {.target = {1, 2, 3}});
+    limb.apply(stale, reach);
+    spine.apply(stale, {.target = {1, 2, 3}});
+    stale.update();
+    EXPECT_EQ(gap(stale.palette(), pose.palette()), 0);
 }
 
 TEST_F(Ik, BindingNamesTheJointThatDoesNotFit) {

@@ -449,7 +449,9 @@ TEST_F(Events, MatchASlowModelAcrossLoopsFadesLargeStepsAndReversals) {
 TEST_F(Events, ComeOnceACycleAtStepsThatFloatsRound) {
     player.play(with_events(11, {{"a", 0}, {"b", 5}, {"c", 11}}));
     std::string all;
-    for (int i = 0; i < 20000; ++i) all += names(11 * tick / static_cast<float>(3 + i / 2000));
+    for (int steps = 3; steps < 13; ++steps) {
+        for (int i = 0; i < 2000; ++i) all += names(11 * tick / static_cast<float>(steps));
+    }
     ASSERT_GT(all.size(), 9000);
     for (std::size_t i = 0; i < all.size(); ++i) ASSERT_EQ(all[i], "abc"[i % 3]) << i;
 }

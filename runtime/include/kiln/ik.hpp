@@ -3,6 +3,9 @@
 // solve() needs a pose whose matrices are up to date, as Player::sample() and Pose::update() leave them. It changes
 // rotations only, and then updates the matrices and the palette of just the joints that moved. It fails, and changes
 // nothing, if the pose belongs to another model. Goals are in model space.
+//
+// apply() turns the joints in the same way, but needs no matrices and leaves them stale, as Player::apply() does. One
+// Pose::update() then serves the clips and all the solvers.
 #pragma once
 
 #include <cstdint>
@@ -39,12 +42,15 @@ public:
     /// The limb points at a target that is out of its reach. A scale above the limb may be uneven, but a scale of the
     /// upper joint must be uniform for the end to reach the target exactly.
     Status solve(Pose& pose, const Goal& goal) const;
+    Status apply(Pose& pose, const Goal& goal) const;
 
     /// Returns the end's index in Pose::matrices().
     std::uint32_t end() const { return end_; }
 
 private:
     TwoBoneIk() = default;
+    /// Needs the matrices of the end and its ancestors. Returns whether anything turned.
+    bool turn(Pose& pose, const Goal& goal) const;
 
     std::uint64_t skeleton_ = 0;
     std::uint32_t upper_ = 0, middle_ = 0, end_ = 0;
@@ -73,9 +79,12 @@ public:
 
     /// The joints turn about the model's up axis and then tilt, so a head does not roll.
     Status solve(Pose& pose, const Goal& goal) const;
+    Status apply(Pose& pose, const Goal& goal) const;
 
 private:
     AimIk() = default;
+    /// Needs the matrices of the last joint and its ancestors. Returns whether anything turned.
+    bool turn(Pose& pose, const Goal& goal) const;
 
     std::uint64_t skeleton_ = 0;
     std::vector<std::uint32_t> joints_;

@@ -104,6 +104,11 @@ public:
     Status sample(Pose& pose, std::initializer_list<const Layer*> layers) const {
         return sample(pose, std::span(layers.begin(), layers.size()));
     }
+    /// As sample(), without Pose::update(), for a game that changes the transforms further.
+    Status apply(Pose& pose, std::span<const Layer* const> layers = {}) const;
+    Status apply(Pose& pose, std::initializer_list<const Layer*> layers) const {
+        return apply(pose, std::span(layers.begin(), layers.size()));
+    }
     /// Returns the rows and weights that a shader needs, for a player of this texture's clips. The rows always lie in
     /// the texture, as those of BoneTexture::frames() do.
     BoneState state(const BoneTexture& texture) const;

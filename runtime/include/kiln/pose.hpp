@@ -39,8 +39,7 @@ public:
     PoseSpans spans() { return {transforms_, morph_weights_, visible_, skeleton_}; }
     /// Identifies the model, as Animation::skeleton() does.
     std::uint64_t skeleton() const { return skeleton_; }
-    /// Returns each node's Node::parent.
-    std::span<const std::int32_t> parents() const { return parents_; }
+    const Model& model() const { return model_; }
 
     /// Sets the transforms, morph weights and visibility to their rest values. Call update() afterwards.
     void reset();
@@ -54,6 +53,8 @@ public:
     void update();
     /// As update(), for only a node and the nodes below it. Aborts the program if the model has no such node.
     void update_below(std::uint32_t node);
+    /// Computes the matrices of only a node and its ancestors, and not the palette. Aborts as update_below() does.
+    void update_above(std::uint32_t node);
 
     /// Returns each node's model-space matrix, as of the last update().
     std::span<const Matrix> matrices() const { return matrices_; }
@@ -83,7 +84,6 @@ private:
     std::vector<std::uint8_t> visible_;
     std::vector<Matrix> matrices_;
     std::vector<Matrix> palette_;
-    std::vector<std::int32_t> parents_;
     std::vector<float> scratch_;  ///< A weight for each node, which means nothing between calls.
 };
 

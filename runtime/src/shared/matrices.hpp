@@ -7,7 +7,7 @@
 namespace kiln::format {
 
 /// Computes outer * inner. `out` may be the same matrix as either input.
-inline void multiply(const Matrix& outer, const Matrix& inner, Matrix& out) {
+KILN_INLINE void multiply(const Matrix& outer, const Matrix& inner, Matrix& out) {
     const Lanes x = Lanes::load(&inner.x), y = Lanes::load(&inner.y), z = Lanes::load(&inner.z);
     const auto row = [&](Lanes r) {
         return (swizzle<0, 0, 0, 0>(r) * x + swizzle<1, 1, 1, 1>(r) * y) + (swizzle<2, 2, 2, 2>(r) * z + r.last_only());
@@ -28,7 +28,7 @@ KILN_INLINE std::array<Lanes, 4> floats_of_four(const Transform* in, std::size_t
 }
 
 /// Computes to_matrix() for four transforms, with a lane for each.
-inline void to_four_matrices(const Transform* in, Matrix* out) {
+KILN_INLINE void to_four_matrices(const Transform* in, Matrix* out) {
     const auto store = [out](Float4 Matrix::*row, Lanes a, Lanes b, Lanes c, Lanes d) {
         transpose(a, b, c, d);
         a.store(&(out[0].*row));

@@ -47,7 +47,8 @@ offline::CookOptions options_for(std::string_view input) {
 }
 
 void cook_and_use(const fs::path& source, std::string_view input) {
-    expect_no_internal_error(offline::inspect(source, options_for(input), [](const offline::Cooked& cooked) {
+    expect_no_internal_error(offline::inspect(source, options_for(input), [](const offline::Inspection& seen) {
+        const offline::Cooked& cooked = seen.cooked;
         if (!cooked.model) return;
         use_everything(cooked.model->view, std::as_bytes(std::span(cooked.model->bytes)));
         for (const auto& clip : cooked.clips) use_everything(cooked.model->view, clip.view);

@@ -1,4 +1,5 @@
-add_executable(kiln arguments.cpp clip_notes.cpp cooking.cpp main.cpp print_cooked.cpp print_match.cpp print_meshes.cpp print_report.cpp)
+add_executable(kiln arguments.cpp clip_notes.cpp cooking.cpp main.cpp print_cooked.cpp
+    print_images.cpp print_match.cpp print_meshes.cpp print_report.cpp)
 target_link_libraries(kiln PRIVATE kiln_build kiln_common kiln_formats kiln_preview nlohmann_json::nlohmann_json)
 target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 if(WIN32)

@@ -138,7 +138,7 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
         CLI::App* command = app.add_subcommand(name, help);
         command->preparse_callback([=, &arguments](std::size_t) { add_options(*command, arguments); });
     };
-    add_command("convert", add_convert, "Cook FBX, OBJ, glTF and other files");
+    add_command("convert", add_convert, "Cook FBX, OBJ, glTF, images and other files");
     add_command("build", add_build, "Cook what has changed in a folder of sources");
     add_command("watch", add_build, "Build, and again whenever a file changes");
     add_command("info", add_info, "Describe a source or cooked file, and check it for damage");

@@ -19,16 +19,28 @@ using Clock = std::chrono::steady_clock;
 using FileClock = std::filesystem::file_time_type::clock;
 using Paths = std::vector<std::filesystem::path>;
 
-/// Draws only on a terminal. The last call erases the bar.
+/// Draws only on a terminal, and only once the work has taken a moment. The last call erases the line.
 offline::Progress progress_bar() {
     if (!offline::stderr_is_terminal()) return {};
-    return [drawn = Clock::time_point()](std::size_t done, std::size_t total) mutable {
-        constexpr std::size_t width = 30;
-        if (total == 1) return;
-        if (done == total) return fmt::print(stderr, "\r{:{}}\r", "", width + 24);
-        if (Clock::now() - drawn < std::chrono::milliseconds(50)) return;
-        drawn = Clock::now();
-        fmt::print(stderr, "\r[{:<{}}] {} of {}", std::string(done * width / total, '#'), width, done, total);
+    using std::chrono::milliseconds;
+    return [due = Clock::now() + milliseconds(100), drawn = std::size_t{0}](const offline::ProgressState& now) mutable {
+        constexpr std::size_t width = 24, longest_name = 28;
+        if (now.done == now.stale) {
+            if (drawn != 0) fmt::print(stderr, "\r{:{}}\r", "", std::exchange(drawn, 0));
+            return;
+        }
+        if (Clock::now() < due || (now.stale == 1 && now.texture.empty())) return;
+        due = Clock::now() + milliseconds(50);
+        const std::size_t filled =
+            now.stale == 1 ? static_cast<std::size_t>(now.texture_share * width) : now.done * width / now.stale;
+        std::string line = fmt::format("[{:<{}}]", std::string(filled, '#'), width);
+        if (now.stale > 1) line += fmt::format(" {} of {}", now.done, now.stale);
+        if (!now.texture.empty()) {
+            line += fmt::format(" {:3.0f}% of {:.{}}", 100 * now.texture_share, offline::printable(now.texture),
+                                longest_name);
+        }
+        drawn = std::max(drawn, std::min<std::size_t>(line.size(), 79));
+        fmt::print(stderr, "\r{:{}}", line, drawn);
     };
 }
 

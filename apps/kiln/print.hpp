@@ -4,7 +4,7 @@
 
 #include "build/convert.hpp"
 #include "common/print.hpp"
-#include "import/cooked.hpp"
+#include "preview/inspect.hpp"
 
 namespace kiln::cli {
 
@@ -16,7 +16,7 @@ void print_timings(const offline::Report& report);
 void print_status(const offline::Report& report, bool explain);
 void print_results(std::span<const offline::Report> reports, bool explain);
 void print_results_json(const offline::Build& build, bool timings, bool explain);
-void print_cooked(const offline::Cooked& cooked);
-void print_cooked_json(const offline::Cooked& cooked);
+void print_cooked(const offline::Inspection& seen);
+void print_cooked_json(const offline::Inspection& seen);
 
 }  // namespace kiln::cli

@@ -5,6 +5,7 @@
 #include "json.hpp"
 #include "material/fields.hpp"
 #include "print.hpp"
+#include "print_images.hpp"
 #include "print_meshes.hpp"
 
 namespace kiln::cli {
@@ -220,12 +221,15 @@ Json bones_json(const BoneTexture& bones) {
 
 }  // namespace
 
-void print_cooked(const offline::Cooked& cooked) {
+void print_cooked(const offline::Inspection& seen) {
+    if (seen.lone_image) return print_image(*seen.lone_image);
+    const offline::Cooked& cooked = seen.cooked;
     if (cooked.bones) return print_bones(cooked.bones->view);
     if (!cooked.source_variant.empty()) fmt::print("layout     {}\n", cooked.source_variant);
     if (cooked.model) {
         print_size(cooked);
         print_model(cooked.model->view);
+        print_images(seen.images);
     }
     if (cooked.model && cooked.model->view.clips().empty()) return;
     fmt::print("{}clips\n", cooked.model ? "\n" : "");
@@ -235,12 +239,16 @@ void print_cooked(const offline::Cooked& cooked) {
         fmt::print("  {}: {}\n", printable(clip.name), printable(clip.path));
 }
 
-void print_cooked_json(const offline::Cooked& cooked) {
-    Json json{{"kind", "clips"}};
+void print_cooked_json(const offline::Inspection& seen) {
+    const offline::Cooked& cooked = seen.cooked;
+    Json json{{"kind", seen.lone_image ? "image" : "clips"}};
+    if (seen.lone_image) json.update(image_json(*seen.lone_image));
     if (cooked.model) {
         json = model_json(cooked.model->view);
         json["file_size"] = file_size(cooked);
         json["compressed"] = !cooked.compressed_model.empty();
+        json["images"] = Json::array();
+        for (const offline::DescribedImage& image : seen.images) json["images"].push_back(image_json(image));
     }
     if (cooked.bones) json = bones_json(cooked.bones->view);
     for (std::size_t i = 0; i < cooked.clips.size(); ++i) {

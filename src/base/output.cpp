@@ -79,6 +79,10 @@ void Outputs::stage(const std::filesystem::path& path, std::span<const char> byt
     if (error) throw unwritable(path, error);
 }
 
+std::string Outputs::read_staged() const {
+    return read_if_there(to_text(staged_.back().temporary));
+}
+
 void Outputs::commit() {
     for (const Staged& file : staged_) {
         const std::error_code error = rename_over(file.temporary, file.path, file.durable);

@@ -110,6 +110,7 @@ std::unordered_set<std::string> update_bone_textures(std::span<const Job> jobs, 
     std::set<std::string> incomplete;  // A texture without a failed source's clips must not replace the old one.
     for (std::size_t i = 0; i < jobs.size(); ++i) {
         const ConvertOptions& options = jobs[i].options;
+        if (jobs[i].plan.is_image) continue;
         if (tasks[i].report.failed) {
             ids.insert(id_of(jobs[i], false, folder));
             const std::filesystem::path& skeleton = jobs[i].plan.cook.skeleton;

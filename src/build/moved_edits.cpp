@@ -98,7 +98,7 @@ void MovedEdits::hand_over(Former& former, const Task& heir) {
 void MovedEdits::adopt(std::span<Task* const> stale, const std::function<std::vector<std::string>()>& former_ids) {
     std::vector<std::pair<std::string, Record>> own;
     for (Task* task : stale) {
-        if (!task->options->materials || task->options->reset_materials) continue;
+        if (!task->options->materials || task->options->reset_materials || job_of(*task).plan.is_image) continue;
         std::optional<Record> record = task->has_old_record ? folder_.load(task->target.id) : std::nullopt;
         if (record && abandoned_file(*record).empty()) continue;
         new_tasks_.push_back(task);

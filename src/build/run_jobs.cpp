@@ -8,6 +8,7 @@
 
 #include "base/parallel.hpp"
 #include "bone_textures.hpp"
+#include "cook/lone_image.hpp"
 #include "cook/make_asset.hpp"
 #include "formats/formats.hpp"
 #include "moved_edits.hpp"
@@ -102,6 +103,7 @@ private:
         std::string key =
             fmt::format("{}source={}\noutput={}\n", key_of(job.options, plan), folder_.spelled(job.source),
                         to_text(plan.material_file.lexically_relative(plan.output)));
+        if (plan.image_depth != 0) key += fmt::format("images={}\n", plan.image_depth);
         for (const auto& [name, value] : plan.values) key += fmt::format("{}={}\n", name, value);
         return {folder_.id_of(job.source, plan.output, plan.stem + suffix), key, owner_, job.options.force,
                 plan.cook.rules};
@@ -176,13 +178,14 @@ private:
         std::unordered_map<std::string, std::size_t> owners;
         for (std::size_t i = 0; i < jobs_.size(); ++i) {
             const fs::path& source = jobs_[i].source;
-            // A model and a file of only clips may share a stem, as they have no output in common.
-            const auto [owner, first] =
-                owners.emplace(folded_name(stems_[i]) + (source_formats().of(source).only_clips ? "@" : ""), i);
+            // A model, a file of only clips and an image may share a stem, as they have no output in common.
+            const char* kind = jobs_[i].plan.is_image ? "/" : source_formats().of(source).only_clips ? "@" : "";
+            const auto [owner, first] = owners.emplace(folded_name(stems_[i]) + kind, i);
             if (first || tasks_[i].report.failed) continue;
             const fs::path& other = jobs_[owner->second].source;
             const auto can_cook = [&](const fs::path& path) {
-                return source_formats().is_source(path) && status_of(disk().absolute(path)).kind == FileKind::file;
+                return (source_formats().is_source(path) || is_image_source(path)) &&
+                       status_of(disk().absolute(path)).kind == FileKind::file;
             };
             if (!can_cook(other)) owner->second = i;
             if (!can_cook(other) || !can_cook(source) || real(other) == real(source)) continue;
@@ -249,13 +252,20 @@ private:
 
         std::mutex mutex;
         std::size_t done = 0;
-        if (project_.progress) project_.progress(0, stale.size());
+        if (project_.progress) {
+            project_.progress({0, stale.size()});
+            folder_.textures().progress = [&](std::string_view name, float share) {
+                const std::lock_guard lock(mutex);
+                project_.progress({done, stale.size(), name, share});
+            };
+        }
         for_each_within_memory(stale, [&](Task& task) {
             const auto i = static_cast<std::size_t>(&task - tasks_.data());
             cook_asset(jobs_[i], skeletons[i], task);
             const std::lock_guard lock(mutex);
-            if (project_.progress) project_.progress(++done, stale.size());
+            if (project_.progress) project_.progress({++done, stale.size()});
         });
+        folder_.textures().progress = {};
     }
 
     void cook_asset(const Job& job, const SharedSkeleton* shared, Task& task) {
@@ -314,6 +324,17 @@ std::set<std::string> failed_sources(const Build& build) {
 
 }  // namespace
 
+std::vector<Job> plan_jobs(const fs::path& source, const ConvertOptions& options, const Destination& destination) {
+    if (std::error_code error; !is_image_source(source) || is_directory(source, error))
+        return output_format(options).plan(source, options, destination);
+    return {plan_image(source, options, destination, output_format({}))};
+}
+
+bool repeats_cube_map(const Job& job, std::set<std::string>& seen) {
+    const std::string cube_map = cube_map_of(job);
+    return !cube_map.empty() && !seen.insert(cube_map).second;
+}
+
 Build run_jobs(std::vector<Job> jobs, const ProjectRun& project) {
     Build build{.reports = std::vector<Report>(jobs.size())};
     const auto attempt_in = [&](const Root& root, const std::function<void()>& work) {
@@ -362,10 +383,13 @@ std::vector<Report> convert(std::span<const fs::path> sources, const ConvertOpti
                             const Progress& progress) {
     const Destination destination{options.output, options.output};
     std::vector<Job> jobs;
+    std::set<std::string> cube_maps;
     for (const fs::path& source : sources) {
         const OutputFormat& format = output_format(options);
         const Report planned = attempt(source, [&](Report&) {
-            std::ranges::move(format.plan(source, options, destination), std::back_inserter(jobs));
+            for (Job& job : plan_jobs(source, options, destination)) {
+                if (!repeats_cube_map(job, cube_maps)) jobs.push_back(std::move(job));
+            }
         });
         if (!planned.failed) continue;
         Job& job = jobs.emplace_back(source, options, format);

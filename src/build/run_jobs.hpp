@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "build/convert.hpp"
 #include "cook/output_format.hpp"
 
@@ -14,6 +16,13 @@ struct ProjectRun {
     Progress progress = {};
     std::vector<std::filesystem::path> earlier_roots = {};  ///< Where else the project may have outputs to delete.
 };
+
+/// Returns the jobs of a model, a clip or an image, or of a folder that the output format takes.
+std::vector<Job> plan_jobs(const std::filesystem::path& source, const ConvertOptions& options,
+                           const Destination& destination);
+
+/// Whether the job is that of a face whose cube map is in `seen`. Adds the cube map otherwise.
+bool repeats_cube_map(const Job& job, std::set<std::string>& seen);
 
 /// Cooks what is stale, and deletes what is no longer made.
 Build run_jobs(std::vector<Job> jobs, const ProjectRun& project);

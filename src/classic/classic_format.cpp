@@ -34,7 +34,8 @@ public:
         if (cook.lods.value_or(0) > 0) return "--lods: classic files have no levels of detail";
         if (cook.meshlets) return "--meshlets: classic files have none";
         if (cook.compress.value_or(false)) return "--compress: classic engines read only plain files";
-        if (cook.textures == Textures::dds) return "--textures: classic engines cannot read two-channel normal maps";
+        if (cook.images.textures.value_or(Textures::copy) != Textures::copy)
+            return "--textures: classic engines cannot read two-channel normal maps";
         if (options.bone_texture) return "--bone-texture: classic engines bake their own when they load a clip";
         if (cook.root_motion == RootMotion::extract) {
             return "--root-motion: a classic clip has no place for extracted motion; use keep or in-place";

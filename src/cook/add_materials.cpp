@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cook/cook.hpp"
+#include "cook/image_settings.hpp"
 #include "inputs/placeholder.hpp"
 #include "inputs/source_path.hpp"
 #include "material/alpha_mode.hpp"
@@ -14,7 +15,6 @@
 #include "material/gpu_textures.hpp"
 #include "material/merge.hpp"
 #include "material/settle_green.hpp"
-#include "shipping.hpp"
 #include "texture/image_file.hpp"
 
 namespace kiln::offline {
@@ -61,6 +61,7 @@ Warnings find_beside(SceneBase& scene, std::size_t index, const fs::path& xml, I
     } else {
         const fs::path found = inputs.real_path(path->parent_path()) / path->filename();
         image.path = printable(to_text(found.lexically_relative(inputs.real_path(folder))));
+        image.file = to_text(found);
         image.content = Buffer<char>::copy_of(*content);
     }
     return warnings;
@@ -80,6 +81,13 @@ bool is_users_image(const Image& image, const fs::path& path, EarlierOutputs& ea
     return true;
 }
 
+/// Returns the way from a material file to the folder that holds `textures`: "", "../" and so on.
+std::string way_to_images(const Plan& plan) {
+    std::string way;
+    for (std::size_t i = 0; i < plan.image_depth; ++i) way += "../";
+    return way;
+}
+
 class MaterialBuilder {
 public:
     MaterialBuilder(SceneBase& scene, const Job& job, EarlierOutputs& earlier, Inputs& inputs, Report& report)
@@ -92,31 +100,48 @@ public:
           xml_(job.plan.material_file),
           about_images_(find_images(scene, job.source, image_options(job.plan.cook), inputs, report.diagnostics)),
           existing_(read_existing()),
-          gpu_textures_([this](const std::string& path) {
-              return options_.force ? Buffer<char>() : earlier_.written_image(xml_.parent_path() / to_path(path));
-          }) {}
+          gpu_textures_(scene, way_to_images(job.plan) + "textures/", recipes()) {}
 
     void make(CookedAsset& asset) {
         job_.plan.format->place_materials(scene_, job_, report_.diagnostics);
-        settle_bump_maps();
-        encode_images();
-        MergedMaterials merged = merge(report_.diagnostics);
-        std::vector<SceneMaterial> unedited = merged.edits.empty() ? std::vector<SceneMaterial>() : scene_.materials;
-        std::set<std::string> paths = apply_edits(merged.edits);
-        show_decided_modes(unedited, merged);
-        warn_of_guessed_normal_maps(scene_, report_.diagnostics);
-        report_.encoded = gpu_textures_.encoded;
-        for (const std::uint32_t i : used_images(scene_)) {
-            report_.diagnostics.merge(about_images_[i]);
-            paths.insert(scene_.images[i].path);
+        for (Image& image : scene_.images) {
+            if (!image.path.empty()) image.path.insert(0, way_to_images(job_.plan));
         }
+        settle_bump_maps();
+        gpu_textures_.plan();
+        MergedMaterials merged = merge(report_.diagnostics);
+        std::vector<SceneMaterial> unedited = scene_.materials;
+        const std::size_t first_typed = scene_.images.size();
+        std::set<std::string> paths = apply_edits(merged.edits);
+        if (job_.plan.format->traits.embeds_materials) settle_green(scene_);  // While every image has its content.
+        warn_of_guessed_normal_maps(scene_, report_.diagnostics);
+        for (const std::uint32_t i : used_images(scene_)) report_.diagnostics.merge(about_images_[i]);
+
+        cook_textures(paths);
+        show_decisions(unedited, merged);
         if (!options_.materials) return;
-        add_images(std::move(paths), asset);
+        for (const std::uint32_t i : used_images(scene_)) paths.insert(scene_.images[i].path);
+        add_textures(paths, asset);
+        add_copies(std::span(scene_.images).first(first_typed), std::move(paths), asset);
         asset.files.push_back({xml_, merged.plain ? OutputKind::materials : OutputKind::edited_materials,
                                Buffer<char>::copy_of(merged.text)});
     }
 
 private:
+    /// A format whose images keep their bare names takes no GPU textures.
+    GpuTextures::RecipeOf recipes() {
+        if (job_.plan.format->traits.hashes_image_names)
+            return material_recipes(job_.plan.cook, scene_.space, inputs_, report_);
+        return [](const Image&) { return std::nullopt; };
+    }
+
+    /// Returns where an image that the materials name lies.
+    fs::path place_of(const std::string& image) const {
+        fs::path folder = xml_.parent_path();
+        for (std::size_t i = 0; i < job_.plan.image_depth; ++i) folder = folder.parent_path();
+        return folder / to_path(image.substr(way_to_images(job_.plan).size()));
+    }
+
     std::optional<ExistingMaterials> read_existing() {
         std::optional<std::string> text = options_.reset_materials ? std::nullopt : inputs_.read_text(xml_);
         if (!text) return std::nullopt;
@@ -142,9 +167,9 @@ private:
         }
     }
 
-    /// An edit of the opacity or of a map may change the alpha mode. The XML shows the new mode as the source's.
-    void show_decided_modes(std::vector<SceneMaterial>& unedited, MergedMaterials& merged) {
-        bool changed = false;
+    /// An edit may change a material's alpha mode, and so its textures' files. The XML shows those as the source's.
+    void show_decisions(std::vector<SceneMaterial>& unedited, MergedMaterials& merged) {
+        bool changed = gpu_textures_.follow(unedited);
         for (std::size_t i = 0; i < unedited.size(); ++i) {
             const SceneMaterial& edited = scene_.materials[i];
             const auto take = [&](auto& shown, auto decided) { changed |= std::exchange(shown, decided) != decided; };
@@ -158,45 +183,52 @@ private:
         std::swap(scene_.materials, unedited);
     }
 
-    void encode_images() {
-        if (shipping_of(job_.plan.cook).textures == Textures::dds) gpu_textures_.convert(scene_, about_images_);
-    }
-
-    /// Returns the paths that the edits name, which may be those of the source's images.
+    /// Leaves the textures with their source images. Returns the paths that the edits name, which may be those of the
+    /// source's images or of their planned files.
     std::set<std::string> apply_edits(std::span<const MaterialFields> all) {
         const std::size_t first = scene_.images.size();
+        about_images_.resize(first);
         for (const MaterialFields& edits : all) apply_fields(edits.fields, material_of(edits), scene_.images);
-        const std::size_t end = scene_.images.size();
         std::set<std::string> paths;
-        for (std::size_t i = first; i < end; ++i) {
+        for (std::size_t i = first; i < scene_.images.size(); ++i) {
             std::string& typed = scene_.images[i].wanted[0];
-            if (const Image* source = gpu_textures_.source_of_first_release_file(scene_, typed)) typed = source->path;
+            typed = gpu_textures_.present_path(typed);
             about_images_.push_back(find_beside(scene_, i, xml_, inputs_));
             paths.insert(scene_.images[i].path);
         }
-        // An edit may name an image that the scene already has.
-        const auto edited_content = [&](const SceneTexture& texture) {
-            return std::span<const char>(
-                std::ranges::find(scene_.images, scene_.images[texture.image].path, &Image::path)->content);
-        };
+        gpu_textures_.restore();
         const auto affects_alpha = [](const auto& field) {
             return field.first == "Opacity" || is_file_field(field.first) || field.first.ends_with("Channel");
         };
         for (const MaterialFields& edits : all) {
             if (std::ranges::any_of(edits.fields, affects_alpha))
-                decide_alpha_modes({&material_of(edits), 1}, edited_content);
+                decide_alpha_modes({&material_of(edits), 1}, scene_.images);
         }
-        encode_images();
-        if (job_.plan.format->traits.embeds_materials) settle_green(scene_);  // While every image has its content.
-        for (std::size_t i = first; i < end; ++i)
-            scene_.images[i].content = {};  // kiln does not write the user's images.
         return paths;
     }
 
-    void add_images(std::set<std::string> paths, CookedAsset& asset) {
-        for (Image& image : scene_.images) {
+    void cook_textures(const std::set<std::string>& named) {
+        const auto serve = [this](const TextureRequest& request) {
+            return earlier_.serve_texture(request, place_of(request.path), options_.force);
+        };
+        gpu_textures_.cook(named, serve, report_.diagnostics);
+        for (const auto& [path, file] : gpu_textures_.files()) {
+            if (file.served && file.served->is_new) report_.encoded.push_back(path.substr(path.find("textures/")));
+        }
+    }
+
+    void add_textures(const std::set<std::string>& paths, CookedAsset& asset) const {
+        for (const auto& [path, file] : gpu_textures_.files()) {
+            if (!file.is_written() || !paths.contains(path)) continue;
+            asset.files.push_back({place_of(path), OutputKind::image, {}, {}, {{file.key, file.served->hash}}});
+        }
+    }
+
+    /// `images` are the source's, since kiln does not write the user's.
+    void add_copies(std::span<Image> images, std::set<std::string> paths, CookedAsset& asset) {
+        for (Image& image : images) {
             if (image.path.empty() || image.content.empty() || paths.erase(image.path) == 0) continue;
-            const fs::path path = xml_.parent_path() / to_path(image.path);
+            const fs::path path = place_of(image.path);
             const bool may_clash = !job_.plan.format->traits.hashes_image_names;
             if (may_clash && is_users_image(image, path, earlier_, inputs_, report_.diagnostics)) continue;
             asset.files.push_back({path, OutputKind::image, std::move(image.content)});

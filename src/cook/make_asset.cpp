@@ -4,6 +4,7 @@
 
 #include "add_materials.hpp"
 #include "cook/cook.hpp"
+#include "cook/lone_image.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -29,10 +30,25 @@ std::string conventions_of(OutputKind kind, const CookedScene& scene, const Job&
                        cook.import.source_metres_per_unit, static_cast<int>(cook.import.source_up));
 }
 
+/// To --only, an image counts among the materials.
+CookedAsset make_image_asset(const Job& job, EarlierOutputs& earlier, Inputs& inputs, Report& report) {
+    CookedAsset asset;
+    const auto serve = [&](const TextureRequest& request, const std::filesystem::path& path) {
+        return earlier.serve_texture(request, path, job.options.force);
+    };
+    if (job.options.materials) {
+        asset.files.push_back(make_image(job, serve, inputs, report));
+    } else if (job.options.keeps_other_outputs) {
+        asset.retained = {OutputKind::lone_image};
+    }
+    return asset;
+}
+
 }  // namespace
 
 CookedAsset make_asset(const Job& job, const Skeleton* skeleton, EarlierOutputs& earlier, Inputs& inputs,
                        Report& report) {
+    if (job.plan.is_image) return make_image_asset(job, earlier, inputs, report);
     const OutputFormat& format = *job.plan.format;
     CookedScene scene =
         cook(format.sources, job.plan.cook, skeleton ? &skeleton->rig : nullptr, job.plan.stem, inputs, report);

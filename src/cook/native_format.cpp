@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "cook/cook.hpp"
+#include "cook/image_settings.hpp"
 #include "cook/output_format.hpp"
 #include "import/open_cooked.hpp"
 
@@ -11,12 +12,15 @@ class NativeFormat final : public OutputFormat {
 public:
     explicit NativeFormat(const SourceFormats& readable) : OutputFormat({.names = {"native"}}, readable) {}
 
+    std::string check(const ConvertOptions& options) const override { return image_conflict(options.cook.images); }
+
     std::vector<Job> plan(const std::filesystem::path& source, const ConvertOptions& options,
                           const Destination& destination) const override {
         std::vector<Job> jobs;
         Job& job = jobs.emplace_back(source, options, *this);
         job.plan.output = destination.usual;
         job.plan.material_file = destination.usual / to_path(job.plan.stem + ".xml");
+        job.plan.image_depth = destination.depth;
         if (sources.of(source).is_cooked)
             job.fault = {Code::unknown_format, "this file is cooked already", "name its source"};
         return jobs;

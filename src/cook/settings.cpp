@@ -8,6 +8,8 @@
 #include <cmath>
 
 #include "clip_rules.hpp"
+#include "cook/image_settings.hpp"
+#include "texture/choose_codec.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -136,6 +138,18 @@ std::size_t levels(Words given, const fs::path& /*base*/) {
     refuse(fmt::format("must be a whole number from 0 to {}", most));
 }
 
+std::string texture_codec(Words given, const fs::path& /*base*/) {
+    return std::string(codec_choices()[index_of(given[0], codec_choices())]);
+}
+
+std::uint32_t texture_side(Words given, const fs::path& /*base*/) {
+    return checked_max_size(number(given[0]));
+}
+
+double texture_cutoff(Words given, const fs::path& /*base*/) {
+    return checked_cutoff(number(given[0]));
+}
+
 std::string stem(Words given, const fs::path& /*base*/) {
     if (given[0].empty() || given[0].find_first_of("/\\") != std::string::npos)
         refuse("takes a file name without folders");
@@ -219,15 +233,32 @@ std::vector<Setting> common_settings() {
         {"root-motion", animation, choice<RootMotion>(FIELD(cook.root_motion), {"keep", "in-place", "extract"}),
          "What becomes of a clip's travel over the ground (default: keep)"},
         {"preset", shipping, choice<Preset>(FIELD(cook.preset), {"lossless", "ship"}),
-         "ship is --vertex compact --lods 3 --compress --textures dds, each unless given (default: lossless)"},
+         "ship is --vertex compact --lods 3 --compress and DDS textures, each unless given (default: lossless)"},
         {"vertex", shipping, value(FIELD(cook.vertex), Kind::text, "LAYOUT", vertex),
          "full, compact, or exact attributes such as position,normal:snorm8x4,uv:half2 (default: full)"},
         {"lods", shipping, value(FIELD(cook.lods), Kind::number, "N", levels),
          "Most levels of detail to add, each with half the triangles of the last (default: 0)"},
         {"meshlets", shipping, flag(FIELD(cook.meshlets)), "Group triangles into meshlets with culling bounds"},
         {"compress", shipping, flag(FIELD(cook.compress)), "Compress models; the game then needs kiln::decompress"},
-        {"textures", shipping, choice<Textures>(FIELD(cook.textures), {"copy", "dds"}),
-         "Copy images as they are, or block-compress them with mip levels (default: copy)"},
+        {"textures", shipping, choice<Textures>(FIELD(cook.images.textures), textures_words),
+         "Copy images as they are, or make GPU textures in this container (default: copy; for an image alone, dds)"},
+        {"texture-codec", shipping,
+         value(FIELD(cook.images.codec), Kind::text, placeholder_for(codec_choices()), texture_codec),
+         "The textures' codec; auto goes by each image's role and measured error (default: auto)"},
+        {"texture-effort", shipping, choice<Effort>(FIELD(cook.images.effort), effort_words),
+         "How long the encoders search (default: normal)"},
+        {"texture-zstd", shipping, flag(FIELD(cook.images.zstd)), "Compress KTX2 files with Zstandard"},
+        {"texture-max-size", shipping, value(FIELD(cook.images.max_size), Kind::number, "N", texture_side),
+         "Scale textures down until no side has more than N texels"},
+        {"texture-mips", shipping, flag(FIELD(cook.images.mips)),
+         "Give textures mip levels; --texture-mips=false for none (default: all but interface images)"},
+        {"texture-premultiply", shipping, flag(FIELD(cook.images.premultiply)), "Multiply textures' colours by alpha"},
+        {"texture-role", shipping, choice<ImageRole>(FIELD(cook.images.role), image_role_words),
+         "What an image on its own holds (default: color)"},
+        {"texture-wrap", shipping, choice<Wrap>(FIELD(cook.images.wrap), wrap_words),
+         "How the game's sampler wraps an image on its own (default: clamp)"},
+        {"texture-cutoff", shipping, value(FIELD(cook.images.cutoff), Kind::number, "ALPHA", texture_cutoff),
+         "Where the game alpha-tests an image on its own, so that its mip levels keep their coverage"},
         {"skeleton", output, value(FIELD(cook.skeleton), Kind::text, "MODEL", path),
          "Cook only clips, for this cooked model or source"},
         {"joint-map", animation, table(FIELD(cook.joint_map), "FROM=TO"),
@@ -243,6 +274,7 @@ std::vector<Setting> common_settings() {
 std::span<const RuleKind> rule_kinds() {
     static const std::array kinds{
         RuleKind{"clip", GlobStyle::name, check_clip_rule},
+        RuleKind{"image", GlobStyle::path, check_image_rule},
     };
     return kinds;
 }

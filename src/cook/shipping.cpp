@@ -5,12 +5,11 @@
 namespace kiln::offline {
 
 Shipping shipping_of(const CookOptions& options) {
-    const Shipping preset =
-        options.preset == Preset::ship
-            ? Shipping{.vertex = {VertexSpec::Kind::compact}, .lods = 3, .compress = true, .textures = Textures::dds}
-            : Shipping{};
+    const Shipping preset = options.preset == Preset::ship
+                                ? Shipping{.vertex = {VertexSpec::Kind::compact}, .lods = 3, .compress = true}
+                                : Shipping{};
     return {options.vertex.value_or(preset.vertex), options.lods.value_or(preset.lods), options.meshlets,
-            options.compress.value_or(preset.compress), options.textures.value_or(preset.textures)};
+            options.compress.value_or(preset.compress)};
 }
 
 void ship_meshes(CookedScene& scene, const Shipping& shipping, Report& report) {

@@ -12,7 +12,6 @@ struct Shipping {
     std::size_t lods = 0;
     bool meshlets = false;
     bool compress = false;
-    Textures textures = Textures::copy;
 };
 
 /// Returns the options, with the preset's value for each that was not given.

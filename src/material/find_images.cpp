@@ -136,6 +136,7 @@ private:
         if (image.content.empty()) {
             const std::filesystem::path file = find_external(image, request, search(), about);
             if (file.empty()) return;
+            image.file = to_text(file);
             name = to_text(file.filename());
             if (inputs_.output().empty()) {
                 image.path = printable(search().relative(file));

@@ -3,189 +3,274 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
-#include "material/settle_green.hpp"
-#include "texture/container.hpp"
-#include "texture/gpu_texture.hpp"
+#include "texture/coverage.hpp"
 #include "texture/image_file.hpp"
+#include "texture/texture_faults.hpp"
 
 namespace kiln::offline {
 namespace {
 
 TextureUsage usage_of(TextureRole role) {
-    using enum TextureRole;
-    if (role == diffuse) return TextureUsage::base_color;
-    if (role == specular || role == emissive || role == ambient || role == reflection) return TextureUsage::color;
-    if (role == normal) return TextureUsage::normal;
-    if (role == opacity) return TextureUsage::opacity;
-    if (role == transparency) return TextureUsage::transparency;
-    return role == metallic_roughness ? TextureUsage::metallic_roughness : TextureUsage::scalar;
+    if (default_color_space(role) == ColorSpace::srgb) return TextureUsage::color;
+    if (role == TextureRole::normal) return TextureUsage::normal;
+    return role == TextureRole::metallic_roughness ? TextureUsage::data : TextureUsage::scalar;
 }
 
-bool holds_color(TextureUsage usage) {
-    return usage == TextureUsage::base_color || usage == TextureUsage::color;
+std::size_t channel_index(const SceneTexture& texture) {
+    return texture.channel == Channel::automatic ? red_channel : static_cast<std::size_t>(texture.channel);
 }
 
-bool holds_one_number(TextureUsage usage) {
-    return usage == TextureUsage::scalar || usage == TextureUsage::opacity || usage == TextureUsage::transparency;
+const SceneTexture* bottom_layer(const SceneMaterial& material, TextureRole role) {
+    const auto found = std::ranges::find(material.textures, role, &SceneTexture::role);
+    return found == material.textures.end() ? nullptr : &*found;
 }
 
-/// Returns the stored value at which a masked material's alpha test changes its answer.
-unsigned cutoff_for(const MaterialValues& material, TextureUsage usage) {
-    const bool gives_coverage =
-        usage == TextureUsage::base_color || usage == TextureUsage::opacity || usage == TextureUsage::transparency;
-    if (!gives_coverage || material.alpha_mode != AlphaMode::mask || material.opacity <= 0) return alpha_test_cutoff;
-    const auto passing =
-        static_cast<unsigned>(std::clamp(std::ceil(255 * material.alpha_cutoff / material.opacity), 1.0F, 255.0F));
-    return usage == TextureUsage::transparency ? 256 - passing : passing;
+/// Returns the role that kiln/material.hpp takes `coverage` from.
+TextureRole coverage_role(const SceneMaterial& material) {
+    if (has_map(material, TextureRole::opacity)) return TextureRole::opacity;
+    return has_map(material, TextureRole::transparency) ? TextureRole::transparency : TextureRole::diffuse;
 }
 
-/// Makes a texture's values describe the file that encode_texture() made for it.
-void describe_encoded(SceneTexture& texture, const SceneMaterial& material, TextureUsage usage,
-                      const TextureOptions& options) {
-    // The strength of a bottom layer does not apply to transparency that is read from alpha, but would to red.
-    const bool is_bottom = &texture == &*std::ranges::find(material.textures, texture.role, &SceneTexture::role);
-    if (usage == TextureUsage::transparency && options.channel == alpha_channel && is_bottom) texture.strength = 1;
-    if (holds_one_number(usage)) texture.channel = Channel::red;
-    if (!holds_color(usage)) texture.color_space = ColorSpace::linear;
+/// Returns the lowest coverage that passes the material's alpha test, or 0 if the material has none.
+unsigned lowest_passing(const SceneMaterial& material) {
+    if (material.alpha_mode != AlphaMode::mask || material.opacity <= 0 || material.alpha_cutoff <= 0) return 0;
+    return static_cast<unsigned>(std::clamp(std::ceil(255 * material.alpha_cutoff / material.opacity), 1.0F, 255.0F));
 }
 
-enum class Outcome : std::uint8_t { undecodable, kept, reversed, cached, encoded };
-
-struct ConvertedImage {
-    Outcome outcome = Outcome::undecodable;
-    Image image = {};  ///< Has no content if the source stays in use.
-};
-
-/// A DDS source keeps its blocks, because its author has chosen its codec and mip levels. Only their order may change.
-/// Returns nothing if that is not enough.
-std::optional<ConvertedImage> reorder_dds(const Image& source, bool bottom_up) {
-    const std::optional<EncodedTexture> dds = parse_texture(source.content);
-    if (dds ? dds->bottom_up == bottom_up : !bottom_up) return ConvertedImage{Outcome::kept};
-    const std::optional<EncodedTexture> reversed = dds ? with_rows_reversed(*dds) : std::nullopt;
-    if (!reversed) return std::nullopt;
-    Image image{.wanted = source.wanted, .content = write_dds(*reversed)};
-    image.path = cooked_image_path(uncooked_stem(source.path, source.content) + ".dds", image.content);
-    return ConvertedImage{Outcome::reversed, std::move(image)};
-}
-
-ConvertedImage convert_image(const Image& source, TextureUsage usage, const TextureOptions& options,
-                             const GpuTextures::ReadCached& read_cached) {
-    if (image_extension(source.content, "") == ".dds") {
-        if (std::optional<ConvertedImage> reordered = reorder_dds(source, options.bottom_up))
-            return std::move(*reordered);
+/// Returns the images whose channels hold several maps of numbers, as an ORM image's do. Each stays one file.
+std::set<std::string> packed_images(const SceneBase& scene) {
+    std::map<std::string, unsigned> channels;
+    for (const SceneMaterial& material : scene.materials) {
+        for (const SceneTexture& texture : material.textures) {
+            const TextureUsage usage = usage_of(texture.role);
+            unsigned& read = channels[scene.images[texture.image].path];
+            if (usage == TextureUsage::data) read |= 0b0110U;
+            if (usage == TextureUsage::scalar) read |= 1U << channel_index(texture);
+        }
     }
-    const std::uint64_t source_hash = hash_content(source.content);
-    const std::string stem = uncooked_stem(source.path, source.content);
-    Image image{.wanted = source.wanted};
-    // Only decoding shows whether the image has alpha, so the cache is tried with the key for each answer.
-    for (const bool has_alpha : {false, true}) {
-        const std::uint64_t key = texture_key(source_hash, has_alpha, usage, choose_codec(usage, has_alpha), options);
-        image.path = cooked_dds_path(stem, key);
-        image.content = read_cached(image.path);
-        const std::optional<EncodedTexture> cached = parse_texture(image.content);
-        if (cached && cached->key == key) return {Outcome::cached, std::move(image)};
+    std::set<std::string> packed;
+    for (const auto& [path, read] : channels) {
+        if (std::popcount(read) > 1) packed.insert(path);
     }
-
-    std::optional<Pixels> pixels = decode_image(source.content);
-    if (!pixels) return {};
-    const Codec& codec = choose_codec(usage, pixels->has_alpha);
-    const std::uint64_t key = texture_key(source_hash, pixels->has_alpha, usage, codec, options);
-    EncodedTexture texture = encode_texture(std::move(*pixels), usage, codec, options);
-    texture.key = key;
-    image.path = cooked_dds_path(stem, key);
-    image.content = write_dds(texture);
-    return {Outcome::encoded, std::move(image)};
+    return packed;
 }
 
-Diagnostic undecodable(const Image& source) {
-    const bool is_dds = image_extension(source.content, "") == ".dds";
-    return {Code::texture_invalid,
-            fmt::format("{} cannot be decoded, so {}", source.path,
-                        is_dds ? "it keeps its top row first" : "it is not made a DDS file"),
-            fmt::format("save it as PNG, JPEG or TGA, at most {} pixels a side", max_image_side)};
+/// Has a texture that describes its source name and describe this file instead, unless the source stays in use.
+void point_at(const GpuTextures::File& file, const SceneMaterial& material, SceneTexture& texture) {
+    if (file.served && !file.is_written()) return;
+    texture.image = file.image;
+    if (!file.is_encoded) return;
+    if (file.recipe.usage == TextureUsage::scalar) {
+        // The strength of a bottom layer does not apply to transparency that is read from alpha, but would to red.
+        if (file.recipe.inverts && &texture == bottom_layer(material, texture.role)) texture.strength = 1;
+        texture.channel = Channel::red;
+    }
+    const bool is_srgb =
+        usage_of(texture.role) == TextureUsage::color && (file.served ? file.served->info.srgb : file.recipe.srgb);
+    texture.color_space = is_srgb ? ColorSpace::srgb : ColorSpace::linear;
+}
+
+std::string_view name_in(std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
 }
 
 }  // namespace
 
-std::optional<GpuTextures::ImageUse> GpuTextures::use_of(const SceneTexture& texture, const SceneMaterial& material,
-                                                         const SceneBase& scene) const {
-    const std::string& path = scene.images[texture.image].path;
-    const auto source = sources_.find(path);
-    if (source == sources_.end()) return std::nullopt;
-    const TextureUsage usage = usage_of(texture.role);
-    TextureOptions options{.unusual_color_space = texture.color_space != default_color_space(texture.role),
-                           .cutoff = cutoff_for(material, usage),
-                           .bottom_up = scene.space == Space::opengl};
-    if (holds_one_number(usage) && texture.channel != default_channel(texture.role)) {
-        options.channel =
-            texture.channel == Channel::automatic ? red_channel : static_cast<std::size_t>(texture.channel);
-    }
-    // A texture that describes its DDS file still reads the source as it did, unless an edit has changed those values.
-    if (const auto earlier = options_.find(path); earlier != options_.end()) {
-        if (holds_one_number(usage) && texture.channel == Channel::red) options.channel = earlier->second.channel;
-        if (!holds_color(usage)) options.unusual_color_space |= earlier->second.unusual_color_space;
-    }
-    return ImageUse{source->second, usage, options};
+const GpuTextures::File* GpuTextures::file_of(const SceneTexture& texture) const {
+    const auto file = files_.find(path_of(texture));
+    return file == files_.end() ? nullptr : &file->second;
 }
 
-const Image* GpuTextures::source_of_first_release_file(const SceneBase& scene, std::string_view path) const {
-    constexpr int usage_count = 7;
-    if (!path.ends_with(".dds") || sources_.contains(std::string(path))) return nullptr;
-    for (const auto& [name, index] : sources_) {
-        const Image& image = scene.images[index];
-        if (name != image.path) continue;
+GpuTextures::Source& GpuTextures::source_of(const SceneTexture& texture) {
+    const auto [source, is_new] = sources_.try_emplace(texture.image);
+    const Image& image = scene_.images[texture.image];
+    if (is_new && !image.content.empty()) source->second.recipe = recipe_of_(image);
+    return source->second;
+}
+
+/// Whether the alpha of a colour map's image decides what is seen of the material.
+bool GpuTextures::shows_alpha(const SceneTexture& texture, const SceneMaterial& material) {
+    const SceneTexture* coverage = bottom_layer(material, coverage_role(material));
+    if (material.alpha_mode == AlphaMode::opaque || !coverage || path_of(*coverage) != path_of(texture)) return false;
+    if (coverage->role != TextureRole::diffuse && coverage->channel != Channel::alpha) return false;
+    // Glass and walls that share an opaque atlas then share its file too.
+    std::optional<bool>& has_alpha = source_of(texture).has_alpha;
+    if (!has_alpha) has_alpha = coverage_of(scene_.images[texture.image].content, alpha_channel) != Coverage::full;
+    return *has_alpha;
+}
+
+std::optional<TextureRecipe> GpuTextures::recipe_for(const SceneTexture& texture, const SceneMaterial& material,
+                                                     bool is_packed) {
+    std::optional<TextureRecipe> recipe = source_of(texture).recipe;
+    if (!recipe) return recipe;
+    recipe->usage = usage_of(texture.role);
+    recipe->srgb = texture.color_space == ColorSpace::srgb;
+    recipe->wrap_u = texture.wrap_u;
+    recipe->wrap_v = texture.wrap_v;
+    recipe->premultiply = recipe->premultiply && recipe->usage == TextureUsage::color;
+    if (recipe->usage == TextureUsage::color && shows_alpha(texture, material)) {
+        recipe->alpha_is_opacity = true;
+        recipe->cutoff = lowest_passing(material);
+    }
+    if (recipe->usage != TextureUsage::scalar) return recipe;
+
+    const SceneTexture* diffuse = bottom_layer(material, TextureRole::diffuse);
+    if (texture.channel == Channel::alpha && diffuse && path_of(*diffuse) == path_of(texture))
+        return recipe_for(*diffuse, material, false);
+    const unsigned passing = texture.role == coverage_role(material) ? lowest_passing(material) : 0;
+    if (is_packed && passing == 0) {
+        recipe->usage = TextureUsage::data;
+        return recipe;
+    }
+    const bool is_transparency = texture.role == TextureRole::transparency;
+    recipe->channel = channel_index(texture);
+    recipe->inverts = is_transparency && texture.channel == Channel::alpha;
+    recipe->cutoff = is_transparency && passing != 0 ? 256 - passing : passing;
+    return recipe;
+}
+
+/// Returns null if the texture's image is right as it is.
+GpuTextures::File* GpuTextures::file_for(const SceneTexture& texture, const TextureRecipe& recipe) {
+    const Image& image = scene_.images[texture.image];
+    std::optional<std::uint64_t>& hash = source_of(texture).hash;
+    if (!hash) hash = hash_content(image.content);
+    const Treatment treatment = treatment_of(image.content, recipe);
+    if (treatment == Treatment::copy) return nullptr;
+    const std::uint64_t key = texture_key(*hash, recipe, treatment);
+    std::string path =
+        folder_ + cooked_texture_name(uncooked_stem(image.path, image.content), key, extension_of(recipe.container));
+    const auto index = static_cast<std::uint32_t>(scene_.images.size());
+    const auto [file, is_new] =
+        files_.try_emplace(path, File{index, texture.image, recipe, key, treatment == Treatment::encode});
+    if (is_new) scene_.images.push_back({.wanted = image.wanted, .path = std::move(path)});
+    return &file->second;
+}
+
+std::vector<GpuTextures::Use> GpuTextures::find_uses() {
+    const std::set<std::string> packed = packed_images(scene_);
+    std::vector<Use> uses;
+    for (SceneMaterial& material : scene_.materials) {
+        for (SceneTexture& texture : material.textures) {
+            const std::optional<TextureRecipe> recipe =
+                recipe_for(texture, material, packed.contains(path_of(texture)));
+            uses.push_back({&material, &texture, recipe ? file_for(texture, *recipe) : nullptr});
+        }
+    }
+    return uses;
+}
+
+void GpuTextures::plan() {
+    for (const auto& [material, texture, file] : find_uses()) {
+        if (file) point_at(*file, *material, *texture);
+    }
+}
+
+/// A texture that describes its file still reads the source as it did, unless an edit has changed those values.
+void GpuTextures::restore(SceneTexture& texture) const {
+    const File* file = file_of(texture);
+    if (!file) return;
+    texture.image = file->source;
+    const TextureRecipe& recipe = file->recipe;
+    if (!file->is_encoded || recipe.usage == TextureUsage::color) return;
+    if (recipe.usage == TextureUsage::scalar && texture.channel == Channel::red)
+        texture.channel = static_cast<Channel>(recipe.channel);
+    if (recipe.srgb) texture.color_space = ColorSpace::srgb;
+}
+
+void GpuTextures::restore() {
+    for (SceneMaterial& material : scene_.materials) {
+        for (SceneTexture& texture : material.textures) {
+            restore(texture);
+            // An edit adds an image of its own even for a file that the scene has, and only the first has the content.
+            if (!scene_.images[texture.image].content.empty() || path_of(texture).empty()) continue;
+            const auto first = std::ranges::find(scene_.images, path_of(texture), &Image::path);
+            texture.image = static_cast<std::uint32_t>(first - scene_.images.begin());
+        }
+    }
+}
+
+std::string GpuTextures::present_path(const std::string& path) const {
+    // The first release had a folder of images for each folder of models, and a DDS file for each of seven usages.
+    constexpr int first_release_usages = 7;
+    if (!is_cooked_image_path(path)) return path;
+    const std::string_view name = name_in(path);
+    for (const Image& image : scene_.images) {
+        if (image.path.starts_with(folder_) && name_in(image.path) == name) return image.path;
+    }
+    for (const Image& image : scene_.images) {
+        if (image.content.empty() || !name.ends_with(".dds")) continue;
         const std::string stem = uncooked_stem(image.path, image.content);
         const std::uint64_t hash = hash_content(image.content);
-        for (int usage = 0; usage < usage_count; ++usage) {
-            if (cooked_dds_path(stem, hash_bytes(fmt::format("{} {}", hash, usage))) == path) return &image;
+        for (int usage = 0; usage < first_release_usages; ++usage) {
+            if (cooked_texture_name(stem, hash_bytes(fmt::format("{} {}", hash, usage)), ".dds") == name)
+                return image.path;
         }
     }
-    return nullptr;
+    return path;
 }
 
-void GpuTextures::convert(SceneBase& scene, std::vector<Warnings>& image_warnings) {
-    examine_normal_maps(scene);  // While the textures have their sources, so that compression cannot change the answer.
-    for (std::uint32_t i = 0; i < scene.images.size(); ++i) {
-        if (!scene.images[i].content.empty()) sources_.emplace(scene.images[i].path, i);
+void GpuTextures::cook(const std::set<std::string>& named, const Serve& serve, Warnings& warnings) {
+    const std::vector<Use> uses = find_uses();
+    std::set<std::string> paths = named;
+    for (const Use& use : uses) paths.insert(scene_.images[use.file ? use.file->image : use.texture->image].path);
+
+    std::vector<File*> wanted;
+    std::map<std::string, std::size_t> needs;  // For each source's path, how many outputs come from it.
+    for (const std::string& path : paths) {
+        const auto file = files_.find(path);
+        if (file != files_.end()) wanted.push_back(&file->second);
+        ++needs[file != files_.end() ? scene_.images[file->second.source].path : path];
     }
-    std::vector<std::tuple<const SceneMaterial*, SceneTexture*, ImageUse>> textures;
-    std::vector<ImageUse> pending;
-    for (SceneMaterial& material : scene.materials) {
-        for (SceneTexture& texture : material.textures) {
-            const std::optional<ImageUse> use = use_of(texture, material, scene);
-            if (!use) continue;
-            textures.emplace_back(&material, &texture, *use);
-            if (converted_.emplace(*use, Converted{use->source, false}).second) pending.push_back(*use);
+    std::vector<Warnings> faults(wanted.size());
+    parallel_tasks(wanted.size(), [&](std::size_t i) {
+        File& file = *wanted[i];
+        Image& source = scene_.images[file.source];
+        const ImageInfo before = describe_image(source.content, source.path).value_or(ImageInfo());
+        const std::string name = uncooked_stem(source.path, source.content) + '.' + before.format;
+        TextureRequest request{scene_.images[file.image].path, file.key, {{source.content}}, file.recipe};
+        if (needs.at(source.path) == 1) request.source.release = [&source] { source.content = {}; };
+        file.served = serve(request);
+        if (file.is_written() && file.is_encoded)
+            warn_of_losses(name, before, file.recipe, file.served->info, faults[i]);
+        if (file.served->outcome != TextureOutcome::undecodable) return;
+        faults[i].add({Code::texture_invalid,
+                       fmt::format("{} cannot be decoded, so it is copied as it is: {}", name, file.served->cause),
+                       fmt::format("save it as PNG, JPEG or TGA, at most {} pixels a side", max_image_side)});
+    });
+    for (const Warnings& fault : faults) warnings.merge(fault);
+    for (const auto& [material, texture, file] : uses) {
+        if (file) point_at(*file, *material, *texture);
+    }
+}
+
+bool GpuTextures::follow(std::span<SceneMaterial> planned) const {
+    const auto shown = [](const SceneTexture& t) { return std::tuple(t.image, t.channel, t.color_space); };
+    bool changed = false;
+    for (std::size_t i = 0; i < planned.size(); ++i) {
+        for (SceneTexture& texture : planned[i].textures) {
+            const File* expected = file_of(texture);
+            if (!expected) continue;
+            // Of several layers of one image, each takes its own file if that is still in use.
+            const SceneTexture* match = nullptr;
+            for (const SceneTexture& cooked : scene_.materials[i].textures) {
+                const File* file = file_of(cooked);
+                const std::string& source = scene_.images[file ? file->source : cooked.image].path;
+                const bool is_same = cooked.role == texture.role && source == scene_.images[expected->source].path;
+                if (is_same && (!match || file == expected)) match = &cooked;
+            }
+            if (!match) continue;
+            const auto before = shown(texture);
+            restore(texture);
+            if (const File* file = file_of(*match)) point_at(*file, planned[i], texture);
+            changed = changed || shown(texture) != before;
         }
     }
-
-    std::vector<ConvertedImage> files(pending.size());
-    parallel_tasks(pending.size(), [&](std::size_t i) {
-        files[i] = convert_image(scene.images[pending[i].source], pending[i].usage, pending[i].options, read_cached_);
-    });
-    for (std::size_t i = 0; i < pending.size(); ++i) {
-        const std::uint32_t source = pending[i].source;
-        auto& [outcome, image] = files[i];
-        if (outcome == Outcome::undecodable) image_warnings[source].add(undecodable(scene.images[source]));
-        if (image.content.empty()) continue;
-        const bool is_encoded = outcome != Outcome::reversed;
-        if (outcome == Outcome::encoded) encoded.push_back(image.path);
-        if (is_encoded) options_.emplace(image.path, pending[i].options);
-        image.green = scene.images[source].green;
-        sources_.emplace(image.path, source);
-        converted_.at(pending[i]) = {static_cast<std::uint32_t>(scene.images.size()), is_encoded};
-        scene.images.push_back(std::move(image));
-        image_warnings.push_back(Warnings(image_warnings[source]));
-    }
-    for (const auto& [material, texture, use] : textures) {
-        const Converted& converted = converted_.at(use);
-        texture->image = converted.image;
-        if (converted.is_encoded) describe_encoded(*texture, *material, use.usage, use.options);
-    }
+    return changed;
 }
 
 }  // namespace kiln::offline

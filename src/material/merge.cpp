@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/paths.hpp"
+#include "texture/image_file.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -22,16 +23,12 @@ Units differences(const Fields& fields, const Fields& version) {
     return units;
 }
 
-/// Whether two paths are kiln's names, textures/NAME-HASH.EXT, for versions of one image.
+/// Whether two paths are kiln's names for versions of one image.
 bool are_cooked_namesakes(std::string_view a, std::string_view b) {
     const auto name_in = [](std::string_view path) {
-        const std::size_t dash = path.rfind('-');
-        const bool is_cooked = path.starts_with("textures/") && dash != std::string_view::npos &&
-                               path.rfind('.') == dash + 9 &&
-                               path.find_first_not_of("0123456789abcdef", dash + 1) == dash + 9;
-        return is_cooked ? path.substr(0, dash) : "";
+        return path.substr(path.rfind('/'), path.rfind('-') - path.rfind('/'));
     };
-    return !name_in(a).empty() && name_in(a) == name_in(b);
+    return is_cooked_image_path(a) && is_cooked_image_path(b) && name_in(a) == name_in(b);
 }
 
 /// One <Material> of the existing file, with what is known of the cook that wrote it.
@@ -154,8 +151,10 @@ private:
             const auto same = source.find(field.first);
             // The file shows these two as the edits of the opacity and the maps decide them.
             const bool may_follow_edits = field.first == "AlphaMode" || field.first == "DoubleSided";
-            return (same != source.end() && same->second == field.second) || entry.is_users(unit_of(field.first)) ||
-                   (may_follow_edits && !entry.edited.empty());
+            // An image's file depends on those too.
+            const bool is_same = same != source.end() &&
+                                 (same->second == field.second || are_cooked_namesakes(same->second, field.second));
+            return is_same || entry.is_users(unit_of(field.first)) || (may_follow_edits && !entry.edited.empty());
         };
         return entry.is_known && std::ranges::all_of(entry.material.fields, matches);
     }

@@ -64,7 +64,9 @@ std::vector<Animation> own_animations(const Cooked& cooked, const fs::path& file
 }  // namespace
 
 Report export_obj(const fs::path& file, const CookOptions& options, const ExportOptions& wanted) {
-    return inspect(file, options, [&](const Cooked& cooked) {
+    return attempt(file, [&](Report& report) {
+        HeldImages unused;
+        const Cooked cooked = open_or_cook(options, unused, report);
         const Model& model = model_to_export(cooked, file, wanted.output);
         Pose pose(model);
         Matrix world;

@@ -28,6 +28,9 @@ else()
     target_include_directories(kiln_texture SYSTEM PRIVATE $<TARGET_PROPERTY:astcenc::astcenc,INTERFACE_INCLUDE_DIRECTORIES>)
 endif()
 
+# From an image to its texture.
+target_sources(kiln_texture PRIVATE choose_codec.cpp image_info.cpp texture_encoder.cpp texture_faults.cpp)
+
 # Image files, filters and containers.
 target_sources(kiln_texture PRIVATE
     container.cpp cube_map.cpp light.cpp resample.cpp write_dds.cpp write_ktx2.cpp

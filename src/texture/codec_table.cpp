@@ -107,21 +107,4 @@ const Codec* find_codec(std::string_view name) {
     return found == codec_table.end() ? nullptr : &*found;
 }
 
-const Codec& choose_codec(TextureUsage usage, bool has_alpha) {
-    switch (usage) {
-        case TextureUsage::base_color:
-        case TextureUsage::color:
-            return *find_codec(has_alpha ? "bc3" : "bc1");
-        case TextureUsage::normal:
-            return *find_codec("bc5");
-        case TextureUsage::metallic_roughness:
-            return *find_codec("bc1");
-        case TextureUsage::scalar:
-        case TextureUsage::opacity:
-        case TextureUsage::transparency:
-            break;
-    }
-    return *find_codec("bc4");
-}
-
 }  // namespace kiln::offline

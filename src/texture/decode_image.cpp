@@ -40,6 +40,16 @@ ImageSize checked_size(const ImageSize& size, std::size_t file_size) {
     return size;
 }
 
+void divide_by_alpha(Pixels& pixels, bool srgb) {
+    const TransferCurve& curve = TransferCurve::of(srgb);
+    for (Texel& texel : pixels.rgba) {
+        if (texel[alpha_channel] == 0) continue;
+        Light light = curve.decode(texel);
+        for (std::size_t k = 0; k < alpha_channel; ++k) light.v[k] /= light.v[alpha_channel];
+        texel = curve.encode(light);
+    }
+}
+
 /// An image file whose header has been read.
 class OpenImage {
 public:
@@ -52,7 +62,11 @@ public:
     const ImageSize& size() const { return size_; }
 
     Pixels pixels(bool is_data) const {
-        if (texture_) return upright(decode_level(*texture_->codec, texture_->levels[0]));
+        if (texture_) {
+            Pixels pixels = upright(decode_level(*texture_->codec, texture_->levels[0]));
+            if (texture_->premultiplied) divide_by_alpha(pixels, texture_->srgb);
+            return pixels;
+        }
         Pixels pixels{size_.width, size_.height, room_for<Texel>()};
         if (size_.is_hdr) {
             const TransferCurve& curve = TransferCurve::of(!is_data);

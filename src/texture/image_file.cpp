@@ -93,8 +93,15 @@ std::string uncooked_stem(std::string_view path, std::span<const char> content) 
     return std::string(stem);
 }
 
-std::string cooked_dds_path(std::string_view stem, std::uint64_t key) {
-    return fmt::format("textures/{}-{:08x}.dds", safe_file_name(stem), key >> 32);
+std::string cooked_texture_name(std::string_view stem, std::uint64_t key, std::string_view extension) {
+    return fmt::format("{}-{:08x}{}", safe_file_name(stem), key >> 32, extension);
+}
+
+bool is_cooked_image_path(std::string_view path) {
+    while (path.starts_with("../")) path.remove_prefix(3);
+    const std::size_t dash = path.rfind('-');
+    return path.starts_with("textures/") && dash != std::string_view::npos && path.rfind('.') == dash + 9 &&
+           path.find_first_not_of("0123456789abcdef", dash + 1) == dash + 9 && path.rfind('/') < dash;
 }
 
 bool has_cooked_name(std::string_view name, std::span<const char> content) {

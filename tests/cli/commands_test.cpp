@@ -192,6 +192,7 @@ TEST_F(Info, DescribesACookedModelAndItsSourceAlike) {
     EXPECT_EQ(model["materials"][0]["name"], "wall");
     EXPECT_THAT(model["materials"][0]["textures"]["diffuse"].get<std::string>(), brick);
     model["materials"][0]["textures"]["diffuse"] = model["materials"][0]["maps"][0]["path"] = "brick.tga";
+    model["images"][0]["path"] = "brick.tga";
     json source = info("art/hut.obj");
     source["file_size"] = model["file_size"];  // The image's path differs.
     EXPECT_EQ(source, model);
@@ -205,7 +206,9 @@ TEST_F(Info, DamageExitsWithOne) {
     write("changed.kmesh", bytes);
     EXPECT_THAT(kiln({"info", "cut.kmesh"}), Exits(1, StartsWith("cut.kmesh: error[damaged]")));
     EXPECT_THAT(kiln({"info", "changed.kmesh"}), Exits(1, HasSubstr("hash")));
-    EXPECT_THAT(kiln({"info", "art/brick.tga"}), Exits(1, HasSubstr("error[unknown-format]")));
+    EXPECT_THAT(kiln({"info", "art/hut.mtl"}), Exits(1, HasSubstr("error[unknown-format]")));
+    write("cut.dds", cooked({"art/brick.tga"}).at("brick.dds").substr(0, 150));
+    EXPECT_THAT(kiln({"info", "cut.dds"}), Exits(1, HasSubstr("error[damaged]")));
     EXPECT_THAT(kiln({"export", "changed.kmesh", "-o", "a.obj"}), Exits(1, HasSubstr("hash")));
     EXPECT_FALSE(exists(root / "a.obj"));
 }

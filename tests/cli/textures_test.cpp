@@ -1,9 +1,7 @@
 // --textures dds, and what a bump map is taken to hold.
-#include "base/hash.hpp"
 #include "project.hpp"
 #include "texture/container.hpp"
 #include "texture/gpu_texture.hpp"
-#include "texture/image_file.hpp"
 
 namespace kiln::test {
 namespace {
@@ -36,13 +34,12 @@ protected:
 
 TEST_F(Textures, EachUseOfAnImageGetsItsFormat) {
     write("art/hut.mtl", "newmtl wall\nmap_Kd brick.tga\nnorm brick.tga\nmap_Pr brick.tga\nmap_Pm brick.tga\n");
-    write("art/brick.tga", tga_image(255, 0, 0));
+    write("art/brick.tga", read_file(in_repository("samples/house/textures/Brick_normal.png")));
     ASSERT_THAT(update(), Exits(0, IsEmpty()));
-    EXPECT_EQ(codec_of("diffuse"), "bc1");
+    EXPECT_EQ(codec_of("diffuse"), "bc7");
     EXPECT_EQ(codec_of("normal"), "bc5");
     EXPECT_EQ(codec_of("roughness"), "bc4");
     EXPECT_EQ(path_of("roughness"), path_of("metallic"));
-    EXPECT_EQ(red_of("diffuse"), 255);
     EXPECT_THAT(list_files(root / "out/textures"), testing::Each(MatchesRegex("brick-[0-9a-f]{8}\\.dds")));
     EXPECT_EQ(list_files(root / "out/textures").size(), 3);
     EXPECT_THAT(xml(), HasSubstr("<DiffuseFile>" + path_of("diffuse")));
@@ -96,21 +93,6 @@ TEST_F(Textures, AnImageIsEncodedOnlyWhenItMustBe) {
     EXPECT_EQ(list_files(root / "out/textures").size(), 2);
 }
 
-TEST_F(Textures, TheNameAndTheHeaderHaveTheKeyOfTheCodecThatWasUsed) {
-    for (const bool has_alpha : {false, true}) {
-        const offline::Texel texel{9, 9, 9, static_cast<std::uint8_t>(has_alpha ? 99 : 255)};
-        const std::string png = offline::encode_png({1, 1, {texel}, has_alpha});
-        write("art/hut.mtl", "newmtl wall\nmap_Kd glass.png\n");
-        write("art/glass.png", png);
-        ASSERT_THAT(update(), Exits(0, IsEmpty()));
-        const std::uint64_t key = texture_key(offline::hash_content(png), has_alpha, offline::TextureUsage::base_color,
-                                              *offline::find_codec(has_alpha ? "bc3" : "bc1"));
-        EXPECT_EQ(offline::parse_texture(image("diffuse")).value().key, key);
-        EXPECT_EQ(path_of("diffuse"), offline::cooked_dds_path("glass", key));
-        EXPECT_THAT(update({"--name", has_alpha ? "third" : "second", "--explain"}).out, Not(HasSubstr("  encoded ")));
-    }
-}
-
 TEST_F(Textures, AnImageTypedIntoTheXmlIsEncodedAndKept) {
     update();
     write("out/mine.tga", tga_image(255));
@@ -134,7 +116,7 @@ TEST_F(Textures, OneOfOurFilesTypedIntoAnotherRoleIsMadeAgainFromItsSource) {
     edit_xml("<DiffuseFile>" + color, "<DiffuseFile>");
     edit_xml("<NormalFile>", "<NormalFile>" + color);
     ASSERT_THAT(update(), Exits(0, IsEmpty()));
-    EXPECT_EQ(codec_of("normal"), "bc5");
+    EXPECT_EQ(info("out/" + path_of("normal"))["srgb"], false);
     EXPECT_TRUE(fs::exists(root / "out" / color));
 }
 
@@ -142,14 +124,14 @@ TEST_F(Textures, TheXmlSaysWhatABumpMapHoldsAndOverridesIt) {
     write("art/hut.mtl", "newmtl wall\nmap_bump brick.tga\n");
     write("art/brick.tga", tga_image(120, 140, 250));
     EXPECT_THAT(update(), Exits(0, HasSubstr("cooked as a normal map")));
-    EXPECT_EQ(codec_of("normal"), "bc5");
+    EXPECT_EQ(codec_of("normal"), "rgba8");
     const Files guessed = outputs();
 
     edit_xml("<BumpHolds>normals<", "<BumpHolds>height<");
     for (int round = 0; round < 3; ++round) {
         ASSERT_THAT(update({"--force"}), Exits(0, IsEmpty()));
         EXPECT_EQ(maps().size(), 1);
-        EXPECT_EQ(codec_of("bump"), "bc4");
+        EXPECT_EQ(codec_of("bump"), "r8");
         EXPECT_THAT(xml(), AllOf(HasSubstr("<NormalFile></"), HasSubstr(path_of("bump")), HasSubstr(">height<")));
         if (round == 0) fs::remove_all(root / "out/.kiln");
     }
@@ -169,16 +151,16 @@ TEST_F(Textures, TheOverrideFileCanSayThatAGreyBumpMapHoldsNormals) {
     write("art/hut.materials.xml",
           "<Materials><Material><Name>wall</Name><BumpHolds>normals</BumpHolds></Material></Materials>");
     ASSERT_THAT(update(), Exits(0, IsEmpty()));
-    EXPECT_EQ(codec_of("normal"), "bc5");
+    EXPECT_EQ(codec_of("normal"), "rgba8");
     EXPECT_THAT(xml(), AllOf(HasSubstr("<BumpHolds>normals<"), Not(HasSubstr("Role=\"bump\""))));
 }
 
 TEST_F(Textures, TheFirstRowIsWhereVStarts) {
     offline::Pixels pixels{4, 8, offline::Buffer<offline::Texel>(32, {0, 0, 0, 255})};
     std::fill_n(pixels.rgba.begin(), 4, offline::Texel{255, 255, 255, 255});  // The top row is white.
-    write("art/a.png", encode_png(pixels));
-    const offline::Buffer<char> authored =
-        write_dds(encode_texture(std::move(pixels), offline::TextureUsage::color, *offline::find_codec("bc3")));
+    const std::string png = encode_png(pixels);
+    write("art/a.png", png);
+    const offline::Buffer<char> authored = offline::cook_texture({{png}}, {.codec = "bc3"}, 0).file;
     write("art/a.dds", {authored.data(), authored.size()});
     for (const std::string source : {"a.png", "a.dds"}) {
         write("art/hut.mtl", "newmtl wall\nmap_Kd " + source);
@@ -188,7 +170,7 @@ TEST_F(Textures, TheFirstRowIsWhereVStarts) {
             const offline::EncodedTexture dds = offline::parse_texture(file).value();
             const offline::Pixels stored = decode_level(*dds.codec, dds.levels[0]);
             EXPECT_EQ(stored.rgba[space == "d3d" ? 0 : 28][0], 255) << source << " " << space;
-            EXPECT_EQ(dds.codec->name, source == "a.png" ? "bc1" : "bc3");
+            EXPECT_EQ(dds.codec->name, source == "a.png" ? "rgba8" : "bc3");
             EXPECT_EQ(red_of("diffuse"), 255) << "kiln reads its own files upright";
         }
     }

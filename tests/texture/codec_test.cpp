@@ -74,10 +74,13 @@ TEST(Codecs, EachEncoderRoundTripsThroughTheContainer) {
                 ASSERT_NEAR(back.rgba[i][k], source.rgba[i][k], 8) << codec.name << " at " << i;
         }
 
-        const Buffer<char> file = written(encode_texture(gradient(45, 6), TextureUsage::color, codec));
+        if (!codec.is_compressed()) continue;
+        const std::string png = encode_png(gradient(45, 6));
+        const Buffer<char> file =
+            cook_texture({{png}}, {.codec = std::string(codec.name), .container = Container::ktx2}, 0).file;
         const EncodedTexture parsed = parse_texture(file).value();
-        EXPECT_EQ(parsed.levels.front().width % codec.block.width, 0) << codec.name;
-        EXPECT_EQ(parsed.levels.front().height % codec.block.height, 0) << codec.name;
+        EXPECT_EQ(parsed.codec, &codec);
+        EXPECT_EQ(parsed.levels.front().width, fits_dds(codec) ? 48 : 45) << codec.name;
         EXPECT_EQ(decode_level(codec, parsed.levels.back()).rgba.size(), 1) << codec.name;
     }
 }
@@ -153,26 +156,6 @@ TEST(Codecs, BitMasksDescribeWhatTheDecoderReads) {
             EXPECT_EQ(decode_level(codec, {1, 1, bytes}).rgba[0], expected) << codec.name;
         }
     }
-}
-
-TEST(Codecs, EveryChosenCodecHasAnEncoder) {
-    for (int usage = 0; usage <= static_cast<int>(TextureUsage::transparency); ++usage) {
-        for (const bool has_alpha : {false, true})
-            EXPECT_NE(choose_codec(static_cast<TextureUsage>(usage), has_alpha).encode, nullptr) << usage;
-    }
-}
-
-TEST(Codecs, TheKeyCoversTheCodecAndItsRevision) {
-    std::set<std::uint64_t> keys;
-    for (Codec codec : codecs()) {
-        keys.insert(texture_key(1, false, TextureUsage::color, codec));
-        keys.insert(texture_key(2, false, TextureUsage::color, codec));
-        keys.insert(texture_key(1, true, TextureUsage::color, codec));
-        keys.insert(texture_key(1, false, TextureUsage::normal, codec));
-        ++codec.revision;
-        keys.insert(texture_key(1, false, TextureUsage::color, codec));
-    }
-    EXPECT_EQ(keys.size(), 5 * codecs().size());
 }
 
 }  // namespace

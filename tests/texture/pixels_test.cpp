@@ -5,6 +5,7 @@
 #include <cstring>
 #include <functional>
 #include <random>
+#include <set>
 
 #include "support/files.hpp"
 #include "texture/container.hpp"
@@ -63,9 +64,19 @@ Pixels squish_decoded(std::string_view codec, const EncodedLevel& level) {
     return pixels;
 }
 
-Buffer<char> encode_dds(Pixels pixels, TextureUsage usage) {
-    const Codec& codec = choose_codec(usage, pixels.has_alpha);
-    return write_dds(encode_texture(std::move(pixels), usage, codec));
+const TextureRecipe as_color{.codec = "bc1"}, as_data{.usage = TextureUsage::data, .srgb = false, .codec = "bc1"},
+    as_normals{.usage = TextureUsage::normal, .srgb = false, .codec = "bc5"},
+    as_scalar{.usage = TextureUsage::scalar, .srgb = false, .codec = "bc4"},
+    as_cut_out{.alpha_is_opacity = true, .cutoff = alpha_test_cutoff, .codec = "bc3"},
+    as_mask{.usage = TextureUsage::scalar,
+            .srgb = false,
+            .channel = alpha_channel,
+            .cutoff = alpha_test_cutoff,
+            .codec = "bc4"};
+
+Buffer<char> encode_dds(const Pixels& pixels, const TextureRecipe& recipe) {
+    const std::string png = encode_png(pixels);
+    return cook_texture({{png}}, recipe, 0).file;
 }
 
 struct Encoded {
@@ -73,8 +84,8 @@ struct Encoded {
     std::vector<Pixels> levels;
 };
 
-Encoded encoded(Pixels pixels, TextureUsage usage) {
-    const Buffer<char> file = encode_dds(std::move(pixels), usage);
+Encoded encoded(const Pixels& pixels, const TextureRecipe& recipe) {
+    const Buffer<char> file = encode_dds(pixels, recipe);
     test::keep_as_seed("dds", {file.begin(), file.end()});
     const EncodedTexture dds = parse_texture(file).value();
     Encoded result{dds.codec->name, {}};
@@ -121,7 +132,7 @@ TEST(Pixels, AFileThatIsCutShortIsNotDecoded) {
     tga[12] = 50;
     tga[14] = 4;
     tga.append(50 * 4 * static_cast<std::size_t>(tga[16] / 8), 'x');
-    const Buffer<char> dds = encode_dds(plain({1, 2, 3, 255}), TextureUsage::color);
+    const Buffer<char> dds = encode_dds(plain({1, 2, 3, 255}), as_color);
     for (const std::string& file : {tga, "P6 9 9 255\n" + std::string(243, 'x'), encode_png(plain({1, 2, 3, 255})),
                                     std::string(dds.begin(), dds.end())}) {
         EXPECT_TRUE(decode_image(file)) << file.substr(0, 3);
@@ -160,32 +171,61 @@ TEST(Dds, ReadsUncompressedFiles) {
     EXPECT_FALSE(read());
 }
 
-TEST(GpuTexture, TheCodecFollowsTheUsageAndStaysNearTheImage) {
-    const Encoded color = encoded(sample("Brick.png"), TextureUsage::base_color);
+TEST(GpuTexture, EachUsageStaysNearTheImage) {
+    const Encoded color = encoded(sample("Brick.png"), as_color);
     EXPECT_EQ(color.codec, "bc1");
     EXPECT_GT(psnr(color.levels[0], sample("Brick.png"), 3), 32);
-    const Encoded normals = encoded(sample("Brick_normal.png"), TextureUsage::normal);
+    const Encoded normals = encoded(sample("Brick_normal.png"), as_normals);
     EXPECT_EQ(normals.codec, "bc5");
     EXPECT_GT(psnr(normals.levels[0], sample("Brick_normal.png"), 2), 36);
-    const Encoded height = encoded(sample("Brick.png"), TextureUsage::scalar);
+    const Encoded height = encoded(sample("Brick.png"), as_scalar);
     EXPECT_EQ(height.codec, "bc4");
     EXPECT_GT(psnr(height.levels[0], sample("Brick.png"), 1), 38);
-    const Encoded glass = encoded(plain({255, 0, 0, 77}), TextureUsage::base_color);
+    const Encoded glass = encoded(plain({255, 0, 0, 77}), as_cut_out);
     EXPECT_EQ(glass.codec, "bc3");
     for (const Pixels& level : glass.levels) EXPECT_THAT(level.rgba[0], ElementsAre(255, 0, 0, 77));
 }
 
-TEST(GpuTexture, MasksComeFromAlphaIfThereIsAny) {
-    EXPECT_EQ(encoded(plain({10, 10, 10, 200}), TextureUsage::opacity).levels[0].rgba[0][0], 200);
-    EXPECT_EQ(encoded(plain({10, 10, 10, 200}), TextureUsage::transparency).levels[0].rgba[0][0], 55);
-    EXPECT_EQ(encoded(plain({10, 10, 10, 255}), TextureUsage::opacity).levels[0].rgba[0][0], 10);
-    EXPECT_EQ(encoded(plain({10, 10, 10, 255}), TextureUsage::transparency).levels[0].rgba[0][0], 10);
+TEST(GpuTexture, AScalarMovesToRed) {
+    TextureRecipe recipe = as_mask;
+    EXPECT_EQ(encoded(plain({10, 10, 10, 200}), recipe).levels[0].rgba[0][0], 200);
+    recipe.inverts = true;
+    EXPECT_EQ(encoded(plain({10, 10, 10, 200}), recipe).levels[0].rgba[0][0], 55);
+}
+
+TEST(GpuTexture, TheKeyCoversEachPartOfTheRecipe) {
+    const std::vector<TextureRecipe> recipes{{},
+                                             {.usage = TextureUsage::data},
+                                             {.srgb = false},
+                                             {.channel = 1},
+                                             {.inverts = true},
+                                             {.alpha_is_opacity = true},
+                                             {.premultiply = true},
+                                             {.cutoff = 9},
+                                             {.free_layout = true},
+                                             {.cube = true},
+                                             {.panorama_space = Space::gltf},
+                                             {.mips = false},
+                                             {.wrap_u = Wrap::clamp},
+                                             {.wrap_v = Wrap::clamp},
+                                             {.max_side = 8},
+                                             {.whole_blocks = false},
+                                             {.interface_art = true},
+                                             {.bottom_up = true},
+                                             {.codec = "bc7"},
+                                             {.effort = Effort::best},
+                                             {.container = Container::ktx2},
+                                             {.zstd = true},
+                                             {.may_keep_png = true}};
+    std::set<std::uint64_t> keys{texture_key(2, {}, Treatment::encode), texture_key(1, {}, Treatment::repack)};
+    for (const TextureRecipe& recipe : recipes) keys.insert(texture_key(1, recipe, Treatment::encode));
+    EXPECT_EQ(keys.size(), recipes.size() + 2);
 }
 
 TEST(GpuTexture, EverySizeGetsAWholeChainOfItsColour) {
     for (const unsigned width : {1U, 2U, 3U, 7U, 12U, 45U, 100U}) {
         for (const unsigned height : {1U, 4U, 6U, 67U, 131U, 300U}) {
-            const Encoded result = encoded(plain({99, 0, 0, 255}, width, height), TextureUsage::scalar);
+            const Encoded result = encoded(plain({99, 0, 0, 255}, width, height), as_scalar);
             EXPECT_EQ(result.levels[0].width, (width + 3) / 4 * 4);
             EXPECT_EQ(result.levels.back().rgba.size(), 1);
             for (const Pixels& level : result.levels) {
@@ -197,7 +237,9 @@ TEST(GpuTexture, EverySizeGetsAWholeChainOfItsColour) {
 
 TEST(GpuTexture, RowsStayInPlaceAcrossTasks) {
     const auto ramp = [](unsigned, unsigned y) { return Texel{byte(y / 2.0), 0, 0, 255}; };
-    const Encoded result = encoded(painted(4, 510, ramp), TextureUsage::scalar);
+    TextureRecipe clamped = as_scalar;
+    clamped.wrap_v = Wrap::clamp;
+    const Encoded result = encoded(painted(4, 510, ramp), clamped);
     for (std::size_t level = 0; level < 3; ++level) {
         const Pixels& pixels = result.levels[level];
         for (std::size_t y = 0; y < pixels.height; ++y) {
@@ -211,14 +253,14 @@ TEST(GpuTexture, ColoursAreAveragedAsLightAndNumbersAsNumbers) {
         const std::uint8_t value = (x + y) % 2 == 0 ? 0 : 255;
         return Texel{value, value, value, 255};
     };
-    EXPECT_NEAR(encoded(painted(8, 8, checker), TextureUsage::color).levels[1].rgba[0][1], 188, 1);
-    EXPECT_NEAR(encoded(painted(8, 8, checker), TextureUsage::scalar).levels[1].rgba[0][0], 128, 1);
-    EXPECT_NEAR(encoded(painted(8, 8, checker), TextureUsage::metallic_roughness).levels[1].rgba[0][1], 128, 1);
+    EXPECT_NEAR(encoded(painted(8, 8, checker), as_color).levels[1].rgba[0][1], 188, 1);
+    EXPECT_NEAR(encoded(painted(8, 8, checker), as_scalar).levels[1].rgba[0][0], 128, 1);
+    EXPECT_NEAR(encoded(painted(8, 8, checker), as_data).levels[1].rgba[0][1], 128, 1);
 }
 
 TEST(GpuTexture, TheColourUnderClearTexelsDoesNotBleed) {
     const auto stripes = [](unsigned x, unsigned) { return x % 2 == 0 ? Texel{0, 255, 0, 255} : Texel{255, 0, 0, 0}; };
-    const Texel texel = encoded(painted(8, 8, stripes), TextureUsage::base_color).levels[1].rgba[0];
+    const Texel texel = encoded(painted(8, 8, stripes), as_cut_out).levels[1].rgba[0];
     EXPECT_THAT(std::span(texel).first(3), ElementsAre(0, 255, 0));
 }
 
@@ -227,11 +269,11 @@ TEST(GpuTexture, NormalsKeepUnitLength) {
     const auto ridges = [](unsigned x, unsigned) {
         return x % 2 == 0 ? Texel{255, 128, 128, 255} : Texel{128, 128, 255, 255};
     };
-    const Encoded result = encoded(painted(8, 8, ridges), TextureUsage::normal);
+    const Encoded result = encoded(painted(8, 8, ridges), as_normals);
     for (const Pixels& level : std::span(result.levels).subspan(1)) {
         EXPECT_NEAR(level.rgba[0][0], 127.5 * 1.7071, 1);
     }
-    EXPECT_NEAR(encoded(plain({200, 128, 0, 255}), TextureUsage::normal).levels[0].rgba[0][0], 200, 1);
+    EXPECT_NEAR(encoded(plain({200, 128, 0, 255}), as_normals).levels[0].rgba[0][0], 200, 1);
 }
 
 TEST(GpuTexture, LeavesAndFencesDoNotFadeUnderAnAlphaTest) {
@@ -239,14 +281,14 @@ TEST(GpuTexture, LeavesAndFencesDoNotFadeUnderAnAlphaTest) {
     const std::function<bool(unsigned, unsigned)> fence = [](unsigned x, unsigned) { return x % 4 == 0; };
     const std::function<bool(unsigned, unsigned)> leaves = [&](unsigned, unsigned) { return random() % 5 == 0; };
     for (const auto& solid : {fence, leaves}) {
-        for (const TextureUsage usage : {TextureUsage::base_color, TextureUsage::opacity}) {
+        for (const TextureRecipe& recipe : {as_cut_out, as_mask}) {
             Pixels pixels = painted(128, 128, [&](unsigned x, unsigned y) {
                 return Texel{0, 99, 0, byte(255 * solid(x, y))};
             });
             const double before = coverage(pixels, 3);
-            const Encoded result = encoded(std::move(pixels), usage);
+            const Encoded result = encoded(pixels, recipe);
             for (const Pixels& level : std::span(result.levels).first(5)) {
-                EXPECT_NEAR(coverage(level, usage == TextureUsage::opacity ? 0 : 3), before, 0.01) << level.width;
+                EXPECT_NEAR(coverage(level, recipe.usage == TextureUsage::scalar ? 0 : 3), before, 0.01) << level.width;
             }
         }
     }
@@ -274,10 +316,9 @@ TEST(RowOrder, ReversingBlocksLosesNothingInAnyCodec) {
 
 TEST(Cutoff, CoverageIsKeptAtTheMaterialsOwn) {
     const auto fence = [](unsigned x, unsigned) { return Texel{0, 0, 0, byte(x % 4 == 0 ? 255 : 0)}; };
-    const EncodedTexture texture =
-        encode_texture(painted(32, 32, fence), TextureUsage::base_color, *find_codec("bc3"), {.cutoff = 200});
+    const Encoded result = encoded(painted(32, 32, fence), {.alpha_is_opacity = true, .cutoff = 200, .codec = "bc3"});
     for (std::size_t level = 0; level < 4; ++level) {
-        const Pixels pixels = squish_decoded("bc3", texture.levels[level]);
+        const Pixels& pixels = result.levels[level];
         const auto passing = std::ranges::count_if(pixels.rgba, [](const Texel& texel) { return texel[3] >= 200; });
         EXPECT_EQ(4 * passing, std::ssize(pixels.rgba)) << level;
     }

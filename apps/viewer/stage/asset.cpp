@@ -20,7 +20,9 @@ void decode_images(Asset& asset, offline::Warnings& warnings) {
     for (std::size_t i = 0; i < files.size(); ++i) {
         const auto& [path, content] = files[i];
         if (std::optional<offline::Pixels>& pixels = decoded[i]) {
-            asset.images.emplace(path, DecodedImage{std::move(*pixels), offline::parse_texture(content)});
+            std::optional<offline::EncodedTexture> encoded = offline::parse_texture(content);
+            if (encoded && encoded->premultiplied) encoded.reset();  // The shaders take straight alpha.
+            asset.images.emplace(path, DecodedImage{std::move(*pixels), std::move(encoded)});
         } else {
             warnings.add({offline::Code::texture_invalid,
                           fmt::format("the viewer cannot decode {}: {}", path, causes[i]),

@@ -98,8 +98,9 @@ std::optional<Record> OutputFolder::commit(const Target& target, const CookedAss
     if (!record.warnings.empty()) record.working_folder = disk_.working_folder();
 
     for (const OutputFile& file : asset.files) {
-        const Dependency output{
-            .path = inside(file.path), .name = file.conventions, .answer = hash_content(file.bytes)};
+        const Dependency output{.path = inside(file.path),
+                                .name = file.conventions,
+                                .answer = file.served ? file.served->hash : hash_content(file.bytes)};
         const std::string spelling = disk_.absolute(file.path);
         const std::size_t read = std::erase_if(record.dependencies, [&](const Dependency& dependency) {
             return dependency.query == Query::content &&
@@ -119,17 +120,22 @@ std::optional<Record> OutputFolder::commit(const Target& target, const CookedAss
     }
     claim(target.id, record, report.source);
 
-    Outputs outputs;
-    outputs.stage(to_path(record_path(target.id)), encode(record, disk_.output()));
+    Outputs own_record, outputs;
+    own_record.stage(to_path(record_path(target.id)), encode(record, disk_.output()));
     for (std::size_t i = 0; i < asset.files.size(); ++i) {
-        stage(asset.files[i], record.outputs[i], target.force, outputs);
+        if (!asset.files[i].served) stage(asset.files[i], record.outputs[i], target.force, outputs);
     }
     if (!inputs.changed_file().empty()) return std::nullopt;
     {
         const std::lock_guard lock(mutex_);
         for (const RecordedOutput& output : record.outputs) {
-            if (output.kind == OutputKind::image) new_images_[output.file.path] = output.file.answer;
+            if (output.kind == OutputKind::image || output.kind == OutputKind::lone_image)
+                new_images_.insert(output.file.path);
         }
+    }
+    own_record.commit();
+    for (std::size_t i = 0; i < asset.files.size(); ++i) {
+        if (const auto& served = asset.files[i].served) textures_.publish(served->key, record.outputs[i].file.path);
     }
     outputs.commit();
     report.diagnostics.merge(of_this_run);

@@ -5,6 +5,8 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "cook/image_settings.hpp"
+#include "texture/image_file.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -24,6 +26,12 @@ std::string what_changed(const Dependency& dependency, std::uint64_t answer, con
         return fmt::format("a search for {} in {} finds other files", dependency.name, path);
     constexpr auto absent = static_cast<std::uint64_t>(FileKind::absent);
     return path + (answer == absent ? " is gone" : dependency.answer == absent ? " has appeared" : " changed");
+}
+
+/// Returns "-HASH.EXT" of a material's image, or an empty string for any other path.
+std::string ending_of(const std::string& path) {
+    const std::size_t folder = path.rfind("textures/");
+    return folder != std::string::npos && is_cooked_image_path(path.substr(folder)) ? path.substr(path.rfind('-')) : "";
 }
 
 }  // namespace
@@ -123,11 +131,14 @@ bool OutputFolder::holds_image(const std::string& path) {
             const Record record = load(id).value_or(Record());
             for (const auto* list : {&record.outputs, &record.retained, &record.superseded}) {
                 for (const RecordedOutput& output : *list) {
-                    if (output.kind != OutputKind::image) continue;
+                    if (output.kind != OutputKind::image && output.kind != OutputKind::lone_image) continue;
                     std::uint64_t& hash = images[output.file.path];
                     if (list == &record.outputs && record.version == tool_version()) hash = output.file.answer;
                 }
             }
+        }
+        for (const auto& [image, hash] : images) {
+            if (hash != 0 && !ending_of(image).empty()) images_by_ending_.emplace(ending_of(image), image);
         }
         images_ = std::move(images);
     }
@@ -138,22 +149,38 @@ bool OutputFolder::is_foreign_image(const std::filesystem::path& path) {
     return known_status_of(disk_.absolute(path)).kind == FileKind::file && !holds_image(inside(path));
 }
 
-Buffer<char> OutputFolder::written_image(const std::filesystem::path& path) {
+/// Returns the bytes of an undamaged texture with this key that this version of kiln wrote: at `path`, or under the
+/// name of another image with the same content. Returns none if there is no such file.
+Buffer<char> OutputFolder::earlier_texture(const std::string& path, std::uint64_t key) {
+    holds_image(path);  // Loads the two tables, which do not change afterwards.
+    std::vector<std::string> paths{path};
+    for (auto [other, end] = images_by_ending_.equal_range(ending_of(path)); other != end; ++other) {
+        if (other->second != path) paths.push_back(other->second);
+    }
+    for (const std::string& candidate : paths) {
+        const auto recorded = images_.value().find(candidate);
+        if (recorded == images_.value().end() || recorded->second == 0) continue;
+        if (status_of(candidate).kind != FileKind::file) continue;
+        Buffer<char> bytes = Input::open(to_path(candidate)).read_all();
+        if (hash_content(bytes) == recorded->second && describe_image(bytes).value_or(ImageInfo()).key == key)
+            return bytes;
+    }
+    return {};
+}
+
+ServedTexture OutputFolder::serve_texture(const TextureRequest& request, const std::filesystem::path& path,
+                                          bool force) {
     const std::string file = inside(path);
-    if (!holds_image(file)) return {};
-    const std::string bytes = read_if_there(file);
-    const std::uint64_t hash = hash_content(bytes);
-    const std::lock_guard lock(mutex_);
-    const bool unharmed = hash == (new_images_.contains(file) ? new_images_ : images_.value()).at(file);
-    return unharmed ? Buffer<char>::copy_of(bytes) : Buffer<char>();
+    return textures_.serve(request, {file, path, force}, [&] { return earlier_texture(file, request.key); });
 }
 
 std::string OutputFolder::check(const Target& target, Record& record, Report& report) {
     if (record.version != tool_version()) return "kiln itself changed";
     if (record.key != target.key) return changed_option(record.key, target.key);
     for (const RuleAnswer& answer : record.rule_answers) {
-        if (!target.rules.still_give(answer))
-            return fmt::format("the [[{}]] rules for {} changed", answer.kind, answer.name);
+        if (is_outdated(answer, target.rules))
+            return fmt::format("the [[{}]] rules for {} changed", answer.kind,
+                               answer.name.empty() ? "it" : answer.name);
     }
     if (!record.location.empty() && record.location != disk_.output()) return "the project has moved";
 

@@ -6,6 +6,7 @@
 #include "base/output.hpp"
 #include "base/report.hpp"
 #include "cache/record.hpp"
+#include "cache/texture_store.hpp"
 #include "inputs/inputs.hpp"
 #include "inputs/rules.hpp"
 
@@ -32,6 +33,7 @@ public:
     explicit OutputFolder(const std::filesystem::path& path);
 
     Disk& disk() { return disk_; }
+    TextureStore& textures() { return textures_; }
     /// Returns a path as records and keys spell it.
     std::string spelled(const std::filesystem::path& path) const;
     std::string id_of(const std::filesystem::path& source, const std::filesystem::path& output, std::string_view name);
@@ -54,7 +56,7 @@ public:
     bool remove_material_file(const std::string& xml) const;
 
     std::optional<MaterialBase> load_base(const std::filesystem::path& xml) const override;
-    Buffer<char> written_image(const std::filesystem::path& path) override;
+    ServedTexture serve_texture(const TextureRequest& request, const std::filesystem::path& path, bool force) override;
     bool is_foreign_image(const std::filesystem::path& path) override;
 
     /// Returns why the target must be cooked. If it need not, returns nothing and fills in the recorded report.
@@ -88,6 +90,7 @@ private:
     std::string record_path(std::string_view id) const;
     std::string base_path(const std::string& xml) const;
     bool holds_image(const std::string& path);
+    Buffer<char> earlier_texture(const std::string& path, std::uint64_t key);
     void note_superseded(const std::string& id, const Record& record);
     void inherit(const Record& old, const CookedAsset& asset, Record& record, Warnings& warnings);
     void stage(const OutputFile& file, const RecordedOutput& output, bool force, Outputs& outputs);
@@ -95,11 +98,14 @@ private:
     std::filesystem::path path_;
     FolderLock lock_;
     Disk disk_;
+    TextureStore textures_{disk_};
 
     std::mutex mutex_;
     /// The images of all records, loaded on first use, each with its hash if this version of kiln wrote it.
     std::optional<std::unordered_map<std::string, std::uint64_t>> images_;
-    std::unordered_map<std::string, std::uint64_t> new_images_;
+    /// Those of them that have a hash, by the end of their names, which comes from a texture's key.
+    std::unordered_multimap<std::string, std::string> images_by_ending_;
+    std::unordered_set<std::string> new_images_;
     std::unordered_map<std::string, Claim> claims_;
     std::set<std::string> to_sweep_;
     std::set<std::string> retired_;

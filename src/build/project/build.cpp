@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "build/project.hpp"
+#include "cook/lone_image.hpp"
 #include "formats/formats.hpp"
 #include "import/open_cooked.hpp"
 #include "inputs/disk.hpp"
@@ -68,6 +69,9 @@ public:
                     by_extension_[to_lower(glob.substr(dot))].add(glob);
             }
         }
+        for (Rule& rule : file_.rules) {
+            if (rule.kind->name == "image") aim_at_images(rule);
+        }
         rules_ = RuleBook(std::move(file_.rules), real_folder_);
     }
 
@@ -103,8 +107,8 @@ public:
         }
         const std::string_view folder = folder_of(inside);
         const Destination destination{given_output_, folder.empty() ? output_ : output_ / to_path(folder),
-                                      options_.folder};
-        return std::move(output_format(options).plan(source, options, destination).at(0));
+                                      options_.folder, static_cast<std::size_t>(std::ranges::count(inside, '/'))};
+        return std::move(plan_jobs(source, options, destination).at(0));
     }
 
     /// A rule that matches nothing, or an override file without a source, is most likely misnamed.
@@ -123,7 +127,14 @@ public:
     Warnings unused_rules(std::span<const std::string> sources, std::span<const Report> reports) {
         if (defaults_.keeps_other_outputs) return {};
         for (std::size_t i = 0; i < sources.size(); ++i) rules_.note_use(from_project(sources[i]), reports[i]);
-        return rules_.unused();
+        const Warnings unused = rules_.unused();
+        Warnings warnings;
+        for (Diagnostic warning : unused.list()) {
+            if (roleless_lines_.contains(warning.place.value))
+                warning.hint = "the rule sets how images in use are cooked; give it a role to cook them on their own";
+            warnings.add(std::move(warning));
+        }
+        return warnings;
     }
 
     ProjectRun run(bool whole, const Progress& progress) const {
@@ -147,13 +158,35 @@ private:
         return joined(*prefix_, inside);
     }
 
+    /// An [[image]] names images with `files`, whichever sources use them. With a role, it makes sources of them too.
+    void aim_at_images(Rule& rule) {
+        rule.match = std::exchange(rule.files, {});
+        if (std::ranges::count(rule.values, "role", &RuleValue::key) == 0) {
+            roleless_lines_.insert(rule.line);
+            return;
+        }
+        for (const std::string& glob : rule.match) lone_images_.add(glob);
+    }
+
+    /// An output folder that holds the sources holds the textures that were made of them too.
+    bool is_own_texture(const std::string& inside) const {
+        const std::string extension = extension_of(to_path(inside));
+        if (!is_within(real_sources_, real_output_) || (extension != ".dds" && extension != ".ktx2")) return false;
+        const std::optional<ImageInfo> info = describe_image(read_if_there(joined(real_sources_, inside)));
+        return info && info->key != 0;
+    }
+
     /// Whether the search takes this file for a source.
     bool is_discovered(const fs::path& name, const std::string& inside) {
+        const auto is_named_by_asset = [&] {
+            const auto globs = by_extension_.find(extension_of(name));
+            return globs != by_extension_.end() && globs->second.matches(from_project(inside));
+        };
+        if (is_image_source(name))
+            return (lone_images_.matches(from_project(inside)) || is_named_by_asset()) && !is_own_texture(inside);
         const SourceFormat::Discovery discovery = source_formats().of(name).discovery;
         if (discovery != SourceFormat::Discovery::by_rule) return discovery == SourceFormat::Discovery::always;
-        if (!source_formats().is_source(name)) return false;
-        const auto globs = by_extension_.find(extension_of(name));
-        return globs != by_extension_.end() && globs->second.matches(from_project(inside));
+        return source_formats().is_source(name) && is_named_by_asset();
     }
 
     void walk(const std::string& inside, std::vector<std::string>& found, std::vector<fs::path>& folders) {
@@ -199,9 +232,10 @@ private:
     const BuildOptions& options_;
     fs::path file_path_;
     ProjectFile file_;
-    GlobSet excluded_, assets_;
+    GlobSet excluded_, assets_, lone_images_;
     std::map<std::string, GlobSet> by_extension_;  ///< The globs of [[asset]] tables that end in an extension.
     RuleBook rules_;
+    std::set<std::uint64_t> roleless_lines_;  ///< Where the [[image]] rules without a role start.
     Disk disk_;
     ConvertOptions defaults_;
     fs::path sources_, output_;
@@ -219,10 +253,16 @@ Build build(const BuildOptions& options, const Progress& progress) {
     Report own = attempt(options.folder / "kiln.toml", [&](Report& report) {
         report.inputs.push_back(report.source);
         Project project(options);
-        const std::vector<std::string> sources = project.find_sources(report.inputs);
+        std::vector<std::string> found = project.find_sources(report.inputs), sources;
         std::vector<Job> jobs;
-        jobs.reserve(sources.size());
-        for (const std::string& source : sources) jobs.push_back(project.job_for(source));
+        jobs.reserve(found.size());
+        std::set<std::string> cube_maps;
+        for (std::string& source : found) {
+            Job job = project.job_for(source);
+            if (repeats_cube_map(job, cube_maps)) continue;
+            jobs.push_back(std::move(job));
+            sources.push_back(std::move(source));
+        }
         report.diagnostics = project.unused_settings();
         built = run_jobs(std::move(jobs), project.run(true, progress));
         report.diagnostics.merge(project.unused_rules(sources, built.reports));

@@ -75,6 +75,18 @@ RawMesh mesh_of(const Mesh& from, Space space, bool skinned) {
     return mesh;
 }
 
+/// A project's models share the folder `textures` at the top of its output folder.
+void add_shared_image_folder(const std::filesystem::path& folder, Scene& scene) {
+    for (const Image& image : scene.images) {
+        const std::string& path = image.wanted.at(0);
+        std::size_t top = 0;
+        while (path.compare(top, 3, "../") == 0) top += 3;
+        if (top == 0 || !path.substr(top).starts_with("textures/")) continue;
+        scene.source.image_folders.push_back(folder / (path.substr(0, top) + "textures"));
+        return;
+    }
+}
+
 void add_drawn(const Model& model, Scene& scene) {
     read_materials(model, scene.materials, scene.images);
     std::vector<bool> skinned(model.meshes().size(), false);  // An exact layout gives rigid meshes joints too.
@@ -163,6 +175,7 @@ Scene import_native(const Source& source, const ImportOptions& options, Warnings
     scene.source_metres_per_unit = rig.metres_per_unit;
     scene.origin = rig.origin;
     if (!clip) add_drawn(model, scene);
+    add_shared_image_folder(source.path.parent_path(), scene);
     if (clip && options.clips) {
         scene.clips.push_back(clip_of(model, *Animation::bind(model, clip->view), scene, options.frame_rate));
     }

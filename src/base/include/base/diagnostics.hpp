@@ -47,7 +47,8 @@ namespace kiln::offline {
     X(texture_invalid, "texture-invalid")             \
     X(edits_held, "edits-held")                       \
     X(edits_unused, "edits-unused")                   \
-    X(name_unportable, "name-unportable")
+    X(name_unportable, "name-unportable")             \
+    X(texture_quality, "texture-quality")
 
 enum class Code : std::uint8_t {
 #define KILN_ENUMERATOR(name, text) name,

@@ -26,6 +26,9 @@ public:
     /// Makes the file's folder if need be.
     void stage(const std::filesystem::path& path, std::span<const char> bytes, Durable durable = Durable::no);
 
+    /// Returns the bytes that were staged last. There must be a file that is not committed yet.
+    std::string read_staged() const;
+
     /// Renames the files in the order in which they were staged.
     void commit();
 

@@ -47,7 +47,7 @@ struct Report {
     bool failed = false;
     bool up_to_date = false;           ///< Nothing had to be cooked. The diagnostics are those of the last cook.
     std::string reason;                ///< Why the source had to be cooked.
-    std::vector<std::string> encoded;  ///< The DDS files that could not be taken from an earlier cook.
+    std::vector<std::string> encoded;  ///< The textures that could not be taken from an earlier cook.
     /// The files that were read or looked for, and the folders that were searched, if ConvertOptions::list_inputs.
     /// Of the reports of one run, only the first that searched a tree has its sub-folders.
     std::vector<std::filesystem::path> inputs;

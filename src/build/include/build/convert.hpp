@@ -11,8 +11,15 @@
 
 namespace kiln::offline {
 
-/// Called, by one thread at a time, as the stale assets are cooked.
-using Progress = std::function<void(std::size_t done, std::size_t stale)>;
+struct ProgressState {
+    std::size_t done = 0;
+    std::size_t stale = 0;
+    std::string_view texture = {};  ///< The name of one that is being encoded, if that is what has moved on.
+    float texture_share = 0;
+};
+
+/// Called, by one thread at a time, as the stale assets are cooked. The last call has `done` equal to `stale`.
+using Progress = std::function<void(const ProgressState&)>;
 
 struct Build {
     std::vector<Report> reports;

@@ -12,8 +12,11 @@
 
 namespace kiln::offline {
 
+struct ServedTexture;
+struct TextureRequest;
+
 /// Records store these values, so a new one goes at the end.
-enum class OutputKind : std::uint8_t { image, materials, edited_materials, clip, mesh, bones };
+enum class OutputKind : std::uint8_t { image, materials, edited_materials, clip, mesh, bones, lone_image };
 
 inline bool is_material_file(OutputKind kind) {
     return kind == OutputKind::materials || kind == OutputKind::edited_materials;
@@ -25,6 +28,13 @@ struct OutputFile {
     Buffer<char> bytes;
     /// The coordinate conventions that the bytes depend on. Two files agree if one's text starts with the other's.
     std::string conventions = {};
+
+    /// Identifies a texture that EarlierOutputs::serve_texture() holds. Such a file has no `bytes` here.
+    struct Served {
+        std::uint64_t key;
+        std::uint64_t hash;
+    };
+    std::optional<Served> served = {};
 };
 
 /// What other jobs may need to know of a source. Finding that out takes an import, so the cache records it.
@@ -47,8 +57,10 @@ class EarlierOutputs {
 public:
     /// Returns the base that the first release kept for a material file, if any.
     virtual std::optional<MaterialBase> load_base(const std::filesystem::path& xml) const = 0;
-    /// Returns the image's bytes if this version of kiln wrote it and it is undamaged, and otherwise none.
-    virtual Buffer<char> written_image(const std::filesystem::path& path) = 0;
+    /// Makes a texture, unless an earlier cook has and `force` is false, and holds it until a file at `path` is
+    /// committed. Several threads may call it at once.
+    virtual ServedTexture serve_texture(const TextureRequest& request, const std::filesystem::path& path,
+                                        bool force) = 0;
     /// Whether there is a file at this path that no cook wrote as an image.
     virtual bool is_foreign_image(const std::filesystem::path& path) = 0;
 

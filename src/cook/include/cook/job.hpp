@@ -19,6 +19,9 @@ struct Plan {
     std::string stem;
     std::filesystem::path output = {};         ///< The folder of the model and its clips.
     std::filesystem::path material_file = {};  ///< Image paths start from its folder.
+    /// How many folders above that one the folder `textures` lies. A project's models share one such folder.
+    std::size_t image_depth = 0;
+    bool is_image = false;  ///< The source is an image, and the format plays no part.
     /// The folder that holds the job's record, if the format has a place of its own for outputs.
     std::optional<std::filesystem::path> record_folder = {};
     std::map<std::string, std::string, std::less<>> values = {};  ///< The format's own. The cache key covers them.

@@ -10,6 +10,7 @@
 #include "import/import.hpp"
 #include "inputs/rules.hpp"
 #include "kiln/file.hpp"
+#include "kiln/material.hpp"
 #include "scene/clip.hpp"
 #include "scene/vertex_spec.hpp"
 
@@ -17,7 +18,27 @@ namespace kiln::offline {
 
 enum class Units : std::uint8_t { metres, centimetres, source };
 
-enum class Textures : std::uint8_t { copy, dds };
+enum class Textures : std::uint8_t { copy, dds, ktx2 };
+
+enum class ImageRole : std::uint8_t { color, data, normal, interface_art, cube };
+
+enum class Effort : std::uint8_t;
+
+/// How images are cooked. An [[image]] rule replaces these one by one; recipe_from() has the defaults.
+struct ImageSettings {
+    std::optional<Textures> textures;
+    std::optional<std::string> codec;
+    std::optional<Effort> effort;
+    std::optional<bool> zstd;
+    std::optional<std::uint32_t> max_size;
+    std::optional<bool> mips;
+    std::optional<bool> premultiply;
+
+    /// For an image on its own. A material decides these for its images.
+    std::optional<ImageRole> role;
+    std::optional<Wrap> wrap;
+    std::optional<double> cutoff;
+};
 
 enum class Preset : std::uint8_t { lossless, ship };
 
@@ -45,8 +66,9 @@ struct CookOptions {
     std::optional<VertexSpec> vertex;
     std::optional<std::size_t> lods;
     std::optional<bool> compress;
-    std::optional<Textures> textures;
     bool meshlets = false;
+
+    ImageSettings images;
 };
 
 struct ConvertOptions {

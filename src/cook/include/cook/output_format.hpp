@@ -24,6 +24,7 @@ struct Destination {
     std::optional<std::filesystem::path> given;  ///< By -o or kiln.toml.
     std::filesystem::path usual;  ///< For a format without folders of its own. In a project it mirrors the source's.
     std::optional<std::filesystem::path> project = {};  ///< The project's folder, for `kiln build`.
+    std::size_t depth = 0;  ///< How many folders `usual` lies below the project's output folder.
 };
 
 /// What the build cache offers a format whose jobs depend on each other.

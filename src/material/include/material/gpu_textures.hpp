@@ -2,54 +2,87 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
 #include "base/diagnostics.hpp"
+#include "material/texture_scheduler.hpp"
 #include "scene/scene.hpp"
-#include "texture/gpu_texture.hpp"
 
 namespace kiln::offline {
 
-/// Converts a scene's images to DDS files, one for each usage of an image.
+/// Turns a scene's images into GPU textures: one file for each way in which an image must be treated.
+///
+/// A file's name follows from its image and its recipe, so the material XML can be written and merged before anything
+/// is encoded. Only the textures that the edited materials use are then made.
 class GpuTextures {
 public:
-    /// Returns the file that this version of kiln has already written at a path, or no bytes.
-    using ReadCached = std::function<Buffer<char>(const std::string&)>;
+    /// Returns an image's recipe as far as the settings decide it, or nothing if the image is to be copied.
+    using RecipeOf = std::function<std::optional<TextureRecipe>(const Image&)>;
+    /// Several threads call it at once.
+    using Serve = std::function<ServedTexture(const TextureRequest&)>;
 
-    explicit GpuTextures(ReadCached read_cached) : read_cached_(std::move(read_cached)) {}
+    struct File {
+        std::uint32_t image;   ///< The scene's image that stands for the file. That image has no content.
+        std::uint32_t source;  ///< The scene's image that the file is made from.
+        TextureRecipe recipe;
+        std::uint64_t key;
+        bool is_encoded;  ///< False if the file keeps its source's blocks.
+        std::optional<ServedTexture> served = {};
 
-    /// Adds DDS images to the scene, points each texture at one, and sets its channel and colour space to the file's.
-    /// `image_warnings` has an entry for each of the scene's images, and grows with them. Call it again after the
-    /// materials change.
-    void convert(SceneBase& scene, std::vector<Warnings>& image_warnings);
+        bool is_written() const { return served && served->outcome == TextureOutcome::written; }
+    };
 
-    /// Returns the source image that the first release encoded to a DDS file of this path, if there is one. An edited
-    /// XML may still name such a file, whose name was made from another key.
-    const Image* source_of_first_release_file(const SceneBase& scene, std::string_view path) const;
+    /// `folder` is where the files go, as the materials name it, with a final slash.
+    GpuTextures(SceneBase& scene, std::string folder, RecipeOf recipe_of)
+        : scene_(scene), folder_(std::move(folder)), recipe_of_(std::move(recipe_of)) {}
 
-    /// The paths of the files that were encoded because they were not in the cache.
-    std::vector<std::string> encoded;
+    /// Has the textures name and describe the files that they are expected to get.
+    void plan();
+
+    /// Has the textures name their source images again. Edits that were made since plan() stay.
+    void restore();
+
+    /// Returns the present path of the scene's image that an earlier cook gave this path, or else the path itself.
+    std::string present_path(const std::string& path) const;
+
+    /// Makes the files that the textures need, and the planned files in `named`. Then has the textures name and
+    /// describe those files. May free the content of an image that is no longer used.
+    void cook(const std::set<std::string>& named, const Serve& serve, Warnings& warnings);
+
+    /// Gives a copy of the materials, taken after plan(), the files that cook() made of the same images. Returns
+    /// whether that changed anything.
+    bool follow(std::span<SceneMaterial> planned) const;
+
+    /// By their paths.
+    const std::map<std::string, File>& files() const { return files_; }
 
 private:
-    struct ImageUse {
-        std::uint32_t source;  ///< An index into the scene's images.
-        TextureUsage usage;
-        TextureOptions options;
-
-        auto operator<=>(const ImageUse&) const = default;  // NOLINT(modernize-use-nullptr)
+    struct Source {
+        std::optional<TextureRecipe> recipe;
+        std::optional<std::uint64_t> hash = {};
+        std::optional<bool> has_alpha = {};
     };
 
-    struct Converted {
-        std::uint32_t image;  ///< The image that replaces the source.
-        bool is_encoded;      ///< False if the image still has the source's channels and colour space.
+    struct Use {
+        const SceneMaterial* material;
+        SceneTexture* texture;
+        File* file;
     };
 
-    std::optional<ImageUse> use_of(const SceneTexture& texture, const SceneMaterial& material,
-                                   const SceneBase& scene) const;
+    const std::string& path_of(const SceneTexture& texture) const { return scene_.images[texture.image].path; }
+    const File* file_of(const SceneTexture& texture) const;
+    Source& source_of(const SceneTexture& texture);
+    bool shows_alpha(const SceneTexture& texture, const SceneMaterial& material);
+    std::optional<TextureRecipe> recipe_for(const SceneTexture& texture, const SceneMaterial& material, bool is_packed);
+    File* file_for(const SceneTexture& texture, const TextureRecipe& recipe);
+    std::vector<Use> find_uses();
+    void restore(SceneTexture& texture) const;
 
-    ReadCached read_cached_;
-    std::map<std::string, std::uint32_t> sources_;   ///< Source images, by their own paths and their DDS files' paths.
-    std::map<std::string, TextureOptions> options_;  ///< What each DDS file was encoded with, by its path.
-    std::map<ImageUse, Converted> converted_;
+    SceneBase& scene_;
+    std::string folder_;
+    RecipeOf recipe_of_;
+    std::map<std::uint32_t, Source> sources_;
+    std::map<std::string, File> files_;
 };
 
 }  // namespace kiln::offline

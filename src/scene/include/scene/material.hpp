@@ -23,6 +23,8 @@ struct Image {
     std::string base;
     /// The image file's bytes: embedded ones from the importer, the rest once they are found.
     Buffer<char> content;
+    /// The file that the content was read from, with its folder real. Empty for an embedded image.
+    std::string file;
     /// Where the cooked model finds it. Empty until the image is found, and for good if it is not.
     std::string path;
     /// What its texels show, once it has been examined as a normal map.

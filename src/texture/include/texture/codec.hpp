@@ -10,18 +10,6 @@
 
 namespace kiln::offline {
 
-/// What a material uses an image for. The usage decides the image's codec and how its mip levels are filtered.
-/// The numbers are part of texture_key().
-enum class TextureUsage : std::uint8_t {
-    base_color,  ///< sRGB, with opacity in alpha.
-    color,       ///< sRGB, with alpha that is not opacity.
-    normal,
-    scalar,              ///< One linear value, in red.
-    metallic_roughness,  ///< Two linear values, in green and blue.
-    opacity,             ///< Alpha if the image has any, or else its luminance.
-    transparency,        ///< One minus alpha if the image has any, or else its luminance.
-};
-
 /// How long an encoder searches. The size of its output is the same at each.
 enum class Effort : std::uint8_t { fast, normal, best };
 
@@ -75,9 +63,6 @@ std::span<const Codec> codecs();
 
 /// Returns null if no codec has this name.
 const Codec* find_codec(std::string_view name);
-
-/// Returns the codec in which kiln writes such an image. That codec has an encoder.
-const Codec& choose_codec(TextureUsage usage, bool has_alpha);
 
 struct EncodedLevel {
     std::uint32_t width;

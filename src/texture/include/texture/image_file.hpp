@@ -22,8 +22,11 @@ std::string cooked_image_path(std::string_view name, std::span<const char> conte
 /// Returns the stem of an image's file name, without the hash that cooked_image_path() adds.
 std::string uncooked_stem(std::string_view path, std::span<const char> content);
 
-/// Returns a cooked DDS file's path in an output folder. `key` is the texture's texture_key().
-std::string cooked_dds_path(std::string_view stem, std::uint64_t key);
+/// Returns the name of a texture's file. `key` is the texture's texture_key().
+std::string cooked_texture_name(std::string_view stem, std::uint64_t key, std::string_view extension);
+
+/// Whether a path has the form that kiln gives an image in a material: textures/NAME-HASH.EXT, perhaps after "../".
+bool is_cooked_image_path(std::string_view path);
 
 /// Whether a file name's stem ends with the hash that cooked_image_path() gives this content.
 bool has_cooked_name(std::string_view name, std::span<const char> content);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 #include <unordered_set>
+#include <utility>
 
 namespace kiln::offline {
 namespace {
@@ -39,18 +40,24 @@ bool is_made_of_stripes(const Pixels& pixels) {
     return rows <= few(pixels.height) || columns <= few(pixels.width);
 }
 
-/// A grey photograph has only 256 colours too, and so has a mask of one colour, so those must have far fewer.
+/// A grey photograph has only 256 colours too, and so has a mask of one colour, so those must have far fewer. So must
+/// a large image in which most texels differ from their neighbours: that is a photograph that was quantised to save
+/// space.
 bool has_few_colors(const Pixels& pixels) {
-    constexpr std::size_t most_colors = 256, most_shades = 32;
+    constexpr std::size_t most_colors = 256, most_shades = 32, largest_sprite_sheet = std::size_t{512} * 512;
+    std::size_t runs = 0;
     std::unordered_set<std::uint32_t> texels, hues;
     std::uint32_t last = ~std::bit_cast<std::uint32_t>(pixels.rgba[0]);
     for (const Texel& texel : pixels.rgba) {
         const auto bits = std::bit_cast<std::uint32_t>(texel);
-        if (std::exchange(last, bits) == bits || texel[alpha_channel] == 0 || !texels.insert(bits).second) continue;
+        if (std::exchange(last, bits) == bits) continue;
+        ++runs;
+        if (texel[alpha_channel] == 0 || !texels.insert(bits).second) continue;
         if (texels.size() > most_colors) return false;
         hues.insert(static_cast<std::uint32_t>((255 + texel[0] - texel[1]) << 16 | (255 + texel[2] - texel[1])));
     }
-    return texels.size() <= most_shades || hues.size() > 1;
+    const bool is_dithered = pixels.rgba.size() > largest_sprite_sheet && 2 * runs > pixels.rgba.size();
+    return texels.size() <= most_shades || (hues.size() > 1 && !is_dithered);
 }
 
 }  // namespace
@@ -85,7 +92,8 @@ bool is_flat_art(const Pixels& pixels) {
 std::vector<Candidate> codec_candidates(const TextureRecipe& recipe, const ImageTraits& image) {
     const bool has_one_channel = recipe.usage == TextureUsage::scalar ||
                                  (recipe.usage == TextureUsage::data && recipe.free_layout && image.is_grey);
-    const Codec* plain = find_codec(image.is_hdr ? "rgba16f" : has_one_channel ? "r8" : "rgba8");
+    const bool is_normal = recipe.usage == TextureUsage::normal;
+    const Codec* plain = find_codec(image.is_hdr ? "rgba16f" : has_one_channel ? "r8" : is_normal ? "rg8" : "rgba8");
     if (const Codec* forced = forced_codec(recipe)) return {{forced->is_hdr() == image.is_hdr ? forced : plain}};
 
     const std::size_t texels = std::size_t{image.width} * image.height;
@@ -95,7 +103,7 @@ std::vector<Candidate> codec_candidates(const TextureRecipe& recipe, const Image
     // BC6H has no sign, which numbers may need.
     if (image.is_hdr) return {{recipe.usage == TextureUsage::color ? find_codec("bc6h") : plain}};
 
-    const Codec* usual = find_codec(has_one_channel ? "bc4" : recipe.usage == TextureUsage::normal ? "bc5" : "bc7");
+    const Codec* usual = find_codec(has_one_channel ? "bc4" : is_normal ? "bc5" : "bc7");
     if (recipe.cube) return {{usual}};  // Its first face would decide for all.
     if (image.is_flat_art)
         return texels <= modest_texels ? std::vector<Candidate>{{plain}}

@@ -124,7 +124,7 @@ TEST_F(Textures, TheXmlSaysWhatABumpMapHoldsAndOverridesIt) {
     write("art/hut.mtl", "newmtl wall\nmap_bump brick.tga\n");
     write("art/brick.tga", tga_image(120, 140, 250));
     EXPECT_THAT(update(), Exits(0, HasSubstr("cooked as a normal map")));
-    EXPECT_EQ(codec_of("normal"), "rgba8");
+    EXPECT_EQ(codec_of("normal"), "rg8");
     const Files guessed = outputs();
 
     edit_xml("<BumpHolds>normals<", "<BumpHolds>height<");
@@ -151,7 +151,7 @@ TEST_F(Textures, TheOverrideFileCanSayThatAGreyBumpMapHoldsNormals) {
     write("art/hut.materials.xml",
           "<Materials><Material><Name>wall</Name><BumpHolds>normals</BumpHolds></Material></Materials>");
     ASSERT_THAT(update(), Exits(0, IsEmpty()));
-    EXPECT_EQ(codec_of("normal"), "rgba8");
+    EXPECT_EQ(codec_of("normal"), "rg8");
     EXPECT_THAT(xml(), AllOf(HasSubstr("<BumpHolds>normals<"), Not(HasSubstr("Role=\"bump\""))));
 }
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "support/files.hpp"
+#include "texture/choose_codec.hpp"
 #include "texture/container.hpp"
 #include "texture/gpu_texture.hpp"
 
@@ -184,6 +185,26 @@ TEST(GpuTexture, EachUsageStaysNearTheImage) {
     const Encoded glass = encoded(plain({255, 0, 0, 77}), as_cut_out);
     EXPECT_EQ(glass.codec, "bc3");
     for (const Pixels& level : glass.levels) EXPECT_THAT(level.rgba[0], ElementsAre(255, 0, 0, 77));
+}
+
+TEST(FlatArt, IsToldFromPhotographsThatHaveFewColours) {
+    std::mt19937 random(3);
+    const auto speckled = [&](std::uint32_t width, std::uint32_t height, unsigned colors, bool is_grey) {
+        return painted(width, height, [&](unsigned, unsigned) {
+            const auto value = static_cast<std::uint8_t>(random() % colors);
+            return Texel{value, is_grey ? value : std::uint8_t{7}, value, 255};
+        });
+    };
+    EXPECT_TRUE(is_flat_art(speckled(80, 80, 200, false)));
+    EXPECT_TRUE(is_flat_art(speckled(80, 80, 4, true)));
+    EXPECT_FALSE(is_flat_art(speckled(80, 80, 200, true)));
+    EXPECT_FALSE(is_flat_art(speckled(513, 512, 200, false)));
+    EXPECT_TRUE(is_flat_art(painted(128, 128, [](unsigned x, unsigned y) {
+        return Texel{byte(x >> 4), byte(y), 0, 255};
+    })));
+    EXPECT_FALSE(is_flat_art(painted(128, 128, [](unsigned x, unsigned y) {
+        return Texel{byte(x), byte(y), 0, 255};
+    })));
 }
 
 TEST(GpuTexture, AScalarMovesToRed) {

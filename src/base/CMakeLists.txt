@@ -1,6 +1,6 @@
 kiln_layer(base
     SOURCES
-        buffer.cpp diagnostics.cpp file_status.cpp hash.cpp input.cpp output.cpp parallel.cpp paths.cpp report.cpp spelling.cpp text.cpp
+        buffer.cpp diagnostics.cpp file_status.cpp hash.cpp input.cpp instructions.cpp output.cpp parallel.cpp paths.cpp report.cpp spelling.cpp text.cpp
     PUBLIC fmt::fmt
     PRIVATE kiln_format xxhash_headers TBB::tbb PkgConfig::utf8proc)
 add_library(kiln_plain_workers OBJECT EXCLUDE_FROM_ALL workers_plain.cpp)

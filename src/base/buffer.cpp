@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "base/discard.hpp"
 #include "platform/system.hpp"
 
 namespace kiln::offline {
@@ -108,6 +109,24 @@ Pool& pool() {
 
 void* allocate_block(std::size_t bytes) {
     return bytes < smallest_pooled ? ::operator new(bytes) : pool().take(round_up(bytes, granule));
+}
+
+void discard(std::span<const char> bytes) {
+    const auto address = reinterpret_cast<std::uintptr_t>(bytes.data());
+    const std::size_t before = round_up(address, huge_page) - address;
+    if (bytes.size() < before + huge_page) return;
+    auto* first = reinterpret_cast<std::byte*>(const_cast<char*>(bytes.data())) + before;
+    discard_pages({first, (bytes.size() - before) / huge_page * huge_page});
+}
+
+void append_and_discard(Buffer<char>& to, std::span<const char> bytes) {
+    while (!bytes.empty()) {
+        const std::size_t to_next_page = huge_page - reinterpret_cast<std::uintptr_t>(bytes.data()) % huge_page;
+        const std::span<const char> part = bytes.first(std::min(to_next_page, bytes.size()));
+        to.append(part);
+        discard(part);
+        bytes = bytes.subspan(part.size());
+    }
 }
 
 void free_block(void* block, std::size_t bytes) noexcept {

@@ -3,6 +3,7 @@
 #include <windows.h>
 
 #include "base/diagnostics.hpp"
+#include "base/instructions.hpp"
 #include "base/output.hpp"
 #include "base/paths.hpp"
 #include "base/text.hpp"
@@ -18,6 +19,13 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Pair;
 using testing::ThrowsMessage;
+
+#if defined(__GNUC__) && defined(__x86_64__)
+TEST(Windows, TheProcessorCheckAgreesWithTheCompilers) {
+    EXPECT_EQ(runs_avx2(Instructions::best),
+              __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma"));
+}
+#endif
 
 TEST(Windows, AFileThatAGameHasMappedIsReplacedAndTheGameKeepsTheOldBytes) {
     const TempFolder folder;

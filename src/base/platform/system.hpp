@@ -58,6 +58,11 @@ std::uint32_t process_id();
 /// Maps memory, in huge pages where the system gives them freely. Throws std::bad_alloc.
 std::byte* map_pages(std::size_t size);
 void unmap_pages(std::span<std::byte> pages);
+/// The pages stay mapped, but take no memory until they are written again.
+void discard_pages(std::span<std::byte> pages);
+
+/// Whether the processor has AVX2, BMI2 and FMA, and the system saves their registers.
+bool has_avx2();
 
 /// As Encoding::decode(). Throws if the encoding is unknown.
 std::string decode_text(const std::string& encoding, std::string_view bytes);

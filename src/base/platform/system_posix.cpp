@@ -105,4 +105,16 @@ void unmap_pages(std::span<std::byte> pages) {
     munmap(pages.data(), pages.size());
 }
 
+void discard_pages(std::span<std::byte> pages) {
+    madvise(pages.data(), pages.size(), MADV_DONTNEED);
+}
+
+bool has_avx2() {
+#ifdef __x86_64__
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+#else
+    return false;
+#endif
+}
+
 }  // namespace kiln::offline

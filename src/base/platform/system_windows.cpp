@@ -1,3 +1,4 @@
+#include <intrin.h>
 #include <windows.h>
 
 #include <algorithm>
@@ -130,6 +131,25 @@ std::byte* map_pages(std::size_t size) {
 
 void unmap_pages(std::span<std::byte> pages) {
     VirtualFree(pages.data(), 0, MEM_RELEASE);
+}
+
+void discard_pages(std::span<std::byte> pages) {
+    VirtualAlloc(pages.data(), pages.size(), MEM_RESET, PAGE_READWRITE);
+    VirtualUnlock(pages.data(), pages.size());  // Takes pages that are not locked out of the working set.
+}
+
+bool has_avx2() {
+#if defined(_M_X64) && !defined(_M_ARM64EC)
+    constexpr int fma = 1 << 12, avx2_and_bmi2 = 1 << 5 | 1 << 8;
+    int highest[4], basic[4], extended[4];  // EAX, EBX, ECX and EDX of CPUID's leaves 0, 1 and 7.
+    __cpuidex(highest, 0, 0);
+    __cpuidex(basic, 1, 0);
+    __cpuidex(extended, 7, 0);
+    return highest[0] >= 7 && (basic[2] & fma) != 0 && (extended[1] & avx2_and_bmi2) == avx2_and_bmi2 &&
+           (GetEnabledXStateFeatures() & XSTATE_MASK_GSSE) != 0;
+#else
+    return false;
+#endif
 }
 
 }  // namespace kiln::offline

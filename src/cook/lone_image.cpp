@@ -137,7 +137,7 @@ OutputFile make_image(const Job& job, const ServeImage& serve, Inputs& inputs, R
     }
 
     std::vector<std::uint64_t> hashes;
-    TextureSource source{.release = [&files] { files.clear(); }};
+    TextureSource source{.release = [&files] { files.clear(); }, .is_disposable = true};
     for (const Buffer<char>& file : files) {
         hashes.push_back(hash_content(file));
         source.files.emplace_back(file);

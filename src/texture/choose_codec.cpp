@@ -85,6 +85,11 @@ bool takes_hdr(const TextureRecipe& recipe, bool is_hdr) {
            (recipe.usage == TextureUsage::color || (recipe.usage == TextureUsage::data && recipe.free_layout));
 }
 
+bool keeps_hdr_alpha(const TextureRecipe& recipe) {
+    const Codec* forced = forced_codec(recipe);
+    return !(forced && forced->is_hdr()) && (recipe.alpha_is_opacity || recipe.usage == TextureUsage::data);
+}
+
 bool is_flat_art(const Pixels& pixels) {
     return pixels.rgba.size() <= most_flat_texels && (is_made_of_stripes(pixels) || has_few_colors(pixels));
 }
@@ -100,8 +105,9 @@ std::vector<Candidate> codec_candidates(const TextureRecipe& recipe, const Image
     const bool needs_stretch = recipe.whole_blocks && (image.width % 4 != 0 || image.height % 4 != 0);
     const bool prefers_exact = texels <= modest_texels || recipe.interface_art || image.is_flat_art;
     if (recipe.codec == "none" || texels <= small_texels || (needs_stretch && prefers_exact)) return {{plain}};
-    // BC6H has no sign, which numbers may need.
-    if (image.is_hdr) return {{recipe.usage == TextureUsage::color ? find_codec("bc6h") : plain}};
+    // BC6H has no alpha, and no sign, which numbers may need.
+    const bool fits_bc6h = recipe.usage == TextureUsage::color && !(image.has_alpha && keeps_hdr_alpha(recipe));
+    if (image.is_hdr) return {{fits_bc6h ? find_codec("bc6h") : plain}};
 
     const Codec* usual = find_codec(has_one_channel ? "bc4" : is_normal ? "bc5" : "bc7");
     if (recipe.cube) return {{usual}};  // Its first face would decide for all.

@@ -22,6 +22,7 @@ constexpr Codec::RowBits color_rows{32, 8}, explicit_alpha_rows{0, 16}, channel_
 template <unsigned Side>
 constexpr Codec astc_row(std::string_view name) {
     return {.name = name,
+            .revision = 2,
             .block = {Side, Side, 16},
             .channels = 4,
             .encode = [](std::span<const Texel> texels, const EncodeOptions& options,

@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
+#include <cstring>
+#include <vector>
 
 #include "base/diagnostics.hpp"
 #include "decoders/decoders.hpp"
@@ -50,6 +51,24 @@ void divide_by_alpha(Pixels& pixels, bool srgb) {
     }
 }
 
+/// Gives the top level's rows as a decoder would. Of the HDR codecs, only rgba16f has alpha.
+void read_hdr_texture(const EncodedTexture& texture, bool is_data, const HdrRowSink& sink) {
+    const EncodedLevel& top = texture.levels[0];
+    const HdrPixels colors = decode_hdr_level(*texture.codec, top);
+    Buffer<HalfRgba> row(top.width);
+    for (std::uint32_t y = 0; y < top.height; ++y) {
+        for (std::size_t x = 0, i = y * row.size(); x < row.size(); ++x, ++i) {
+            HalfRgba& texel = row[x] = {colors.rgb[i][0], colors.rgb[i][1], colors.rgb[i][2], half_one};
+            if (texture.codec->is_compressed()) continue;
+            std::memcpy(texel.data(), &top.bytes[i * sizeof texel], sizeof texel);
+            if (is_data || texture.premultiplied || texel[alpha_channel] >= half_one) continue;
+            for (std::size_t k = 0; k < alpha_channel; ++k)
+                texel[k] = to_half(from_half(texel[k]) * from_half(texel[alpha_channel]));
+        }
+        sink(texture.bottom_up ? top.height - 1 - y : y, row);
+    }
+}
+
 /// An image file whose header has been read.
 class OpenImage {
 public:
@@ -70,9 +89,9 @@ public:
         Pixels pixels{size_.width, size_.height, room_for<Texel>()};
         if (size_.is_hdr) {
             const TransferCurve& curve = TransferCurve::of(!is_data);
-            decoder_->decode_hdr(file_, size_, [&](std::uint32_t y, std::span<const HalfRgba> row) {
+            decoder_->decode_hdr(file_, size_, is_data, [&](std::uint32_t y, std::span<const HalfRgba> row) {
                 Texel* out = &pixels.rgba[y * row.size()];
-                for (const HalfRgba& texel : row) *out++ = curve.encode(with_straight_alpha(texel));
+                for (const HalfRgba& texel : row) *out++ = curve.encode(with_straight_alpha(texel, is_data));
             });
         } else {
             decoder_->decode(file_, pixels);
@@ -81,26 +100,42 @@ public:
         return pixels;
     }
 
-    HdrPixels hdr_pixels() const {
+    HdrPixels hdr_pixels(const DecodeOptions& options) const {
         if (!size_.is_hdr) refuse_image("the image is not HDR");
-        if (texture_) {
-            HdrPixels pixels = decode_hdr_level(*texture_->codec, texture_->levels[0]);
-            for (HalfTexel& texel : pixels.rgb) texel = {finite(texel[0]), finite(texel[1]), finite(texel[2])};
-            return upright(std::move(pixels));
-        }
         HdrPixels pixels{size_.width, size_.height, room_for<HalfTexel>()};
-        std::atomic<bool> has_alpha = false;
-        decoder_->decode_hdr(file_, size_, [&](std::uint32_t y, std::span<const HalfRgba> row) {
+        // Only rows with alpha are written at first, so an opaque image never touches this memory.
+        Buffer<std::uint16_t> alpha(options.keeps_alpha ? pixels.rgb.size() : 0);
+        std::vector<std::uint8_t> row_has_alpha(size_.height);
+        const std::uint16_t sign = options.is_data && options.keeps_alpha ? 0x8000 : 0;
+        read_hdr_rows(options, [&](std::uint32_t y, std::span<const HalfRgba> row) {
+            const auto kept = [sign](std::uint16_t half) {
+                return static_cast<std::uint16_t>((half & sign) | finite(static_cast<std::uint16_t>(half & ~sign)));
+            };
+            const auto alpha_in = [&](const HalfRgba& t) {
+                return options.is_data ? kept(t[3]) : std::min(finite(t[3]), half_one);
+            };
             HalfTexel* out = &pixels.rgb[y * row.size()];
-            for (const HalfRgba& texel : row) *out++ = {finite(texel[0]), finite(texel[1]), finite(texel[2])};
-            if (std::ranges::any_of(row, [](const HalfRgba& texel) { return finite(texel[3]) < half_one; }))
-                has_alpha = true;
+            for (const HalfRgba& texel : row) *out++ = {kept(texel[0]), kept(texel[1]), kept(texel[2])};
+            if (std::ranges::all_of(row, [&](const HalfRgba& texel) { return alpha_in(texel) == half_one; })) return;
+            row_has_alpha[y] = 1;
+            if (options.keeps_alpha) std::ranges::transform(row, &alpha[y * row.size()], alpha_in);
         });
-        pixels.has_alpha = has_alpha;
+        pixels.has_alpha = std::ranges::count(row_has_alpha, 1) != 0;
+        if (!pixels.has_alpha || !options.keeps_alpha) return pixels;
+        for (std::size_t y = 0; y < size_.height; ++y) {
+            if (row_has_alpha[y] == 0) std::fill_n(&alpha[y * size_.width], size_.width, half_one);
+        }
+        pixels.alpha = std::move(alpha);
         return pixels;
     }
 
 private:
+    void read_hdr_rows(const DecodeOptions& options, const HdrRowSink& sink) const {
+        if (texture_) return read_hdr_texture(*texture_, options.is_data, sink);
+        if (decoder_ == &radiance_decoder && options.discards_file) return decode_and_discard_radiance(file_, sink);
+        decoder_->decode_hdr(file_, size_, options.is_data, sink);
+    }
+
     void open_texture() {
         texture_ = parse_texture(file_);
         if (!texture_) {
@@ -113,8 +148,7 @@ private:
         size_ = {texture_->levels[0].width, texture_->levels[0].height, texture_->codec->is_hdr()};
     }
 
-    template <class Image>
-    Image upright(Image image) const {
+    Pixels upright(Pixels image) const {
         if (texture_ && texture_->bottom_up) reverse_rows(image);
         return image;
     }
@@ -133,8 +167,9 @@ private:
         return half > infinity ? std::uint16_t{0} : std::min(half, largest_half);
     }
 
-    static Light with_straight_alpha(const HalfRgba& texel) {
-        const float alpha = from_half(std::min(finite(texel[3]), half_one)), divisor = alpha > 0 ? alpha : 1;
+    static Light with_straight_alpha(const HalfRgba& texel, bool is_data) {
+        const float alpha = from_half(std::min(finite(texel[3]), half_one)),
+                    divisor = alpha > 0 && !is_data ? alpha : 1;
         const auto color = [&](std::size_t k) { return from_half(finite(texel[k])) / divisor; };
         return Light::of(color(0), color(1), color(2), alpha);
     }
@@ -178,7 +213,7 @@ std::optional<Pixels> decode_image(std::span<const char> content, const DecodeOp
 }
 
 std::optional<HdrPixels> decode_hdr_image(std::span<const char> content, const DecodeOptions& options) {
-    return unless_refused(options.cause, [&] { return OpenImage(content).hdr_pixels(); });
+    return unless_refused(options.cause, [&] { return OpenImage(content).hdr_pixels(options); });
 }
 
 std::optional<Pixels> decode_top_rows(std::span<const char> content, std::size_t texels) {
@@ -198,6 +233,7 @@ void reverse_rows(Pixels& pixels) {
 
 void reverse_rows(HdrPixels& pixels) {
     swap_rows(pixels.rgb, pixels.width, pixels.height);
+    if (!pixels.alpha.empty()) swap_rows(pixels.alpha, pixels.width, pixels.height);
 }
 
 }  // namespace kiln::offline

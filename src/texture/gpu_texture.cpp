@@ -52,8 +52,9 @@ void arrange_channels(Pixels& pixels, const TextureRecipe& recipe) {
 }
 
 /// Each decodes a file and brings its texels into the form that the texture has. A failure fills in `cause`.
-bool load_image(std::span<const char> content, const TextureRecipe& recipe, std::string& cause, Pixels& pixels) {
-    std::optional<Pixels> decoded = decode_image(content, {.is_data = !recipe.srgb, .cause = &cause});
+bool load_image(std::span<const char> content, const TextureRecipe& recipe, const DecodeOptions& options,
+                Pixels& pixels) {
+    std::optional<Pixels> decoded = decode_image(content, options);
     if (!decoded) return false;
     pixels = std::move(*decoded);
     const Codec* forced = forced_codec(recipe);
@@ -64,15 +65,16 @@ bool load_image(std::span<const char> content, const TextureRecipe& recipe, std:
     return true;
 }
 
-bool load_image(std::span<const char> content, const TextureRecipe& recipe, std::string& cause, HdrPixels& pixels) {
+bool load_image(std::span<const char> content, const TextureRecipe& recipe, DecodeOptions options, HdrPixels& pixels) {
     const bool reads_all = recipe.usage == TextureUsage::color || recipe.usage == TextureUsage::data;
     if (const std::optional<ImageSize> size = image_size(content); size && size->is_hdr && reads_all) {
-        std::optional<HdrPixels> decoded = decode_hdr_image(content, {.cause = &cause});
+        options.is_data = recipe.usage == TextureUsage::data;
+        std::optional<HdrPixels> decoded = decode_hdr_image(content, options);
         if (decoded) pixels = std::move(*decoded);
         return decoded.has_value();
     }
     Pixels bytes;
-    if (!load_image(content, recipe, cause, bytes)) return false;
+    if (!load_image(content, recipe, options, bytes)) return false;
     std::array<std::uint16_t, 256> halves{};
     for (std::size_t i = 0; i < halves.size(); ++i)
         halves[i] = to_half(byte_as_number(i, recipe.srgb && recipe.usage == TextureUsage::color));
@@ -122,18 +124,19 @@ HdrPixels panorama_face(const HdrPixels& panorama, std::uint32_t face, std::uint
                    "names end in px, nx, py, ny, pz and nz"});
 }
 
-CookedTexture in_container(EncodedTexture texture, const TextureRecipe& recipe, std::uint64_t key) {
+CookedTexture in_container(EncodedTexture texture, const TextureRecipe& recipe, std::uint64_t key, LevelBytes bytes) {
     texture.key = key;
     return {TextureOutcome::written,
-            recipe.container == Container::dds ? write_dds(texture) : write_ktx2(texture, recipe.zstd)};
+            recipe.container == Container::dds ? write_dds(texture, bytes) : write_ktx2(texture, recipe.zstd, bytes)};
 }
 
 template <class Image>
 CookedTexture encode_source(const TextureSource& source, const TextureRecipe& recipe, std::uint64_t key,
                             const TextureProgress& progress) {
     CookedTexture failed;
+    const DecodeOptions decoding{!recipe.srgb, &failed.cause, keeps_hdr_alpha(recipe), source.is_disposable};
     Image image;
-    if (!load_image(source.files[0], recipe, failed.cause, image)) return failed;
+    if (!load_image(source.files[0], recipe, decoding, image)) return failed;
     const std::uint32_t width = image.width, height = image.height;
     const bool is_panorama = recipe.cube && source.files.size() == 1;
     if (recipe.cube && width != (is_panorama ? 2 * height : height))
@@ -155,14 +158,14 @@ CookedTexture encode_source(const TextureSource& source, const TextureRecipe& re
     }
     for (std::size_t face = 1; face < source.files.size(); ++face) {
         Image next;
-        if (!load_image(source.files[face], recipe, failed.cause, next)) return failed;
+        if (!load_image(source.files[face], recipe, decoding, next)) return failed;
         if (next.width != width || next.height != height) {
             refuse_cube(fmt::format("the {}{} face is {} by {} pixels, and the +X face {} by {}", "+-"[face % 2],
                                     "XYZ"[face / 2], next.width, next.height, width, height));
         }
         encoder.add_face(std::move(next));
     }
-    return in_container(encoder.finish(), recipe, key);
+    return in_container(encoder.finish(), recipe, key, LevelBytes::discard);
 }
 
 bool needs_reversing(const EncodedTexture& texture, const TextureRecipe& recipe) {
@@ -179,7 +182,7 @@ CookedTexture repack(std::span<const char> content, const TextureRecipe& recipe,
     if (needs_reversing(texture, recipe)) texture = with_rows_reversed(texture).value();
     const bool has_srgb_form = texture.codec->channels >= 3 && !texture.codec->is_hdr();
     texture.srgb = recipe.usage == TextureUsage::color && recipe.srgb && has_srgb_form;
-    return in_container(std::move(texture), recipe, key);
+    return in_container(std::move(texture), recipe, key, LevelBytes::keep);
 }
 
 }  // namespace
@@ -193,7 +196,12 @@ Treatment treatment_of(std::span<const char> content, const TextureRecipe& recip
     if (extension != ".dds" && extension != ".ktx2") return Treatment::encode;
     const bool is_in_container = extension == extension_of(recipe.container);
     const std::optional<EncodedTexture> texture = parse_texture(content);
-    if (!texture) return is_in_container && !recipe.bottom_up ? Treatment::copy : Treatment::encode;
+    if (!texture) {
+        // An array or an unknown format may be right for the game. A damaged file is refused as it is decoded.
+        const Result<TextureFile> view = TextureFile::open(std::as_bytes(content));
+        const bool is_whole = view || view.error().code == ErrorCode::unsupported;
+        return is_whole && is_in_container && !recipe.bottom_up ? Treatment::copy : Treatment::encode;
+    }
 
     const Codec& codec = *texture->codec;
     const bool suits = (recipe.codec == "auto" || forced_codec(recipe) == &codec) &&

@@ -60,9 +60,11 @@ private:
     std::uint8_t codes_[steps + 1];
 };
 
-/// The texel must be finite and not negative, as decode_hdr_image() leaves it.
+/// The texel must be finite, as decode_hdr_image() leaves it.
 inline Light light_of(const HalfTexel& texel) {
-    const auto shifted = [](std::uint32_t half) { return std::bit_cast<float>(half << 13); };
+    const auto shifted = [](std::uint32_t half) {
+        return std::bit_cast<float>((half & 0x8000) << 16 | (half & 0x7FFF) << 13);
+    };
     return Light::of(shifted(texel[0]), shifted(texel[1]), shifted(texel[2]), 0) * Light::all(0x1p112F);
 }
 

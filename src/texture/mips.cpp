@@ -112,6 +112,13 @@ void generate_mips(Pixels pixels, std::uint32_t width, std::uint32_t height, con
         filter.weigh_by_alpha = false;
     }
     visit(pixels);
+    if (options.kept_top) {
+        Pixels next;
+        if (mip_count(width, height, options) > 1)
+            next = resized(pixels, std::max(width / 2, 1U), std::max(height / 2, 1U), filter);
+        *options.kept_top = std::move(pixels.rgba);
+        pixels = std::move(next);
+    }
     for (std::uint32_t level = 1; level < mip_count(width, height, options); ++level) {
         resize(pixels, std::max(width >> level, 1U), std::max(height >> level, 1U), filter);
         if (!tested && !options.renormalize) {

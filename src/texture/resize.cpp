@@ -62,10 +62,9 @@ Light hdr_knee(std::size_t texels) {
     return Light::all(std::min(static_cast<float>(texels) / 256, 16.0F));
 }
 
-}  // namespace
-
-void resize(Pixels& pixels, std::uint32_t width, std::uint32_t height, const ResizeOptions& options) {
-    if (width == pixels.width && height == pixels.height) return;
+/// Filters `pixels` into `result`, which may be its own texels.
+void filter_into(Buffer<Texel>& result, const Pixels& pixels, std::uint32_t width, std::uint32_t height,
+                 const ResizeOptions& options) {
     const FilterAxis across(Kernel::lanczos, pixels.width, width, options.wrap_u);
     const FilterAxis down(Kernel::lanczos, pixels.height, height, options.wrap_v);
     const TransferCurve& curve = TransferCurve::of(options.srgb);
@@ -78,7 +77,7 @@ void resize(Pixels& pixels, std::uint32_t width, std::uint32_t height, const Res
             for (Light& light : row) light = curve.decode(*texel++);
         }
     };
-    replace_rows(pixels.rgba, across, down, [&](std::size_t begin, std::size_t end, Texel* out) {
+    replace_rows(result, across, down, [&](std::size_t begin, std::size_t end, Texel* out) {
         resample_rows(
             across, down, begin, end, load,
             [&](std::size_t y, std::span<const Light> row) {
@@ -87,6 +86,13 @@ void resize(Pixels& pixels, std::uint32_t width, std::uint32_t height, const Res
             },
             weighs ? Weighted::by_alpha : Weighted::no);
     });
+}
+
+}  // namespace
+
+void resize(Pixels& pixels, std::uint32_t width, std::uint32_t height, const ResizeOptions& options) {
+    if (width == pixels.width && height == pixels.height) return;
+    filter_into(pixels.rgba, pixels, width, height, options);
     pixels.width = width;
     pixels.height = height;
 }
@@ -131,10 +137,16 @@ void resize(HdrPixels& pixels, std::uint32_t width, std::uint32_t height, const 
     pixels.height = height;
 }
 
-Pixels resized(const Pixels& pixels, std::uint32_t width, std::uint32_t height, ResizeMode mode) {
-    Pixels result{pixels.width, pixels.height, Buffer<Texel>::copy_of(pixels.rgba), pixels.has_alpha};
-    resize(result, width, height, {.srgb = mode == ResizeMode::srgb});
+Pixels resized(const Pixels& pixels, std::uint32_t width, std::uint32_t height, const ResizeOptions& options) {
+    if (width == pixels.width && height == pixels.height)
+        return {width, height, Buffer<Texel>::copy_of(pixels.rgba), pixels.has_alpha};
+    Pixels result{width, height, {}, pixels.has_alpha};
+    filter_into(result.rgba, pixels, width, height, options);
     return result;
+}
+
+Pixels resized(const Pixels& pixels, std::uint32_t width, std::uint32_t height, ResizeMode mode) {
+    return resized(pixels, width, height, ResizeOptions{.srgb = mode == ResizeMode::srgb});
 }
 
 Extent fit_within(std::uint32_t width, std::uint32_t height, std::uint32_t largest_side) {

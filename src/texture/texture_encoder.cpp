@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <mutex>
 
 #include "base/parallel.hpp"
 #include "texture/container.hpp"
-#include "texture/mips.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -34,6 +34,11 @@ Tolerance summed_error(const EncodingError& error, unsigned channels, std::uint6
     }
     const double samples = static_cast<double>(texels) * std::popcount(channels);
     return {static_cast<float>(std::sqrt(static_cast<double>(squared) / samples)), static_cast<float>(peak)};
+}
+
+/// Whether the codec's bytes are the texels as they lie in Pixels.
+bool stores_texels(const Codec& codec) {
+    return codec.name == "rgba8";
 }
 
 std::uint32_t in_whole_blocks(std::uint32_t side, std::uint32_t block, std::uint32_t max_side) {
@@ -81,6 +86,12 @@ bool TextureEncoder::try_level(std::span<const T> texels, std::uint32_t width, c
                                bool is_top) {
     const Codec& codec = *candidate.codec;
     const auto height = static_cast<std::uint32_t>(texels.size() / width);
+    if (is_top && stores_texels(codec)) {
+        texture_.codec = &codec;
+        texture_.levels.push_back({width, height, {reinterpret_cast<const char*>(texels.data()), texels.size_bytes()}});
+        texels_done_ += texels.size();
+        return true;
+    }
     const std::size_t rows = block_count(block_count(strip_texels, width), codec.block.height) * codec.block.height;
     const std::size_t pitch = level_size(codec, width, 1);
     const double all_texels = (recipe_.mips ? 4.0 / 3 : 1.0) * width_ * height_ * texture_.faces;
@@ -115,6 +126,17 @@ bool TextureEncoder::try_level(std::span<const T> texels, std::uint32_t width, c
     return true;
 }
 
+MipOptions TextureEncoder::mip_options() const {
+    MipOptions mips;
+    mips.filter = {is_srgb(), recipe_.alpha_is_opacity, recipe_.wrap_u, recipe_.wrap_v};
+    mips.renormalize = recipe_.usage == TextureUsage::normal;
+    mips.premultiply = recipe_.premultiply;
+    mips.alpha_test_channel = options_.alpha_test_channel;
+    mips.cutoff = options_.cutoff;
+    if (!recipe_.mips) mips.levels = 1;
+    return mips;
+}
+
 template <class Image>
 void TextureEncoder::add_levels(Image image) {
     texture_.opaque = texture_.opaque && !image.has_alpha;
@@ -123,13 +145,8 @@ void TextureEncoder::add_levels(Image image) {
     if (recipe_.cutoff != 0 && (is_scalar || image.has_alpha))
         options_.alpha_test_channel = is_scalar ? red_channel : alpha_channel;
 
-    MipOptions mips;
-    mips.filter = {is_srgb(), recipe_.alpha_is_opacity && image.has_alpha, recipe_.wrap_u, recipe_.wrap_v};
-    mips.renormalize = recipe_.usage == TextureUsage::normal;
-    mips.premultiply = recipe_.premultiply;
-    mips.alpha_test_channel = options_.alpha_test_channel;
-    mips.cutoff = options_.cutoff;
-    if (!recipe_.mips) mips.levels = 1;
+    MipOptions mips = mip_options();
+    if (stores_texels(*candidates_.back().codec)) mips.kept_top = &kept_tops_.emplace_back();
     bool is_top = true;
     generate_mips(std::move(image), width_, height_, mips, [&](const Image& level) {
         while (!try_level(texels_of(level), level.width, candidates_[0], is_top))
@@ -143,8 +160,32 @@ void TextureEncoder::add_face(Pixels pixels) {
     add_levels(std::move(pixels));
 }
 
+/// Fills in the alpha of an rgba16f texture's one face, from an image that has it in red.
+void TextureEncoder::add_alpha(HdrPixels alpha) {
+    const bool divides = recipe_.usage == TextureUsage::color && !recipe_.premultiply;
+    auto stored = texture_.storage.begin();
+    generate_mips(std::move(alpha), width_, height_, mip_options(), [&](const HdrPixels& level) {
+        Buffer<char>& bytes = *stored++;
+        parallel_for(level.rgb.size(), [&](std::size_t i) {
+            std::array<std::uint16_t, 4> texel{};
+            std::memcpy(texel.data(), &bytes[i * sizeof texel], sizeof texel);
+            texel[alpha_channel] = level.rgb[i][red_channel];
+            if (const float divisor = from_half(texel[alpha_channel]); divides && divisor > 0) {
+                for (std::size_t k = 0; k < alpha_channel; ++k) texel[k] = to_half(from_half(texel[k]) / divisor);
+            }
+            std::memcpy(&bytes[i * sizeof texel], texel.data(), sizeof texel);
+        });
+    });
+}
+
 void TextureEncoder::add_face(HdrPixels pixels) {
+    const Buffer<std::uint16_t> alpha = std::move(pixels.alpha);
+    HdrPixels as_image{pixels.width, pixels.height, {}};
     add_levels(std::move(pixels));
+    if (alpha.empty()) return;
+    as_image.rgb.resize(alpha.size());
+    std::ranges::transform(alpha, as_image.rgb.begin(), [](std::uint16_t value) { return HalfTexel{value, 0, 0}; });
+    add_alpha(std::move(as_image));
 }
 
 EncodedTexture TextureEncoder::finish() {

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "texture/choose_codec.hpp"
+#include "texture/mips.hpp"
 
 namespace kiln::offline {
 
@@ -16,6 +17,7 @@ public:
     void add_face(Pixels pixels);
     void add_face(HdrPixels pixels);
 
+    /// The result may point into the encoder.
     EncodedTexture finish();
 
 private:
@@ -23,6 +25,8 @@ private:
     void add_levels(Image image);
     template <class T>
     bool try_level(std::span<const T> texels, std::uint32_t width, const Candidate& candidate, bool is_top);
+    void add_alpha(HdrPixels alpha);
+    MipOptions mip_options() const;
     unsigned measured_channels(const Codec& codec) const;
     bool is_srgb() const;
 
@@ -32,6 +36,7 @@ private:
     std::uint32_t width_, height_;
     EncodeOptions options_;
     EncodedTexture texture_{};
+    std::vector<Buffer<Texel>> kept_tops_;
     EncodingError error_;
     std::atomic<std::uint64_t> texels_done_ = 0;
 };

@@ -24,8 +24,9 @@ void warn_of_losses(std::string_view name, const ImageInfo& image, const Texture
                                                                         : 3;
     if (is_forced && codec.channels < needed && !(recipe.usage == TextureUsage::data && recipe.free_layout))
         warn(codec.channels == 1 ? "keeps only its red" : "keeps only its red and green", "set its codec to auto");
-    if (needed == 3 && !texture.opaque && codec.is_hdr())
-        warn("loses its alpha", "for alpha in place of its range, set its codec to bc7");
+    if (needed == 3 && !texture.opaque && codec.is_hdr() && !keeps_hdr_alpha(recipe))
+        warn("loses its alpha",
+             is_forced ? "set its codec to auto" : "for alpha in place of its range, set its codec to bc7");
     if (image.is_hdr && !codec.is_hdr() && recipe.usage == TextureUsage::color)
         warn("is clipped to the range from 0 to 1", "set its codec to auto or bc6h");
     if (recipe.whole_blocks && recipe.container == Container::dds &&

@@ -1,4 +1,5 @@
 #include "append_struct.hpp"
+#include "base/discard.hpp"
 #include "format/dds.hpp"
 #include "shared/texture_formats.hpp"
 #include "texture/container.hpp"
@@ -55,7 +56,7 @@ bool fits_dds(const Codec& codec) {
     return row.dxgi.linear != 0 || row.legacy.bit_masks[red_channel] != 0;
 }
 
-Buffer<char> write_dds(const EncodedTexture& texture) {
+Buffer<char> write_dds(const EncodedTexture& texture, LevelBytes bytes) {
     assert(fits_dds(*texture.codec));
     std::size_t size = sizeof(dds::Header) + sizeof(dds::Dx10Header);
     for (const EncodedLevel& level : texture.levels) size += level.bytes.size();
@@ -64,7 +65,8 @@ Buffer<char> write_dds(const EncodedTexture& texture) {
     const dds::Header header = dds_header(texture);
     append_struct(file, header);
     if (header.four_cc == dds::dx10) append_struct(file, dx10_header(texture));
-    for (const EncodedLevel& level : texture.levels) file.append(level.bytes);
+    for (const EncodedLevel& level : texture.levels)
+        bytes == LevelBytes::discard ? append_and_discard(file, level.bytes) : file.append(level.bytes);
     return file;
 }
 

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "append_struct.hpp"
+#include "base/discard.hpp"
 #include "base/parallel.hpp"
 #include "format/ktx2.hpp"
 #include "texture/container.hpp"
@@ -143,7 +144,7 @@ bool fits_ktx2(const Codec& codec) {
     return gpu_format(format_of(codec), ColorSpace::linear).vulkan != 0;
 }
 
-Buffer<char> write_ktx2(const EncodedTexture& texture, bool zstandard) {
+Buffer<char> write_ktx2(const EncodedTexture& texture, bool zstandard, LevelBytes bytes) {
     const Codec& codec = *texture.codec;
     assert(fits_ktx2(codec));
     const TextureFormat format = format_of(codec);
@@ -167,6 +168,9 @@ Buffer<char> write_ktx2(const EncodedTexture& texture, bool zstandard) {
 
     std::vector<Buffer<char>> frames(zstandard ? count : 0);
     parallel_tasks(frames.size(), [&](std::size_t mip) { frames[mip] = zstandard_frame(texture, mip); });
+    if (zstandard && bytes == LevelBytes::discard) {
+        for (const EncodedLevel& level : texture.levels) discard(level.bytes);
+    }
     const std::size_t alignment = zstandard ? 1 : std::lcm(codec.block.bytes, 4U);
     std::vector<ktx2::LevelEntry> entries(count);
     std::size_t size = header.keys_offset + keys.size();
@@ -186,9 +190,12 @@ Buffer<char> write_ktx2(const EncodedTexture& texture, bool zstandard) {
     for (std::size_t mip = count; mip-- > 0;) {
         pad_with_zeros(file, entries[mip].offset);
         if (zstandard) {
-            file.append(frames[mip]);
+            append_and_discard(file, frames[mip]);
         } else {
-            for (std::size_t face = 0; face < texture.faces; ++face) file.append(texture.level(face, mip).bytes);
+            for (std::size_t face = 0; face < texture.faces; ++face) {
+                const std::span<const char> level = texture.level(face, mip).bytes;
+                bytes == LevelBytes::discard ? append_and_discard(file, level) : file.append(level);
+            }
         }
     }
     return file;

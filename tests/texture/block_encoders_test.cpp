@@ -267,5 +267,19 @@ TEST(BlockEncoders, TexelsStayOnTheirSideOfTheCutoff) {
     }
 }
 
+TEST(BlockEncoders, AstcKeepsNearlyAllTexelsOnTheirSideOfTheCutoff) {
+    if (!find_codec("astc4x4")) GTEST_SKIP();
+    const Pixels pixels = varied_blocks(256, true);
+    const auto crossings = [&](std::optional<std::size_t> channel) {
+        const Pixels back = round_trip("astc4x4", pixels, {channel, 100, Effort::fast});
+        std::size_t count = 0;
+        for (std::size_t i = 0; i < back.rgba.size(); ++i)
+            count += (back.rgba[i][alpha_channel] >= 100) != (pixels.rgba[i][alpha_channel] >= 100) ? 1 : 0;
+        return count;
+    };
+    EXPECT_GT(crossings({}), 10);
+    EXPECT_EQ(crossings(alpha_channel), 0);
+}
+
 }  // namespace
 }  // namespace kiln::offline

@@ -11,7 +11,9 @@
 #include <jpeglib.h>
 
 #include "support/files.hpp"
+#include "texture/container.hpp"
 #include "texture/decode_hdr.hpp"
+#include "texture/gpu_texture.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -282,6 +284,55 @@ TEST(Decode, ExrInGreyLayersAndWithAlpha) {
     const std::string glass = exr_file({{"R", {0.25}}, {"G", {0}}, {"B", {0}}, {"A", {0.25}}});
     EXPECT_THAT(decode_image(glass).value().rgba[0], ElementsAre(255, 0, 0, 64));
     EXPECT_TRUE(decode_hdr_image(glass).value().has_alpha);
+}
+
+/// Cooks an image, and returns the values of an rgba16f texture's level.
+std::vector<float> cooked_floats(std::span<const char> file, const TextureRecipe& recipe, std::size_t level = 0) {
+    const CookedTexture cooked = cook_texture({{file}}, recipe, 0);
+    const EncodedTexture texture = parse_texture(cooked.file).value();
+    EXPECT_EQ(texture.codec->name, "rgba16f");
+    const std::span<const char> bytes = texture.levels.at(level).bytes;
+    std::vector<std::uint16_t> halves(bytes.size() / 2);
+    std::memcpy(halves.data(), bytes.data(), bytes.size());
+    std::vector<float> values(halves.size());
+    std::ranges::transform(halves, values.begin(), from_half);
+    return values;
+}
+
+TEST(HdrTexture, KeepsTheAlphaThatIsSeen) {
+    const std::string flame = exr_file({{"R", {2, 8}}, {"G", {0, 1}}, {"B", {0, 0}}, {"A", {0.25, 1}}});
+    EXPECT_THAT(cooked_floats(flame, {.alpha_is_opacity = true}), ElementsAre(8, 0, 0, 0.25, 8, 1, 0, 1));
+    EXPECT_THAT(cooked_floats(flame, {.alpha_is_opacity = true, .premultiply = true, .bottom_up = true}),
+                ElementsAre(8, 1, 0, 1, 2, 0, 0, 0.25));
+    const CookedTexture straight = cook_texture({{flame}}, {.alpha_is_opacity = true}, 0);
+    EXPECT_THAT(cooked_floats(straight.file, {.alpha_is_opacity = true, .premultiply = true}),
+                ElementsAre(2, 0, 0, 0.25, 8, 1, 0, 1));
+
+    // Large enough for BC6H, were it opaque.
+    const std::string smoke = exr_file({{"Y", std::vector<float>(4100, 2)}, {"A", std::vector<float>(4100, 0.5)}});
+    EXPECT_THAT(cooked_floats(smoke, {.alpha_is_opacity = true, .whole_blocks = false}, 12), ElementsAre(4, 4, 4, 0.5));
+}
+
+TEST(HdrTexture, DataKeepsItsSignAndFourUnrelatedChannels) {
+    const TextureRecipe as_data{.usage = TextureUsage::data, .srgb = false, .free_layout = true};
+    const std::string offsets = exr_file({{"R", {-3, -1}}, {"G", {-2, 2}}, {"B", {5, 5}}, {"A", {-1, 7}}});
+    EXPECT_THAT(cooked_floats(offsets, as_data), ElementsAre(-3, -2, 5, -1, -1, 2, 5, 7));
+    EXPECT_THAT(cooked_floats(offsets, as_data, 1), ElementsAre(-2, 0, 5, 3));
+
+    const std::vector<float> tiff = cooked_floats(
+        tiff_file(slope_samples<float>(), {{TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP}}, EXTRASAMPLE_UNASSALPHA),
+        as_data);
+    EXPECT_THAT(std::span(tiff).subspan(4 * (columns + 2), 4), ElementsAre(8, 4, 200, 108));
+    const std::string packed_map = exr_file({{"Y", {0.25}}, {"A", {0.25}}});
+    EXPECT_THAT(decode_image(packed_map, {.is_data = true}).value().rgba[0], ElementsAre(64, 64, 64, 64));
+}
+
+TEST(Decode, ADamagedDdsFileIsNotCopied) {
+    const CookedTexture whole = cook_texture({{jpeg_file(false)}}, {}, 0);
+    EXPECT_EQ(treatment_of(whole.file, {}), Treatment::copy);
+    const std::span<const char> cut = std::span(whole.file).first(whole.file.size() - 1);
+    EXPECT_EQ(treatment_of(cut, {}), Treatment::encode);
+    EXPECT_THAT(cook_texture({{cut}}, {}, 0).cause, HasSubstr("shorter"));
 }
 
 TEST(Decode, NoPrefixOfAFileIsTakenForAnImage) {

@@ -7,6 +7,7 @@
 #include <random>
 #include <set>
 
+#include "base/discard.hpp"
 #include "support/files.hpp"
 #include "texture/choose_codec.hpp"
 #include "texture/container.hpp"
@@ -78,6 +79,16 @@ const TextureRecipe as_color{.codec = "bc1"}, as_data{.usage = TextureUsage::dat
 Buffer<char> encode_dds(const Pixels& pixels, const TextureRecipe& recipe) {
     const std::string png = encode_png(pixels);
     return cook_texture({{png}}, recipe, 0).file;
+}
+
+TEST(Discard, LeavesTheCopyAndTheNeighboursWhole) {
+    constexpr std::size_t size = std::size_t{5} << 20;
+    const std::string expected = std::string(size / 2, 'a') + std::string(size / 2, 'b');
+    Buffer<char> from = Buffer<char>::copy_of(expected), to;
+    append_and_discard(to, std::span(from).subspan(1, size - 2));
+    EXPECT_TRUE(std::string_view(to.data(), to.size()) == expected.substr(1, size - 2));
+    EXPECT_EQ(from[0], 'a');
+    EXPECT_EQ(from.back(), 'b');
 }
 
 struct Encoded {

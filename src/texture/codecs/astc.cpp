@@ -112,9 +112,7 @@ astcenc_image as_column(unsigned side, std::size_t texels, void** slice) {
     return {side, static_cast<unsigned>(texels / side), 1, ASTCENC_TYPE_U8, slice};
 }
 
-}  // namespace
-
-void encode_astc(unsigned side, std::span<const Texel> texels, const EncodeOptions& options, std::span<char> blocks) {
+void compress_astc(unsigned side, std::span<const Texel> texels, const EncodeOptions& options, std::span<char> blocks) {
     const std::array qualities{ASTCENC_PRE_FAST, ASTCENC_PRE_MEDIUM, ASTCENC_PRE_THOROUGH};
     const Settings settings{side, options.srgb ? ASTCENC_PRF_LDR_SRGB : ASTCENC_PRF_LDR,
                             qualities[static_cast<std::size_t>(options.effort)], ASTCENC_FLG_SELF_DECOMPRESS_ONLY};
@@ -126,6 +124,8 @@ void encode_astc(unsigned side, std::span<const Texel> texels, const EncodeOptio
     });
 }
 
+}  // namespace
+
 void decode_astc(unsigned side, std::span<const char> blocks, std::span<Texel> texels) {
     void* slice = texels.data();
     astcenc_image image = as_column(side, texels.size(), &slice);
@@ -134,6 +134,44 @@ void decode_astc(unsigned side, std::span<const char> blocks, std::span<Texel> t
                        return astcenc().decompress_image(context, reinterpret_cast<const std::uint8_t*>(blocks.data()),
                                                          blocks.size(), &image, &unswizzled, 0);
                    });
+}
+
+namespace {
+
+/// astcenc knows nothing of an alpha test. So each value that lands on the wrong side of the cutoff is moved away from
+/// it, further each round, and the block is encoded again. The attempt with the fewest such values is kept.
+void keep_to_cutoff(unsigned side, std::span<const Texel> texels, const EncodeOptions& options, std::size_t channel,
+                    std::span<char> block) {
+    const auto passes = [&](const Texel& texel) { return texel[channel] >= options.cutoff; };
+    std::vector<Texel> moved(texels.begin(), texels.end()), decoded(texels.size());
+    std::vector<char> attempt(block.begin(), block.end());
+    std::size_t fewest = SIZE_MAX;
+    for (const int step : {3, 6, 12, 24, 48, 96, 0}) {
+        decode_astc(side, attempt, decoded);
+        std::size_t wrong = 0;
+        for (std::size_t i = 0; i < texels.size(); ++i) {
+            if (passes(decoded[i]) == passes(texels[i])) continue;
+            ++wrong;
+            const int value = moved[i][channel] + (passes(texels[i]) ? step : -step);
+            moved[i][channel] = static_cast<std::uint8_t>(std::clamp(value, 0, 255));
+        }
+        if (wrong < fewest) std::ranges::copy(attempt, block.begin());
+        fewest = std::min(fewest, wrong);
+        if (wrong == 0 || step == 0) return;
+        compress_astc(side, moved, options, attempt);
+    }
+}
+
+}  // namespace
+
+void encode_astc(unsigned side, std::span<const Texel> texels, const EncodeOptions& options, std::span<char> blocks) {
+    compress_astc(side, texels, options, blocks);
+    if (!options.alpha_test_channel) return;
+    const std::size_t area = std::size_t{side} * side, size = blocks.size() / (texels.size() / area);
+    for (std::size_t i = 0; i * area < texels.size(); ++i) {
+        keep_to_cutoff(side, texels.subspan(i * area, area), options, *options.alpha_test_channel,
+                       blocks.subspan(i * size, size));
+    }
 }
 
 }  // namespace kiln::offline

@@ -21,11 +21,15 @@ struct ImageDecoder {
     ImageSize (*size)(std::string_view file);
     /// For an image that is not HDR. `pixels` has its width and height, and room for its texels.
     void (*decode)(std::string_view file, Pixels& pixels) = nullptr;
-    void (*decode_hdr)(std::string_view file, const ImageSize& size, const HdrRowSink& sink) = nullptr;
+    /// With `is_data`, the channels are unrelated numbers, and come as the file has them.
+    void (*decode_hdr)(std::string_view file, const ImageSize& size, bool is_data, const HdrRowSink& sink) = nullptr;
 };
 
 extern const ImageDecoder exr_decoder, jpeg_decoder, png_decoder, radiance_decoder, run_length_bmp_decoder, stb_decoder,
     tiff_decoder, webp_decoder;
+
+/// As radiance_decoder does, but discards each part of the file once it is read.
+void decode_and_discard_radiance(std::string_view file, const HdrRowSink& sink);
 
 bool is_run_length_bmp(std::string_view file);
 

@@ -43,7 +43,7 @@ ImageSize exr_size(std::string_view file) {
     return {answer.width, answer.height, true};
 }
 
-void decode_exr(std::string_view file, const ImageSize& size, const HdrRowSink& sink) {
+void decode_exr(std::string_view file, const ImageSize& size, bool /*is_data*/, const HdrRowSink& sink) {
     constexpr std::size_t rows_per_task = 256;  // The most that any compression puts in one chunk.
     parallel_blocks(size.height, rows_per_task, [&](std::size_t begin, std::size_t end) {
         const auto first = static_cast<std::uint32_t>(begin), count = static_cast<std::uint32_t>(end - begin);

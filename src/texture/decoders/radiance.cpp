@@ -1,7 +1,9 @@
-// Radiance's RGBE pictures, from Ward, "Real Pixels" (1991). stb would hold the whole image as 32-bit floats.
+// Radiance's RGBE pictures, from Ward, "Real Pixels" (1991). stb would hold the whole image as 32-bit floats, which
+// is 12 bytes a pixel, and refuses an image of 16,384 a side, as those take over 2 GB.
 #include <charconv>
 #include <cmath>
 
+#include "base/discard.hpp"
 #include "decoders/image_bytes.hpp"
 
 namespace kiln::offline {
@@ -21,6 +23,8 @@ public:
     }
 
     const ImageSize& size() const { return size_; }
+
+    const char* position() const { return bytes_.rest.data(); }
 
     void decode(const HdrRowSink& sink) {
         std::array<float, 256> scales{};
@@ -97,8 +101,16 @@ private:
 
 }  // namespace
 
+void decode_and_discard_radiance(std::string_view file, const HdrRowSink& sink) {
+    RadianceReader reader(file);
+    reader.decode([&](std::uint32_t y, std::span<const HalfRgba> row) {
+        sink(y, row);
+        if (y % 64 == 0) discard({file.data(), reader.position()});
+    });
+}
+
 const ImageDecoder radiance_decoder{
     [](std::string_view file) { return RadianceReader(file).size(); }, nullptr,
-    [](std::string_view file, const ImageSize&, const HdrRowSink& sink) { RadianceReader(file).decode(sink); }};
+    [](std::string_view file, const ImageSize&, bool, const HdrRowSink& sink) { RadianceReader(file).decode(sink); }};
 
 }  // namespace kiln::offline

@@ -76,14 +76,14 @@ public:
         }
     }
 
-    void decode_hdr(const HdrRowSink& sink) {
+    void decode_hdr(bool is_data, const HdrRowSink& sink) {
         if (!has_plain_rows() || (bits_ != 16 && bits_ != 32))
             refuse_image("a TIFF file of floats must hold RGB or grey, in 16 or 32 bits, in interleaved strips");
         Buffer<HalfRgba> row(size_.width);
         for (std::uint32_t y = 0; y < size_.height; ++y) {
             if (bits_ == 16) read_row<std::uint16_t>(y, row.data(), half_one, [](std::uint16_t half) { return half; });
             if (bits_ == 32) read_row<float>(y, row.data(), half_one, to_half);
-            for (std::size_t x = 0; x < row.size() && samples_ > colors_ && !is_premultiplied_; ++x) {
+            for (std::size_t x = 0; x < row.size() && samples_ > colors_ && !is_premultiplied_ && !is_data; ++x) {
                 for (std::size_t k = 0; k < 3; ++k) row[x][k] = to_half(from_half(row[x][k]) * from_half(row[x][3]));
             }
             sink(y, row);
@@ -186,9 +186,10 @@ private:
 
 }  // namespace
 
-const ImageDecoder tiff_decoder{
-    [](std::string_view file) { return TiffReader(file).size(); },
-    [](std::string_view file, Pixels& pixels) { TiffReader(file).decode(pixels); },
-    [](std::string_view file, const ImageSize&, const HdrRowSink& sink) { TiffReader(file).decode_hdr(sink); }};
+const ImageDecoder tiff_decoder{[](std::string_view file) { return TiffReader(file).size(); },
+                                [](std::string_view file, Pixels& pixels) { TiffReader(file).decode(pixels); },
+                                [](std::string_view file, const ImageSize&, bool is_data, const HdrRowSink& sink) {
+                                    TiffReader(file).decode_hdr(is_data, sink);
+                                }};
 
 }  // namespace kiln::offline

@@ -14,6 +14,9 @@ const Codec* forced_codec(const TextureRecipe& recipe);
 /// Whether the texture holds half floats. `is_hdr` is about its image.
 bool takes_hdr(const TextureRecipe& recipe, bool is_hdr);
 
+/// Whether an HDR image keeps its alpha, which takes rgba16f. Otherwise nothing shows that alpha, or BC6H is forced.
+bool keeps_hdr_alpha(const TextureRecipe& recipe);
+
 /// Whether an image is a palette of swatches and gradients, or pixel art. Such an image's colours were picked one by
 /// one, and a whole surface shows a single texel, so any error is seen.
 bool is_flat_art(const Pixels& pixels);

@@ -15,7 +15,7 @@ enum class Effort : std::uint8_t { fast, normal, best };
 
 struct EncodeOptions {
     /// The channel that an alpha test reads, if any. Every BC codec keeps its values on their side of the cutoff, and
-    /// BC1 makes the texels clear whose alpha fails.
+    /// BC1 makes the texels clear whose alpha fails. ASTC keeps nearly all of them.
     std::optional<std::size_t> alpha_test_channel = {};
     unsigned cutoff = alpha_test_cutoff;  ///< The lowest value that passes, from 1 to 255.
     Effort effort = Effort::normal;

@@ -17,10 +17,13 @@ std::optional<EncodedTexture> parse_texture(std::span<const char> content);
 bool fits_dds(const Codec& codec);
 bool fits_ktx2(const Codec& codec);
 
+/// What a writer does with each level's bytes once it has copied them. See base/discard.hpp.
+enum class LevelBytes : std::uint8_t { keep, discard };
+
 /// Writes a DX10 header, except for bgr8, which DXGI lacks. The codec must fit.
-Buffer<char> write_dds(const EncodedTexture& texture);
+Buffer<char> write_dds(const EncodedTexture& texture, LevelBytes bytes = LevelBytes::keep);
 
 /// The codec must fit.
-Buffer<char> write_ktx2(const EncodedTexture& texture, bool zstandard = false);
+Buffer<char> write_ktx2(const EncodedTexture& texture, bool zstandard = false, LevelBytes bytes = LevelBytes::keep);
 
 }  // namespace kiln::offline

@@ -68,6 +68,7 @@ struct TextureSource {
     std::vector<std::span<const char>> files;  ///< One, or a cube map's six faces in their stored order.
     /// Called once the files are decoded and certain to be replaced, so that their memory can be freed.
     std::function<void()> release = {};
+    bool is_disposable = false;  ///< The files lie in Buffers that nobody reads afterwards, whatever the outcome.
 };
 
 enum class TextureOutcome : std::uint8_t { written, undecodable, png_kept };

@@ -20,7 +20,8 @@ struct HdrPixels {
     std::uint32_t width = 0;
     std::uint32_t height = 0;
     Buffer<HalfTexel> rgb;
-    bool has_alpha = false;  ///< The source had alpha, which is left out.
+    bool has_alpha = false;  ///< Some texel of the source is not opaque. Colours have been multiplied by its alpha.
+    Buffer<std::uint16_t> alpha = {};  ///< That alpha, if DecodeOptions asked for it. resize() does not change it.
 };
 
 /// Returns the nearest finite half, or zero for a NaN.

@@ -17,6 +17,8 @@ struct MipOptions {
     std::optional<std::size_t> alpha_test_channel = {};
     unsigned cutoff = alpha_test_cutoff;
     std::uint32_t levels = UINT32_MAX;  ///< The most that are made. 1 means no mips.
+    /// If given, takes over the texels of the largest level, which then stay where `visit` saw them.
+    Buffer<Texel>* kept_top = nullptr;
 };
 
 /// Calls `visit` with each mip level in turn, from `width` by `height` down to one texel. The image is first resized

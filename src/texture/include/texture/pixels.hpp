@@ -42,6 +42,10 @@ struct DecodeOptions {
     /// An HDR file holds numbers, such as normals, and not light. Its values then get no sRGB curve.
     bool is_data = false;
     std::string* cause = nullptr;  ///< Is set to why the image was refused, as in "the file is cut short".
+    /// For decode_hdr_image(), which then keeps the negative values of data too. Only rgba16f can store either.
+    bool keeps_alpha = false;
+    /// The file lies in a Buffer and is never read again, so decode_hdr_image() may discard() it as it goes.
+    bool discards_file = false;
 };
 
 /// Reads PNG, JPEG, WebP, TIFF, TGA, BMP, GIF, PSD, binary Netpbm, Radiance HDR and EXR files, and the top level of a

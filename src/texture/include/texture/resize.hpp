@@ -18,6 +18,9 @@ struct ResizeOptions {
 void resize(Pixels& pixels, std::uint32_t width, std::uint32_t height, const ResizeOptions& options = {});
 void resize(HdrPixels& pixels, std::uint32_t width, std::uint32_t height, const ResizeOptions& options = {});
 
+/// The same into a new image.
+Pixels resized(const Pixels& pixels, std::uint32_t width, std::uint32_t height, const ResizeOptions& options);
+
 struct Extent {
     std::uint32_t width, height;
 

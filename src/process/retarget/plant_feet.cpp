@@ -13,8 +13,9 @@ namespace {
 using Term = BandedLeastSquares::Term;
 
 // A frame's unknowns: the body's shift, then for each leg the pitch of the thigh, that of the shin, and the roll of
-// both.
-constexpr std::size_t frame_unknowns = 9;
+// both, and last the tilt of the pelvis. Narrow hips need more tilt than wide ones to keep both feet on the ground.
+constexpr std::size_t frame_unknowns = 10, tilt_unknown = 9;
+constexpr std::size_t frame_limits = 7;
 
 // Each weight says how much an error counts against a radian of change in a leg.
 constexpr double shift_weight = 0.7;
@@ -25,6 +26,7 @@ constexpr double planted_seconds = 12;
 constexpr double vertical_share = 0.2;  // Of those two, for a foot that sinks or rises.
 constexpr double seated_weight = 8;
 constexpr double free_angle = 0.166;  // 9.5 degrees. Beyond this a limb resists with limit_weight.
+constexpr double free_tilt = 0.26;    // 15 degrees, likewise.
 constexpr double limit_weight = 300;
 constexpr double fixed_weight = 1000;
 
@@ -44,17 +46,18 @@ double nearness(double value, double scale) {
 /// What stays the same for a leg on a frame while the solver runs.
 struct LegGoal {
     glm::dvec3 thigh, shin, hinge, roll_axis;
-    double bend = 0;  ///< How far the knee may straighten.
-    double rise = 0;  ///< How far the ankle should rise.
+    glm::dvec3 hip{0}, tilt_axis{0};  ///< The hip is from the point between the two.
+    double bend = 0;                  ///< How far the knee may straighten.
+    double rise = 0;                  ///< How far the ankle should rise.
     double rise_weight = 0;
     glm::dvec3 drift{0};  ///< How much farther the ankle should move on the way to the next frame.
     double drift_weight = 0;
 };
 
-/// How far the unknowns move an ankle, and the derivatives by the leg's three angles.
+/// How far the unknowns move an ankle, and the derivatives by the leg's three angles and by the tilt.
 struct AnkleMove {
     glm::dvec3 offset;
-    std::array<glm::dvec3, 3> slopes;
+    std::array<glm::dvec3, 4> slopes;
 };
 
 class FootSolver {
@@ -66,7 +69,7 @@ public:
             for (std::size_t side = 0; side < 2; ++side) goals_[frame][side] = goal_of(frame, side);
         }
         values_.assign(count_ * frame_unknowns, 0);
-        held_.assign(count_ * 6, false);
+        held_.assign(count_ * frame_limits, false);
     }
 
     std::vector<Footing> solve() {
@@ -80,6 +83,7 @@ public:
         for (std::size_t frame = 0; frame < footings.size(); ++frame) {
             const double* values = &values_[start_of(frame)];
             footings[frame].shift = shift_of(values);
+            footings[frame].pelvis = small_turn(goals_[frame][0].tilt_axis, values[tilt_unknown]);
             for (std::size_t side = 0; side < 2; ++side) {
                 const LegGoal& goal = goals_[frame][side];
                 const double* angles = values + 3 + 3 * side;
@@ -130,6 +134,10 @@ private:
         const double sine = glm::dot(bent, leg.hinge);
         goal.hinge = direction_of(across(leg.hinge * 0.2 + (sine < 0 ? -bent : bent), direction_of(goal.thigh)));
         goal.roll_axis = direction_of(glm::cross(goal.hinge, goal.thigh + goal.shin));
+        // The axis shrinks to nothing as the body comes to lie on its side.
+        const glm::dvec3 half_width = (frames_[frame].legs[0].hip - frames_[frame].legs[1].hip) / 2.0;
+        goal.hip = side == 0 ? half_width : -half_width;
+        goal.tilt_axis = glm::cross(direction_of(half_width), ground_.axes.up);
         goal.bend = glm::dot(goal.thigh, goal.shin) > 0 ? std::max(sine, 0.0) : 1;
 
         const double lift = std::min(height(leg.source_ankle), height(leg.source_toe));
@@ -164,16 +172,19 @@ private:
         const glm::dvec3 hinge = roll * goal.hinge;
         const glm::dvec3 thigh = roll * (small_turn(goal.hinge, angles[0]) * goal.thigh);
         const glm::dvec3 shin = roll * (small_turn(goal.hinge, angles[1]) * goal.shin);
-        return {shift_of(values) + thigh + shin - goal.thigh - goal.shin,
-                {glm::cross(hinge, thigh), glm::cross(hinge, shin), glm::cross(goal.roll_axis, thigh + shin)}};
+        const glm::dvec3 hip = small_turn(goal.tilt_axis, values[tilt_unknown]) * goal.hip;
+        return {shift_of(values) + hip + thigh + shin - goal.hip - goal.thigh - goal.shin,
+                {glm::cross(hinge, thigh), glm::cross(hinge, shin), glm::cross(goal.roll_axis, thigh + shin),
+                 glm::cross(goal.tilt_axis, hip)}};
     }
 
-    /// Appends the four terms for an ankle's movement along the axis of one of the shift's unknowns.
+    /// Appends the five terms for an ankle's movement along the axis of one of the shift's unknowns.
     Term* put_terms(Term* terms, std::size_t frame, std::size_t side, const AnkleMove& move, std::size_t unknown,
                     const glm::dvec3& axis, double sign) const {
         *terms++ = {start_of(frame) + unknown, sign};
         for (std::size_t i = 0; i < 3; ++i)
             *terms++ = {start_of(frame) + 3 + 3 * side + i, sign * glm::dot(move.slopes[i], axis)};
+        *terms++ = {start_of(frame) + tilt_unknown, sign * glm::dot(move.slopes[3], axis)};
         return terms;
     }
 
@@ -190,20 +201,26 @@ private:
         }
     }
 
+    /// A limit that has just been met holds for one more step, or the solver would leap back over it.
+    bool holds(std::size_t frame, std::size_t limit, double excess) {
+        const bool held = held_[frame * frame_limits + limit];
+        held_[frame * frame_limits + limit] = excess > 0;
+        return excess > 0 || (held && excess > -1e-3);
+    }
+
+    void add_tilt_limit(BandedLeastSquares& system, std::size_t frame, double root) {
+        const std::size_t i = start_of(frame) + tilt_unknown;
+        if (holds(frame, frame_limits - 1, std::abs(values_[i]) - free_tilt))
+            system.add(std::array{Term{i, 1}}, std::copysign(free_tilt, values_[i]) - values_[i], stiffness_ * root);
+    }
+
     /// Keeps each bone near the source's direction, and the knee from bending backwards.
     void add_limits(BandedLeastSquares& system, std::size_t frame, std::size_t side, double root) {
         const std::size_t i = start_of(frame) + 3 + 3 * side;
-        // A limit that has just been met holds for one more step, or the solver would leap back over it.
-        const auto holds = [&](std::size_t limit, double excess) {
-            const std::size_t own = (frame * 2 + side) * 3 + limit;
-            const bool held = held_[own];
-            held_[own] = excess > 0;
-            return excess > 0 || (held && excess > -1e-3);
-        };
         for (std::size_t bone = 0; bone < 2; ++bone) {
             const double pitch = values_[i + bone], roll = values_[i + 2];
             const double angle = std::sqrt(pitch * pitch + roll * roll);
-            if (!holds(bone, angle - free_angle)) continue;
+            if (!holds(frame, 3 * side + bone, angle - free_angle)) continue;
             const double x = pitch / angle, y = roll / angle;
             system.add(std::array{Term{i + bone, x}, Term{i + 2, y}}, free_angle - angle, stiffness_ * root);
             // The limit is a circle, and this term is its curvature.
@@ -211,7 +228,8 @@ private:
             system.add(std::array{Term{i + bone, -y}, Term{i + 2, x}}, 0, stiffness_ * root * curvature);
         }
         const double excess = values_[i] - values_[i + 1] - goals_[frame][side].bend;
-        if (holds(2, excess)) system.add(std::array{Term{i, 1}, Term{i + 1, -1}}, -excess, stiffness_ / 4 * root);
+        if (holds(frame, 3 * side + 2, excess))
+            system.add(std::array{Term{i, 1}, Term{i + 1, -1}}, -excess, stiffness_ / 4 * root);
     }
 
     /// Returns the largest change of an unknown.
@@ -222,6 +240,7 @@ private:
         for (std::size_t frame = 0; frame < count_; ++frame) {
             const double root = std::sqrt(seconds_after(frame));  // Errors count for as long as they last.
             add_calm(system, frame, root);
+            add_tilt_limit(system, frame, root);
             const std::size_t rise = start_of(frame) + 2;
             system.add(std::array{Term{rise, 1}}, frames_[frame].pelvis_rise - values_[rise],
                        seated_weight * seated(frame) * root);
@@ -229,9 +248,9 @@ private:
                 add_limits(system, frame, side, root);
                 const LegGoal& goal = goals_[frame][side];
                 const AnkleMove move = moves[side];
-                std::array<Term, 8> terms{};
+                std::array<Term, 10> terms{};
                 put_terms(terms.data(), frame, side, move, 2, axes.up, 1);
-                system.add(std::span(terms).first(4), goal.rise - height(move.offset), goal.rise_weight * root);
+                system.add(std::span(terms).first(5), goal.rise - height(move.offset), goal.rise_weight * root);
                 if (frame + 1 == frames_.size()) continue;
                 moves[side] = move_of(frame + 1, side);
                 for (std::size_t unknown = 0; unknown < 3; ++unknown) {
@@ -258,7 +277,7 @@ private:
     std::size_t count_;  ///< Of the frames that have their own.
     std::vector<std::array<LegGoal, 2>> goals_;
     std::vector<double> values_;
-    std::vector<bool> held_;  ///< For each of a leg's three limits on each frame, whether it was passed.
+    std::vector<bool> held_;  ///< On each frame, which were passed of the legs' three limits and the tilt's.
     double stiffness_ = 2;
 };
 

@@ -32,7 +32,8 @@ struct Ground {
 
 /// Changes in model space.
 struct Footing {
-    glm::dvec3 shift{0};  ///< Of the whole body.
+    glm::dvec3 shift{0};          ///< Of the whole body.
+    glm::dquat pelvis = no_turn;  ///< About the point between the hip joints.
     std::array<glm::dquat, 2> thighs{no_turn, no_turn}, shins{no_turn, no_turn};
 };
 

@@ -30,7 +30,7 @@ public:
             }
         }
         std::ranges::sort(drives, {}, &Drive::node);
-        constexpr std::size_t solver_tracks = 80;  // Planting feet takes about as much memory as these.
+        constexpr std::size_t solver_tracks = 100;  // Planting feet takes about as much memory as these.
         check_frame_count(static_cast<double>(clip_.frame_count), drives.size() + (plan_.legs ? solver_tracks : 0),
                           clip_.take);
         std::vector<SampledTrack> tracks;
@@ -119,9 +119,10 @@ private:
     }
 
     /// The point between the hip joints goes where the source's does.
-    void place_hips(const Drive& drive, const glm::dvec3& shift) {
+    void place_hips(const Drive& drive, const Footing& footing) {
         JointPlace& hips = ours_[drive.node];
-        hips.position = plan_.shift + shift;
+        hips.turn = footing.pelvis * hips.turn;
+        hips.position = plan_.shift + footing.shift * plan_.legs->length;
         for (std::size_t side = 0; side < 2; ++side) {
             hips.position += (in_model(theirs_[plan_.legs->source[side].thigh].position) -
                               hips.turn * model_.offset(drive.node, plan_.legs->model[side].thigh)) /
@@ -133,7 +134,7 @@ private:
         theirs_ = source_.posture(clip_, frame_);
         for (const Drive& drive : plan_.body) {
             place(drive);
-            if (drive.carrier == none) place_hips(drive, footing.shift * plan_.legs->length);
+            if (drive.carrier == none) place_hips(drive, footing);
             glm::dquat& turn = ours_[drive.node].turn;
             for (std::size_t side = 0; side < 2; ++side) {
                 if (drive.node == plan_.legs->model[side].thigh) turn = footing.thighs[side] * turn;

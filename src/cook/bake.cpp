@@ -17,7 +17,12 @@ Buffer<char> bake(const Cooked& model, std::span<const Clip> separate, Warnings&
     std::vector<Animation> animations;
     std::set<std::string_view> names;
     for (const Clip& clip : clips) {
-        if (clip.additive()) continue;  // The texture holds whole poses, and nothing can be added to its matrices.
+        if (clip.additive()) {
+            warnings.add(
+                {Code::skipped, fmt::format("the bone texture leaves out clip \"{}\", which is additive", clip.name()),
+                 "the texture holds only whole poses; play the clip on a Pose, or take additive out of its rule"});
+            continue;
+        }
         Result<Animation> animation = Animation::bind(model.model->view, clip);
         if (!animation) {
             const std::string_view joint = animation.error().subject;

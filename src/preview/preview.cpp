@@ -231,7 +231,8 @@ std::vector<fs::path> paths_to_watch(const fs::path& file, std::span<const Depen
 
 void add_bone_texture(Preview& preview, Warnings& warnings) {
     if (preview.cooked.bones || preview.cooked.clips.empty()) return;
-    preview.cooked.bones = open_own<BoneTexture>(bake(preview.cooked, {}, warnings));
+    Buffer<char> bytes = bake(preview.cooked, {}, warnings);
+    if (!bytes.empty()) preview.cooked.bones = open_own<BoneTexture>(std::move(bytes));
 }
 
 }  // namespace kiln::offline

@@ -185,6 +185,17 @@ TEST_F(Render, APoseIsTheOneThatExportWrites) {
     EXPECT_LT(difference(seen(robot, pose + fixed), seen("posed.obj", fixed)), 0.001);
 }
 
+TEST_F(Render, AnAdditiveClipIsShownOnTopOfTheRestPose) {
+    std::filesystem::create_directory(folder.path() / "art");
+    std::filesystem::copy_file(robot, folder.path() / "art/Robot.fbx");
+    write_file(folder.path() / "art/kiln.toml", "[[clip]]\nadditive = true\n");
+    ASSERT_EQ(run({"build", "art", "-o", "out"}).status, 0);
+    const Words fixed{"--show", "normals", "--aim", "0,1,0,4"};
+    const Image rest = seen("out/Robot.kmesh", fixed);
+    EXPECT_LT(difference(rest, seen("out/Robot.kmesh", fixed + Words{"--clip", "Walk", "--time", "0"})), 0.001);
+    EXPECT_GT(difference(rest, seen("out/Robot.kmesh", fixed + Words{"--clip", "Walk", "--time", "0.5"})), 0.01);
+}
+
 TEST_F(Render, MirroredInstancesShowTheirOutsides) {
     for (const char* space : {"d3d", "gltf"}) {
         for (const char* camera : {"80,5", "-80,5"}) {

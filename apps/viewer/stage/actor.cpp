@@ -56,7 +56,10 @@ void Actor::update() {
 }
 
 Box Actor::stored_bounds() const {
-    return to_box(clip_ ? clip()->bounds() : model().bounds());
+    Box box = to_box(clip_ ? clip()->bounds() : model().bounds());
+    // An additive clip's box is measured on top of its base, and the clip is shown on top of the rest pose.
+    if (clip_ && clip()->additive()) box.add(to_box(model().bounds()));
+    return box;
 }
 
 Box Actor::conservative_bounds() const {

@@ -43,6 +43,7 @@ struct ClipRecord {
     Transform root_motion;
     std::uint32_t flags = 0;
     Range root_joint{};
+    float distance = 0, speed = 0, turn = 0;
 };
 
 inline constexpr std::uint32_t clip_loops = 1;

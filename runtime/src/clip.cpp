@@ -111,6 +111,7 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     reader.check_finite(record.error, record.place);
     reader.check_finite(record.bounds, record.place);
     reader.check_finite(record.root_motion, record.place);
+    for (const float figure : {record.distance, record.speed, record.turn}) reader.check_finite(figure, record.place);
     const std::uint64_t float_count = (std::uint64_t{tracks.size()} + coded + 1) * transform_floats + weights.size();
     const std::uint64_t bits =
         check_coded_tracks(reader, names, codes, check_channels(reader, channels, float_count, coded));
@@ -148,6 +149,7 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     clip.frame_bytes_ = record.frame_bytes;
     clip.error_ = record.error;
     clip.bounds_ = record.bounds;
+    clip.travel_ = {record.distance, record.speed, record.turn};
     clip.root_motion_low_ = record.root_motion;
     clip.has_root_motion_ = !channels.empty() && channels[0].target() < transform_floats;
     clip.version1_ = version1;

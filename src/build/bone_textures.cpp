@@ -57,7 +57,7 @@ std::string update(const Member& owner, std::span<const Member> separate, Output
     const auto add_to_key = [&](const Member& member) {
         task.target.key += member.task.target.key;
         for (const RuleAnswer& answer : member.task.record->rule_answers) {
-            if (answer.kind == "clip") task.target.key += fmt::format("clip rules={:x}\n", answer.hash);
+            if (answer.kind.starts_with("clip")) task.target.key += fmt::format("clip rules={:x}\n", answer.hash);
         }
         for (const RecordedOutput& output : member.task.record->outputs) {
             if (output.kind == OutputKind::clip)

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include "base/paths.hpp"
@@ -75,10 +76,12 @@ private:
         const std::vector<const Rule*> rules = options_.rules.matching("clip", takes_[take].name, report_);
         const ClipSettings settings = clip_settings(rules);
         const auto plan_named = [&](const RuleText& name, const std::optional<ClipRange>& part) {
-            std::vector<const Rule*> all = options_.rules.matching("clip", name.text, report_);
-            std::erase_if(all, [](const Rule* rule) { return names_clips(*rule); });
-            all.insert(all.end(), rules.begin(), rules.end());
-            std::ranges::sort(all, {}, &Rule::order);
+            options_.rules.matching("clip", name.text, report_);  // So that those rules count as used.
+            std::vector<const Rule*> all =
+                options_.rules.matching_either("clip", name.text, takes_[take].name, report_);
+            std::erase_if(all, [&](const Rule* rule) {
+                return names_clips(*rule) && !std::ranges::binary_search(rules, rule->order, {}, &Rule::order);
+            });
             PlannedClip& planned =
                 plans_.emplace_back(PlannedClip{take, name.text, clip_settings(all), name.line, part});
             planned.settings.split = {};
@@ -197,7 +200,8 @@ private:
         }
         add_foot_plants(planned, clip);
         std::ranges::stable_sort(clip.events, {}, &ClipEvent::time);
-        if (root.takes_any()) extract_root_motion(clip, body(), root);
+        clip.travel = measure_travel(clip, body(), root.joint);
+        extract_root_motion(clip, body(), root);
         return clip;
     }
 
@@ -238,9 +242,11 @@ private:
         for (const CookedClip& clip : entry->second) {
             names.push_back(clip.name);
             if (name ? folded_name(clip.name) != folded_name(name->text) : entry->second.size() > 1) continue;
-            CookedClip& base = other_bases_.emplace_back(clip);
-            extract_root_motion(base, body(), root_options(planned));
-            return base;
+            const RootMotionOptions root = root_options(planned);
+            const auto [base, is_first] =
+                other_bases_.try_emplace({&clip, root.travel, root.yaw, root.height, root.joint}, clip);
+            if (is_first) extract_root_motion(base->second, body(), root);
+            return base->second;
         }
         if (name)
             refuse(planned, name->line, "additive", fmt::format("{} has no clip \"{}\"", file.text, name->text),
@@ -268,7 +274,7 @@ private:
     std::map<std::string, const PlannedClip*> files_;
     std::map<std::string, CookedClip> own_bases_;
     std::map<std::string, std::vector<CookedClip>> other_files_;
-    std::deque<CookedClip> other_bases_;
+    std::map<std::tuple<const CookedClip*, RootMotion, RootMotion, RootMotion, std::uint32_t>, CookedClip> other_bases_;
     double split_frames_ = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "base/hash.hpp"
 #include "base/spelling.hpp"
@@ -112,8 +113,27 @@ std::vector<const Rule*> Rules::matching(std::string_view kind, std::string_view
     return found;
 }
 
+std::vector<const Rule*> Rules::find_either(std::string_view kind, std::string_view name,
+                                            std::string_view other_name) const {
+    std::vector<const Rule*> found;
+    std::ranges::set_union(find(kind, name), find(kind, other_name), std::back_inserter(found), {}, &Rule::order,
+                           &Rule::order);
+    return found;
+}
+
+// The answer's kind is followed by a space and the other name.
+std::vector<const Rule*> Rules::matching_either(std::string_view kind, std::string_view name,
+                                                std::string_view other_name, Report& report) const {
+    std::vector<const Rule*> found = find_either(kind, name, other_name);
+    report.rule_answers.push_back({fmt::format("{} {}", kind, other_name), std::string(name), hash_rules(found)});
+    return found;
+}
+
 bool Rules::still_give(const RuleAnswer& answer) const {
-    return hash_rules(find(answer.kind, answer.name)) == answer.hash;
+    const std::string_view kind = answer.kind;
+    const std::size_t space = kind.find(' ');
+    if (space == std::string_view::npos) return hash_rules(find(kind, answer.name)) == answer.hash;
+    return hash_rules(find_either(kind.substr(0, space), answer.name, kind.substr(space + 1))) == answer.hash;
 }
 
 std::uint64_t Rules::hash(std::string_view kind) const {

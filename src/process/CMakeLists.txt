@@ -5,7 +5,7 @@ kiln_layer(process
         animation/pack_parts.cpp animation/reduce_keys.cpp animation/skeleton_match.cpp
         animation/body.cpp animation/body_motion.cpp animation/clip_poses.cpp animation/close_loop.cpp
         animation/cut_clip.cpp animation/find_foot_plants.cpp animation/make_additive.cpp animation/move_tracks.cpp
-        animation/steady_path.cpp animation/trunk.cpp
+        animation/measure_travel.cpp animation/steady_path.cpp animation/trunk.cpp
         mesh/check_precision.cpp mesh/corner_tangents.cpp mesh/ear_clip.cpp mesh/fans.cpp mesh/group_by.cpp
         mesh/make_normals.cpp mesh/make_tangents.cpp mesh/merge_slots.cpp mesh/optimize_vertex_cache.cpp
         mesh/orient_tangents.cpp mesh/smooth_normals.cpp mesh/split_by_node.cpp mesh/triangle_normals.cpp

@@ -79,7 +79,10 @@ Buffer<char> write_clip(const CookedClip& clip, const PackedClip& packed, const 
                      .bounds = stored(packed.bounds),
                      .root_motion = root_lows(packed),
                      .flags = (clip.loops ? format::clip_loops : 0) | (clip.additive ? format::clip_additive : 0),
-                     .root_joint = file.add_string(clip.root_joint)});
+                     .root_joint = file.add_string(clip.root_joint),
+                     .distance = clip.travel.distance,
+                     .speed = clip.travel.speed,
+                     .turn = clip.travel.turn});
         for (const ClipEvent& event : clip.events) {
             file.add(format::events_tag, format::EventRecord{file.add_string(event.name),
                                                              std::min(event.time, static_cast<float>(clip.duration))});

@@ -156,6 +156,33 @@ TEST_F(Figure, AWalkGoesStraightAtOneSpeedWhateverItsFeetAreCalled) {
     }
 }
 
+TEST_F(Figure, AShortStepCountsThoughItEndsInAnotherStance) {
+    const CookedClip clip = extracted(acting(1, [](float t) {
+        return Stance{.hips = {0, 1 - 0.05F * t, 0.25F * t},
+                      .pitch = 30 * t,
+                      .left = {0.2F, 0.1F, 0.6F * glm::smoothstep(0.0F, 0.5F, t)},
+                      .right = {-0.2F, 0.1F, 0.18F * glm::smoothstep(0.5F, 1.0F, t)}};
+    }));
+    EXPECT_LT(glm::distance(clip.root_motion.at(30).translation, glm::vec3(0, 0, 0.25F)), 1e-5);
+}
+
+TEST_F(Figure, AWalkHasItsSpeedOverTheGroundAndOnTheSpot) {
+    const offline::ClipTravel ahead = measure_travel(acting(2, walking), body());
+    EXPECT_NEAR(ahead.distance, 3, 1e-4);
+    EXPECT_NEAR(ahead.speed, 1.5, 1e-4);
+    const offline::ClipTravel on_spot = measure_travel(acting(2,
+                                                              [](float t) {
+                                                                  return walking(t).shift({0, 0, -1.5F * t});
+                                                              }),
+                                                       body());
+    EXPECT_EQ(on_spot.distance, 0);
+    EXPECT_NEAR(on_spot.speed, 1.5, 1e-3);
+    const CookedClip lunge = acting(1, [](float t) { return Stance().shift({0, 0, std::min(t, 1.5F - 1.5F * t)}); });
+    EXPECT_EQ(measure_travel(lunge, body()).speed, 0) << "its feet slide there and back";
+    EXPECT_NEAR(measure_travel(acting(1, [](float t) { return Stance().spin(90 * t); }), body()).turn,
+                glm::half_pi<float>(), 1e-4);
+}
+
 TEST_F(Figure, InPlaceAFootStaysPlantedWhileTheGameMovesAtTheClipsSpeed) {
     CookedClip clip = acting(1, walking);
     extract_root_motion(clip, body(), RootMotion::in_place);

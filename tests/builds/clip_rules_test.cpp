@@ -69,6 +69,32 @@ foot-plants = { step = "rightfoot" }
         AllOf(HasSubstr("root motion from Hips: 1.200 m at 1.200 m/s, turns 0.0 degrees"), HasSubstr(" s: step")));
 }
 
+TEST_F(ClipRules, InfoGivesTheTravelInEveryMode) {
+    for (const auto& [mode, words] :
+         {std::pair("keep", "travels in its pose"), {"in-place", "in place, with motion dropped from Hips"}}) {
+        ASSERT_EQ(with(std::string("root-motion = '") + mode + "'").status, 0);
+        EXPECT_NEAR(clip("Robot@Walk")["speed"].get<double>(), 1.2, 1e-3);
+        EXPECT_EQ(clip("Robot@Idle")["speed"], 0);
+        EXPECT_THAT(kiln({"info", "out/Robot@Walk.kclip"}).out,
+                    HasSubstr(std::string(words) + ": 1.200 m at 1.200 m/s, turns 0.0 degrees"));
+    }
+}
+
+TEST_F(ClipRules, SwappingTheRulesOfAClipsTwoNamesCooksItAgain) {
+    const std::string old_name = "[[clip]]\nmatch = 'Walk'\nname = 'March'\nloop = true\n";
+    const std::string new_name = "[[clip]]\nmatch = 'March'\nloop = false\n";
+    ASSERT_EQ(with(old_name + new_name).status, 0);
+    EXPECT_EQ(clip("Robot@March")["loops"], false);
+    ASSERT_EQ(with(new_name + old_name).status, 0);
+    EXPECT_EQ(clip("Robot@March")["loops"], true);
+}
+
+TEST_F(ClipRules, ABoneTextureSaysThatItLeavesOutAnAdditiveClip) {
+    write("art/kiln.toml", "bone-texture = true\n[[clip]]\nmatch = 'Walk'\nadditive = true\n");
+    EXPECT_THAT(kiln({"build", "art", "-o", "out"}),
+                Exits(0, HasSubstr("leaves out clip \"Walk\", which is additive")));
+}
+
 TEST_F(ClipRules, ABaseMayBeLeftOutOrBeInAnotherSource) {
     add_sample("robot/Wave.fbx", "art/Wave.fbx");
     add_sample("robot/Wave.fbx", "art/.base/Pose.fbx");

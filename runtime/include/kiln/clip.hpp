@@ -36,6 +36,14 @@ struct Event {
     float time;
 };
 
+/// How a clip's body moves over the ground, whether that motion was extracted, dropped or left in the pose.
+struct Travel {
+    float distance = 0;  ///< Along the path, in the model's units.
+    /// In those units a second. For a walk on the spot, this is the speed at which the feet do not slide.
+    float speed = 0;
+    float turn = 0;  ///< In radians about the up axis, with the sign of a quaternion's.
+};
+
 template <>
 Event List<Event>::operator[](std::size_t index) const;
 template <>
@@ -82,6 +90,8 @@ public:
     List<WeightTrack> weight_tracks() const { return weight_tracks_; }
     List<VisibilityTrack> visibility_tracks() const { return visibility_tracks_; }
 
+    /// Is all zero for a file of format version 1.
+    Travel travel() const { return travel_; }
     /// Returns whether travel or turning was extracted from the clip.
     bool has_root_motion() const { return has_root_motion_; }
     /// Returns the name of the node that the root motion was taken from, or an empty string.
@@ -101,6 +111,7 @@ private:
     float duration_ = 0, frame_rate_ = 0, error_ = 0;
     std::uint32_t frame_count_ = 0, frame_bytes_ = 0;
     Bounds bounds_;
+    Travel travel_;
     Transform root_motion_low_;
     detail::RecordSpan track_records_, weight_records_, visibility_records_, channels_;
     std::span<const float> key_times_;

@@ -179,7 +179,7 @@ std::string OutputFolder::check(const Target& target, Record& record, Report& re
     if (record.key != target.key) return changed_option(record.key, target.key);
     for (const RuleAnswer& answer : record.rule_answers) {
         if (is_outdated(answer, target.rules))
-            return fmt::format("the [[{}]] rules for {} changed", answer.kind,
+            return fmt::format("the [[{}]] rules for {} changed", answer.kind.substr(0, answer.kind.find(' ')),
                                answer.name.empty() ? "it" : answer.name);
     }
     if (!record.location.empty() && record.location != disk_.output()) return "the project has moved";

@@ -34,13 +34,12 @@ void drop_ground_motion(BodyMotion& motion) {
     for (BodyMotion::Frame& frame : motion.frames) frame = {.height = frame.height};
 }
 
-BodyMotion follow_joint(const ClipPoses& poses, std::uint32_t joint, const glm::dvec3& up) {
-    const glm::dmat4 start = poses.matrix(joint, 0);
+BodyMotion follow_places(std::span<const glm::dmat4> places, std::uint32_t joint, const glm::dvec3& up) {
+    const glm::dmat4& start = places.front();
     const glm::dquat from_start = glm::conjugate(glm::dquat(decompose(start).rotation));
     BodyMotion motion{.joint = joint, .pivot = on_ground(start[3], up), .frames = std::vector<BodyMotion::Frame>(1)};
     double yaw = 0, most_height = 0;
-    for (std::size_t frame = 1; frame < poses.clip.frame_count; ++frame) {
-        const glm::dmat4 now = poses.matrix(joint, frame);
+    for (const glm::dmat4& now : places.subspan(1)) {
         const glm::dquat change = glm::dquat(decompose(now).rotation) * from_start;
         const double about_up = glm::dot(glm::dvec3(change.x, change.y, change.z), up);
         // Upside down, as in a somersault, there is no telling which way it faces.
@@ -53,6 +52,10 @@ BodyMotion follow_joint(const ClipPoses& poses, std::uint32_t joint, const glm::
     }
     motion.changes_level = std::abs(motion.frames.back().height) > 0.75 * most_height;
     return motion;
+}
+
+BodyMotion follow_joint(const ClipPoses& poses, std::uint32_t joint, const glm::dvec3& up) {
+    return follow_places(poses.matrices(joint), joint, up);
 }
 
 /// For a vehicle, a prop or a creature that has no legs. Returns none if the body stands still, and only a limb moves.
@@ -108,6 +111,16 @@ Legs legs_below(std::uint32_t top, const Body& body) {
     return legs.length > 0 ? legs : Legs();
 }
 
+/// A root joint lies on the ground, well away from the hips. Returns the lowest that moves, or none.
+std::uint32_t root_above(const Legs& legs, std::span<const TrunkNode> trunk, const Body& body) {
+    std::uint32_t root = none;
+    for (const TrunkNode& above : trunk) {
+        if (above.node < legs.hips && glm::distance(body.rest[above.node], body.rest[legs.hips]) > legs.length / 2)
+            root = above.node;
+    }
+    return root;
+}
+
 /// Tells travel and turning from sway, from a fall, and from a change of stance.
 class Walker {
 public:
@@ -133,20 +146,14 @@ public:
     }
 
     BodyMotion motion(std::span<const TrunkNode> trunk) const {
-        // A root joint lies on the ground, well away from the hips.
-        std::uint32_t root = none, carrier = legs_.hips;
+        const std::uint32_t root = root_above(legs_, trunk, body_);
+        std::uint32_t carrier = legs_.hips;
         for (const TrunkNode& above : trunk) {
-            if (above.node >= legs_.hips) break;
-            if (glm::distance(body_.rest[above.node], body_.rest[legs_.hips]) > legs_.length / 2) {
-                root = above.node;
-                carrier = legs_.hips;
-            } else {
-                carrier = std::min(carrier, above.node);
-            }
+            if (root == none || above.node > root) carrier = std::min(carrier, above.node);
         }
         const Verdict real = judge();
-        if (root != none) {
-            BodyMotion own = follow_joint(poses_, root, body_.up);
+        if (root != none || !poses_.clip.source_root.empty()) {
+            BodyMotion own = root != none ? follow_joint(poses_, root, body_.up) : follow_source_root(carrier);
             const bool travels = net_travel(own) > legs_.length / 50 || farthest_travel(own) > legs_.length / 5;
             const bool leaves_it_to_hips =
                 real.travels && net_travel(hips_) > std::max(3 * farthest_travel(own), legs_.length / 4);
@@ -161,6 +168,15 @@ private:
     struct Verdict {
         bool travels, turns;
     };
+
+    BodyMotion follow_source_root(std::uint32_t carrier) const {
+        std::vector<glm::dmat4> places;
+        places.reserve(poses_.clip.source_root.size());
+        for (const SceneTransform& place : poses_.clip.source_root) places.push_back(to_precise_matrix(place));
+        BodyMotion motion = follow_places(places, legs_.hips, body_.up);
+        motion.carrier = carrier;
+        return motion;
+    }
 
     /// The squared distance that is left between the first and last poses, if the body is taken to have stayed, to
     /// have travelled with its hips, and to have turned with them too.
@@ -193,20 +209,23 @@ private:
         return misfit;
     }
 
-    /// Motion is real if the feet come along, and if it is large or accounts for most of the change of pose.
+    /// Motion is real if the feet come along, and if it is large, or is a step, or accounts for most of the change of
+    /// pose. After a step the feet are on the ground again, and the body has neither sat down nor fallen.
     Verdict judge() const {
         constexpr double most_left = 0.25;
         const Misfit joints = misfit_of_joints();
         const double distance = net_travel(hips_);
         Misfit feet;
-        double least_step = HUGE_VAL;
+        double least_step = HUGE_VAL, most_lift = 0;
         for (const std::vector<glm::dvec3>& path : feet_) {
             add_misfit(path.front(), path.back(), 1, feet);
             const double along = glm::dot(path.back() - path.front(), hips_.frames.back().travel);
             least_step = std::min(least_step, distance > 0 ? along / distance : 0);
+            most_lift = std::max(most_lift, std::abs(glm::dot(path.back() - path.front(), body_.up)));
         }
-        const glm::dmat3 change = glm::dmat3(poses_.matrix(legs_.hips, poses_.clip.frame_count - 1)) *
-                                  glm::inverse(glm::dmat3(invertible(poses_.matrix(legs_.hips, 0))));
+        const glm::dmat4 first = poses_.matrix(legs_.hips, 0),
+                         last = poses_.matrix(legs_.hips, poses_.clip.frame_count - 1);
+        const glm::dmat3 change = glm::dmat3(last) * glm::inverse(glm::dmat3(invertible(first)));
         const bool keeps_upright = glm::dot(change * body_.up, body_.up) > 0.7 * glm::length(change * body_.up);
 
         const bool turns =
@@ -214,7 +233,9 @@ private:
             (joints.turned < most_left * joints.travelled || (net_yaw(hips_) > 60 * one_degree && keeps_upright));
         const bool fits = (turns ? joints.turned : joints.travelled) < most_left * joints.stayed &&
                           (turns ? feet.turned : feet.travelled) < most_left * feet.stayed;
-        const bool is_far = std::min(least_step, distance) > legs_.length * (keeps_upright ? 0.5 : 1);
+        const bool stands = keeps_upright && most_lift < legs_.length / 20 &&
+                            std::abs(glm::dot(glm::dvec3(last[3] - first[3]), body_.up)) < legs_.length / 5;
+        const bool is_far = std::min(least_step, distance) > legs_.length * (stands ? 0.125 : keeps_upright ? 0.5 : 1);
         return {distance > legs_.length / 50 && (fits || is_far), turns};
     }
 
@@ -285,6 +306,13 @@ BodyMotion find_body_motion(const RawClip& clip, const Body& body, std::uint32_t
     Legs legs = legs_below(trunk.front().node, body);
     if (legs.hips == none) return motion_without_legs(trunk, poses, body.up);
     return Walker(body, poses, std::move(legs)).motion(trunk);
+}
+
+std::uint32_t find_moving_root(const Body& body, const ClipPoses& poses) {
+    const std::vector<TrunkNode> trunk = find_trunk(body, poses);
+    if (trunk.empty()) return none;
+    const Legs legs = legs_below(trunk.front().node, body);
+    return legs.hips == none ? none : root_above(legs, trunk, body);
 }
 
 }  // namespace kiln::offline

@@ -25,4 +25,7 @@ struct BodyMotion {
 /// takes only real travel and real turning from the hips.
 BodyMotion find_body_motion(const RawClip& clip, const Body& body, std::uint32_t joint);
 
+/// Returns the root joint of a body with legs if the clip moves that joint, and otherwise none.
+std::uint32_t find_moving_root(const Body& body, const ClipPoses& poses);
+
 }  // namespace kiln::offline

@@ -39,16 +39,32 @@ glm::dmat4 ClipPoses::matrix(std::uint32_t node, std::size_t frame) const {
     return product;
 }
 
-std::vector<glm::dvec3> ClipPoses::path(std::uint32_t node) const {
-    std::vector<glm::dvec3> points(clip.frame_count, glm::dvec3(0));
-    for (; node != none; node = nodes_[node].parent) {
-        glm::dmat4 step = local(node, 0);
-        for (std::size_t frame = 0; frame < points.size(); ++frame) {
-            if (moves_[node]) step = local(node, frame);
-            points[frame] = step * glm::dvec4(points[frame], 1);
+// A run of nodes that stand still costs as much as one node.
+template <class Value>
+void ClipPoses::to_model_space(std::uint32_t node, std::vector<Value>& values) const {
+    while (node != none) {
+        if (moves_[node]) {
+            for (std::size_t frame = 0; frame < values.size(); ++frame)
+                values[frame] = local(node, frame) * values[frame];
+            node = nodes_[node].parent;
+            continue;
         }
+        glm::dmat4 still(1);
+        for (; node != none && !moves_[node]; node = nodes_[node].parent) still = local(node, 0) * still;
+        for (Value& value : values) value = still * value;
     }
-    return points;
+}
+
+std::vector<glm::dmat4> ClipPoses::matrices(std::uint32_t node) const {
+    std::vector<glm::dmat4> products(clip.frame_count, glm::dmat4(1));
+    to_model_space(node, products);
+    return products;
+}
+
+std::vector<glm::dvec3> ClipPoses::path(std::uint32_t node) const {
+    std::vector<glm::dvec4> points(clip.frame_count, glm::dvec4(0, 0, 0, 1));
+    to_model_space(node, points);
+    return {points.begin(), points.end()};
 }
 
 ClipMoment::ClipMoment(const RawClip& clip, double time) {
@@ -65,8 +81,8 @@ ClipMoment::ClipMoment(const RawClip& clip, double time) {
     if (before != after && share < 1 && clip.steps_after(before)) share = 0;
 }
 
-SceneTransform ClipMoment::of(const SampledTrack& track) const {
-    const SceneTransform &from = track.frames[before], &to = track.frames[after];
+SceneTransform ClipMoment::of(const std::vector<SceneTransform>& frames) const {
+    const SceneTransform &from = frames[before], &to = frames[after];
     if (share == 0 || from == to) return from;
     if (share == 1) return to;
     // As the runtime interpolates.
@@ -75,8 +91,8 @@ SceneTransform ClipMoment::of(const SampledTrack& track) const {
             glm::normalize(from.rotation * (1 - share) + same_side * share), glm::mix(from.scale, to.scale, share)};
 }
 
-float ClipMoment::of(const SampledWeights& track) const {
-    return glm::mix(track.frames[before], track.frames[after], share);
+float ClipMoment::of(const std::vector<float>& frames) const {
+    return glm::mix(frames[before], frames[after], share);
 }
 
 }  // namespace kiln::offline

@@ -22,11 +22,16 @@ public:
     /// In model space on the first frame, for none or a node above a track.
     glm::dmat4 start(std::uint32_t node) const { return node == none ? glm::dmat4(1) : starts_.at(node); }
     /// In model space, on each frame.
+    std::vector<glm::dmat4> matrices(std::uint32_t node) const;
     std::vector<glm::dvec3> path(std::uint32_t node) const;
 
     const RawClip& clip;
 
 private:
+    /// Takes a value for each frame from the node's space to the model's.
+    template <class Value>
+    void to_model_space(std::uint32_t node, std::vector<Value>& values) const;
+
     const std::vector<SceneNode>& nodes_;
     std::vector<const SampledTrack*> tracks_;
     std::vector<bool> moves_;
@@ -37,8 +42,8 @@ private:
 struct ClipMoment {
     ClipMoment(const RawClip& clip, double time);
 
-    SceneTransform of(const SampledTrack& track) const;
-    float of(const SampledWeights& track) const;
+    SceneTransform of(const std::vector<SceneTransform>& frames) const;
+    float of(const std::vector<float>& frames) const;
 
     std::size_t before = 0, after = 0;
     float share = 0;  ///< Of the frame after.

@@ -61,11 +61,14 @@ RawClip cut_clip(const RawClip& clip, double from, double to) {
 
     for (const SampledTrack& track : clip.tracks) {
         SampledTrack& own = part.tracks.emplace_back(SampledTrack{track.node, {}});
-        for (const ClipMoment& moment : moments) own.frames.push_back(moment.of(track));
+        for (const ClipMoment& moment : moments) own.frames.push_back(moment.of(track.frames));
+    }
+    if (!clip.source_root.empty()) {
+        for (const ClipMoment& moment : moments) part.source_root.push_back(moment.of(clip.source_root));
     }
     for (const SampledWeights& track : clip.weight_tracks) {
         SampledWeights& own = part.weight_tracks.emplace_back(SampledWeights{track.morph, {}});
-        for (const ClipMoment& moment : moments) own.frames.push_back(moment.of(track));
+        for (const ClipMoment& moment : moments) own.frames.push_back(moment.of(track.frames));
     }
     for (const KeyedVisibility& track : clip.visibility_tracks) {
         KeyedVisibility& own = part.visibility_tracks.emplace_back(

@@ -1,7 +1,6 @@
 // A foot is down while some joint of it is low, and moves with the ground. Height alone would not do: a walker's toe
 // clears the ground by a centimetre in mid-swing. Under a clip that treads on the spot, the ground moves.
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <glm/geometric.hpp>
 
@@ -62,9 +61,29 @@ void settle_on_ground(std::span<Sole> soles, double leg) {
     }
 }
 
-/// The median velocity of whatever is lowest.
-glm::dvec3 ground_velocity(std::span<const Sole> soles, double leg, const glm::dvec3& up) {
-    std::array<std::vector<double>, 3> velocities;
+/// The feet of a body, through a clip of at least two frames.
+struct Soles {
+    Soles(const CookedClip& clip, const Body& body, std::span<const Foot> feet) {
+        const ClipPoses poses(clip, body.nodes);
+        for (const Foot& foot : feet) {
+            leg = std::max(leg, leg_length_above(foot.joints[0], body));
+            travel += each.emplace_back(trace_sole(foot, body, poses)).travel / static_cast<double>(feet.size());
+        }
+        settle_on_ground(each, leg);
+        is_cycle = clip.loops || std::ranges::all_of(each, [&](const Sole& sole) {
+                       return glm::distance(sole.travel, travel) < leg / 50;
+                   });
+    }
+
+    std::vector<Sole> each;
+    double leg = 0;
+    glm::dvec3 travel{0};
+    bool is_cycle = false;  ///< All feet go equally far, and a swing may start before the seam.
+};
+
+/// For each frame on which something touches the ground, the velocity over the ground of whatever is lowest.
+std::vector<glm::dvec3> contact_velocities(std::span<const Sole> soles, double leg, const glm::dvec3& up) {
+    std::vector<glm::dvec3> velocities;
     for (std::size_t frame = 0; frame < soles[0].joints[0].size(); ++frame) {
         SoleStep lowest{HUGE_VAL, {}};
         for (const Sole& sole : soles) {
@@ -72,14 +91,21 @@ glm::dvec3 ground_velocity(std::span<const Sole> soles, double leg, const glm::d
                 if (steps[frame].clearance < lowest.clearance) lowest = steps[frame];
             }
         }
-        if (lowest.clearance > 0.03 * leg) continue;
-        for (std::size_t axis = 0; axis < 3; ++axis)
-            velocities.at(axis).push_back(lowest.velocity[static_cast<int>(axis)]);
+        const bool is_finite = std::isfinite(glm::length(lowest.velocity));
+        if (lowest.clearance <= 0.03 * leg && is_finite) velocities.push_back(on_ground(lowest.velocity, up));
     }
-    if (velocities[0].empty()) return glm::dvec3(0);
-    for (std::vector<double>& values : velocities) std::ranges::sort(values);
-    const std::size_t middle = velocities[0].size() / 2;
-    return on_ground({velocities[0][middle], velocities[1][middle], velocities[2][middle]}, up);
+    return velocities;
+}
+
+glm::dvec3 median_velocity(std::vector<glm::dvec3> velocities) {
+    glm::dvec3 median(0);
+    for (int axis = 0; axis < 3 && !velocities.empty(); ++axis) {
+        const auto middle = velocities.begin() + std::ssize(velocities) / 2;
+        std::nth_element(velocities.begin(), middle, velocities.end(),
+                         [axis](const glm::dvec3& a, const glm::dvec3& b) { return a[axis] < b[axis]; });
+        median[axis] = (*middle)[axis];
+    }
+    return median;
 }
 
 /// A plant ends a swing, which lasts a while and takes the foot somewhere. `swings` says how far it goes in each step.
@@ -106,21 +132,12 @@ std::vector<float> ends_of_swings(const RawClip& clip, std::span<const double> s
 std::vector<std::vector<float>> find_foot_plants(const CookedClip& clip, const Body& body, std::span<const Foot> feet) {
     std::vector<std::vector<float>> plants(feet.size());
     if (feet.empty() || clip.frame_count < 2 || clip.duration == 0) return plants;
-    const ClipPoses poses(clip, body.nodes);
-    double leg = 0;
-    for (const Foot& foot : feet) leg = std::max(leg, leg_length_above(foot.joints[0], body));
-    std::vector<Sole> soles;
-    glm::dvec3 travel(0);
-    for (const Foot& foot : feet) {
-        travel += soles.emplace_back(trace_sole(foot, body, poses)).travel / static_cast<double>(feet.size());
-    }
-    settle_on_ground(soles, leg);
-    // In a cycle all feet go equally far, and a swing may start before the seam.
-    const bool is_cycle = clip.loops || std::ranges::all_of(soles, [&](const Sole& sole) {
-                              return glm::distance(sole.travel, travel) < leg / 50;
-                          });
+    const Soles traced(clip, body, feet);
+    const std::vector<Sole>& soles = traced.each;
+    const double leg = traced.leg;
+    const glm::dvec3& travel = traced.travel;
     const bool climbs = std::abs(glm::dot(travel, body.up)) > leg / 10 && glm::length(travel) > 0.75 * leg;
-    const glm::dvec3 ground = climbs ? glm::dvec3(0) : ground_velocity(soles, leg, body.up);
+    const glm::dvec3 ground = climbs ? glm::dvec3(0) : median_velocity(contact_velocities(soles, leg, body.up));
     const double pace = glm::length(travel / clip.duration - ground);
     const double most_slip = std::max((climbs ? 0.3 : 0.8) * pace, 0.3 * leg);
 
@@ -134,9 +151,22 @@ std::vector<std::vector<float>> find_foot_plants(const CookedClip& clip, const B
             const double seconds = clip.time_of(frame + 1) - clip.time_of(frame);
             swings.push_back(is_down ? -1 : glm::distance(soles[i].joints[0][frame].velocity, ground) * seconds);
         }
-        plants[i] = ends_of_swings(clip, swings, leg, is_cycle);
+        plants[i] = ends_of_swings(clip, swings, leg, traced.is_cycle);
     }
     return plants;
+}
+
+// The feet of a standing attack may slide too, but they slide both ways.
+double treadmill_speed(const CookedClip& clip, const Body& body) {
+    if (body.feet.empty() || clip.frame_count < 2) return 0;
+    const Soles soles(clip, body, body.feet);
+    const std::vector<glm::dvec3> contacts = contact_velocities(soles.each, soles.leg, body.up);
+    const glm::dvec3 belt = median_velocity(contacts);
+    const double speed = glm::length(belt);
+    const auto along = std::ranges::count_if(
+        contacts, [&](const glm::dvec3& velocity) { return glm::dot(velocity, belt) > speed * speed / 3; });
+    const bool is_steady = 3 * along >= 2 * std::ssize(contacts);
+    return soles.is_cycle && is_steady && speed * clip.duration > 0.8 * soles.leg ? speed : 0;
 }
 
 }  // namespace kiln::offline

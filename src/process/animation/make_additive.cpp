@@ -32,7 +32,7 @@ void subtract_tracks(std::vector<Track>& tracks, const std::vector<Track>& bases
             pair.first ? std::move(*pair.first) : Track{target, std::vector<Value>(moments.size(), at_rest(target))};
         for (std::size_t frame = 0; frame < moments.size(); ++frame) {
             track.frames[frame] =
-                subtract(track.frames[frame], pair.second ? moments[frame].of(*pair.second) : at_rest(target));
+                subtract(track.frames[frame], pair.second ? moments[frame].of(pair.second->frames) : at_rest(target));
         }
         if (std::ranges::count(track.frames, nothing) != std::ssize(track.frames))
             differences.push_back(std::move(track));

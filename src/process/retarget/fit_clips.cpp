@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "animation/body_motion.hpp"
 #include "animation/skeleton_match.hpp"
 #include "base/parallel.hpp"
 #include "process/pivots.hpp"
@@ -162,6 +163,37 @@ JointMatch describe_match(const SkeletonPair& both, const Decision& decision) {
     return match;
 }
 
+/// Copied tracks are relative to their nearest paired ancestor, wherever the model has that.
+bool moves_with_its_pairs(const SkeletonPair& both, std::uint32_t root) {
+    for (std::uint32_t node = 0; node < both.model.size(); ++node) {
+        const std::uint32_t source = both.pairs.sources[node];
+        if (source == none || !both.source.is_within(root, source)) continue;
+        const glm::dmat3 &own = both.model.axes(node), &other = both.source.axes(source);
+        if (glm::distance(own[0], other[0]) + glm::distance(own[1], other[1]) > 1e-3) return true;
+    }
+    return false;
+}
+
+/// Returns RawClip::source_root for each clip. Without it, hips that take over a root's travel would have to be judged
+/// by their looks.
+std::vector<std::vector<SceneTransform>> trace_roots(const SkeletonPair& both, const Decision& decision) {
+    const std::optional<RetargetPlan>& plan = decision.plan;
+    const glm::dquat facing = plan ? plan->facing : no_turn;
+    const glm::dvec3 shift = plan ? plan->shift : glm::dvec3(0);
+    const double scale = plan ? plan->scale : decision.scale;
+    const Body body(both.scene.nodes, both.rig.space);
+    std::vector<std::vector<SceneTransform>> paths(both.scene.clips.size());
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+        const ClipPoses poses(both.scene.clips[i], both.scene.nodes);
+        const std::uint32_t root = find_moving_root(body, poses);
+        if (root == none || (plan ? !plan->legs : moves_with_its_pairs(both, root))) continue;
+        for (const glm::dmat4& place : poses.matrices(root))
+            paths[i].push_back(
+                {facing * glm::dvec3(place[3]) * scale + shift, glm::quat(facing) * decompose(place).rotation});
+    }
+    return paths;
+}
+
 void copy_tracks(Scene& scene, const Rig& rig, const JointPairs& pairs, const Decision& decision, Warnings& warnings) {
     if (std::ranges::count(pairs.mapped, true) != 0) {
         // Binding goes by names, so each node gets its partner's, and no other may have that.
@@ -199,18 +231,20 @@ JointMatch fit_clips(Scene& scene, const Rig& rig, const JointMap& map, Warnings
     const SkeletonPair both{scene, rig, pair_joints(scene, rig, map, warnings)};
     const Decision decision = decide(both);
     JointMatch match = describe_match(both, decision);
-    if (!decision.plan) {
-        copy_tracks(scene, rig, both.pairs, decision, warnings);
-        return match;
-    }
+    std::vector<std::vector<SceneTransform>> roots = trace_roots(both, decision);
     // Humanoids are expected to differ in their fingers and accessories.
     if (match.method == Method::by_name) {
         warn_of_names({match.unused.begin(), match.unused.end()},
                       "the skeleton lacks these joints, so their motion is dropped", warnings);
     }
-    retarget_all(scene, both, *decision.plan, warnings);
-    scene.nodes = rig.nodes;
-    scene.morphs = rig.morphs;
+    if (decision.plan) {
+        retarget_all(scene, both, *decision.plan, warnings);
+        scene.nodes = rig.nodes;
+        scene.morphs = rig.morphs;
+    } else {
+        copy_tracks(scene, rig, both.pairs, decision, warnings);
+    }
+    for (std::size_t i = 0; i < roots.size(); ++i) scene.clips[i].source_root = std::move(roots[i]);
     return match;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "humanoids.hpp"
+#include "process/clip_edits.hpp"
 #include "process/retarget.hpp"
 #include "scene/basis.hpp"
 
@@ -166,6 +167,44 @@ TEST(Retarget, TravelGoesOntoTheRootWhereBothHaveOne) {
     EXPECT_NEAR(travel(Convention::unreal, "hips"), 0.36, 1e-4);
     EXPECT_EQ(travel(Convention::biped, "root"), 0);
     EXPECT_NEAR(travel(Convention::biped, "hips"), 0.36, 1e-4);
+}
+
+TEST(Retarget, TravelOnTheSourcesRootIsRootMotionOnAModelWithoutOne) {
+    // By its looks this is a lunge, since the left foot stays behind.
+    const Scene file = Mannequin(Convention::unreal).file({}, [](float time) {
+        return BodyPose{.root = {0, 0, 0.1F * time * time}, .turns = {{"thigh.L", turn(12 * time, {1, 0, 0})}}};
+    });
+    const Fitted fitted(file, Mannequin(Convention::mixamo, stocky).file());
+    const offline::Body body(fitted.scene.nodes, fitted.scene.space);
+    for (const double start : {0.0, 1.0}) {
+        offline::CookedClip clip{cut_clip(fitted.scene.clips[0], start, 2)};
+        extract_root_motion(clip, body, offline::RootMotion::extract);
+        ASSERT_EQ(clip.root_motion.size(), clip.frame_count);
+        for (std::size_t frame = 0; frame < clip.frame_count; ++frame) {
+            const double time = start + clip.time_of(frame);
+            const glm::vec3 wanted(0, 0, 0.1 * (time * time - start * start) * fitted.match.scale);
+            EXPECT_LT(glm::distance(clip.root_motion[frame].translation, wanted), 1e-5) << time;
+        }
+    }
+}
+
+TEST(Retarget, NarrowHipsTiltFartherToKeepBothFeetOnTheGround) {
+    // The right leg is straight, and the left bends by as much as its hip is lower.
+    const BodyBuild wide{.thigh = 0.2F, .shin = 0.2F, .hip_width = 0.34F};
+    const float drop = wide.hip_width * std::sin(glm::radians(7.0F));
+    const float bend = glm::degrees(std::acos(1 - drop / 0.4F));
+    const Scene file = Mannequin(Convention::mixamo, wide).file({}, [&](float) {
+        const glm::quat level(1, 0, 0, 0);
+        return BodyPose{.hips = {0, -drop / 2, 0},
+                        .turns = {{"hips", turn(-7, {0, 0, 1})},
+                                  {"thigh.R", level},
+                                  {"thigh.L", turn(-bend, {1, 0, 0})},
+                                  {"shin.L", turn(bend, {1, 0, 0})},
+                                  {"foot.L", level}}};
+    });
+    const Mannequin body(Convention::mixamo);
+    const auto posed = Fitted(file, body.file()).at(10);
+    for (const char* foot : {"foot.L", "foot.R"}) EXPECT_NEAR(posed[body[foot]][3].y, 0.1, 0.005) << foot;
 }
 
 TEST(Retarget, TwistJointsTakeTheirShareAndIkTargetsFollow) {

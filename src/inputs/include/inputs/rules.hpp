@@ -100,6 +100,9 @@ public:
     /// without rules, or a rule that is added later goes unnoticed. An answer does not cover line numbers, so only an
     /// error may quote one.
     std::vector<const Rule*> matching(std::string_view kind, std::string_view name, Report& report) const;
+    /// The same for a thing that has two names. The answer also covers the order between the rules of the two.
+    std::vector<const Rule*> matching_either(std::string_view kind, std::string_view name, std::string_view other_name,
+                                             Report& report) const;
 
     bool still_give(const RuleAnswer& answer) const;
 
@@ -111,6 +114,8 @@ public:
 
 private:
     std::vector<const Rule*> find(std::string_view kind, std::string_view name) const;
+    std::vector<const Rule*> find_either(std::string_view kind, std::string_view name,
+                                         std::string_view other_name) const;
 
     std::vector<std::shared_ptr<const RuleGroup>> groups_;
     std::string folder_;

@@ -39,6 +39,12 @@ void close_loop(CookedClip& clip, const Body& body, std::uint32_t root_joint = n
 /// Returns, for each foot, the times at which it is set down. The clip may travel, or tread on the spot.
 std::vector<std::vector<float>> find_foot_plants(const CookedClip& clip, const Body& body, std::span<const Foot> feet);
 
+/// Returns the speed of the ground under a clip that walks or runs on the spot, and 0 for any other.
+double treadmill_speed(const CookedClip& clip, const Body& body);
+
+/// For a clip that still has its root motion in its tracks. `root_joint` is as in RootMotionOptions.
+ClipTravel measure_travel(const CookedClip& clip, const Body& body, std::uint32_t root_joint = none);
+
 struct RootMotionOptions {
     /// In place, a clip keeps its turning. Either way it keeps its height.
     RootMotionOptions(RootMotion mode = RootMotion::keep)

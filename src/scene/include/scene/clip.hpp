@@ -61,6 +61,9 @@ struct RawClip {
     /// Each frame's time, ascending from 0 to the duration, where the source has steps, keys between the frames of the
     /// grid, or curves that bend between them. Empty if the frames are those of the grid.
     std::vector<float> times;
+    /// Where the root joint of the clip's own file is on each frame, in model space. Empty unless the clip was fitted
+    /// to another skeleton, whose hips may have to carry that joint's travel.
+    std::vector<SceneTransform> source_root = {};
 
     double grid_time(std::size_t frame) const { return std::min(static_cast<double>(frame) / frame_rate, duration); }
     double time_of(std::size_t frame) const { return times.empty() ? grid_time(frame) : times[frame]; }
@@ -79,6 +82,11 @@ struct ReferencePose {
     std::vector<SceneTransform> transforms;  ///< One for each node.
 };
 
+/// As kiln::Travel.
+struct ClipTravel {
+    float distance = 0, speed = 0, turn = 0;
+};
+
 /// A clip with its final name, and with any root motion taken out of its tracks.
 struct CookedClip : RawClip {
     std::string name;
@@ -92,6 +100,7 @@ struct CookedClip : RawClip {
     /// over the reference's. A weight track holds the weight minus the reference's. What has no track adds nothing.
     std::optional<ReferencePose> additive = {};
     double tolerance = 0;  ///< The error that compression may add, in the rig's units; 0 for that of the whole cook.
+    ClipTravel travel = {};
 
     double tolerance_or(double general) const { return tolerance > 0 ? tolerance : general; }
 };

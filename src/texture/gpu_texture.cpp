@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "base/diagnostics.hpp"
+#include "base/discard.hpp"
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "texture/container.hpp"
@@ -146,7 +147,10 @@ CookedTexture encode_source(const TextureSource& source, const TextureRecipe& re
         is_panorama ? fit_within(side, side, recipe.max_side) : fit_within(width, height, recipe.max_side);
     const ImageTraits traits = traits_of(image, size, recipe);
     if (is_better_as_png(source.files[0], traits, recipe)) return {TextureOutcome::png_kept};
-    if (source.files.size() == 1 && source.release) source.release();
+    if (source.files.size() == 1 && source.release) {
+        discard(source.files[0]);  // A freed Buffer alone would keep its pages for reuse.
+        source.release();
+    }
 
     TextureEncoder encoder(recipe, traits, progress);
     if (is_panorama) {

@@ -249,6 +249,17 @@ TEST(Decode, TiffOfFloatsIsHdr) {
     EXPECT_THAT(std::span(values).subspan(3 * (columns + 2), 3), ElementsAre(8, 4, 200));
 }
 
+TEST(Decode, FewerChannelsBecomeRgba) {
+    const auto texels = [](const std::string& file) {
+        const Pixels pixels = decode_image(file).value();
+        return std::vector<Texel>(pixels.rgba.begin(), pixels.rgba.end());
+    };
+    EXPECT_THAT(texels("P5 2 1 255\n\1\2"), ElementsAre(Texel{1, 1, 1, 255}, Texel{2, 2, 2, 255}));
+    EXPECT_THAT(texels("P6 2 1 255\n\1\2\3\4\5\6"), ElementsAre(Texel{1, 2, 3, 255}, Texel{4, 5, 6, 255}));
+    EXPECT_THAT(texels("\0\0\3\0\0\0\0\0\0\0\0\0\2\0\1\0\x10\x28\1\2\3\4"s),
+                ElementsAre(Texel{1, 1, 1, 2}, Texel{3, 3, 3, 4}));
+}
+
 TEST(Decode, RunLengthBmp) {
     // A run and three literals; then a jump over two pixels, and a run that overshoots the row.
     EXPECT_THAT(reds_of(bmp_file(5, 2, 8, "\2\7\0\3\1\2\3\0\0\0\0\2\2\0\6\11\0\1"s)),

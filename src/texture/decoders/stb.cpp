@@ -110,6 +110,16 @@ bool tga_ignores_alpha(std::string_view file) {
     return image_extension(file, "") == ".tga" && file[16] == 32 && (file[17] & 15) == 0;
 }
 
+/// Turns grey, grey with alpha or RGB into RGBA where it lies. stb would make a second image.
+void widen_to_rgba(Buffer<Texel>& texels, std::size_t channels) {
+    const std::uint8_t* bytes = reinterpret_cast<const std::uint8_t*>(texels.data());
+    const std::size_t step = channels >= 3 ? 1 : 0;
+    for (std::size_t i = texels.size(); i-- > 0;) {
+        const std::uint8_t* from = bytes + i * channels;
+        texels[i] = {from[0], from[step], from[2 * step], channels == 2 ? from[1] : std::uint8_t{255}};
+    }
+}
+
 void decode_with_stb(std::string_view file, Pixels& pixels) {
     // stb would fill the whole image before it noticed. A run of 128 pixels takes two bytes in TGA and in PSD.
     const std::size_t count = pixels.rgba.size(), max_pixels_per_byte = file.starts_with("GIF") ? 4096 : 64;
@@ -117,16 +127,21 @@ void decode_with_stb(std::string_view file, Pixels& pixels) {
 
     pixels.rgba = {};
     StbMemory memory;
-    memory.spare_texels = texel_capacity(pixels.width, pixels.height) - count;
+    // stb decodes the other formats straight to RGBA.
+    const bool keeps_channels = file.starts_with('P') || image_extension(file, "") == ".tga";
+    memory.spare_texels = texel_capacity(pixels.width, pixels.height) - (keeps_channels ? count / 4 : count);
     Stream stream{file};
-    int width = 0, height = 0;
-    pixels.rgba = memory.take(stbi_load_from_callbacks(&callbacks, &stream, &width, &height, nullptr, 4));
+    int width = 0, height = 0, stored = 0;
+    pixels.rgba =
+        memory.take(stbi_load_from_callbacks(&callbacks, &stream, &width, &height, &stored, keeps_channels ? 0 : 4));
+    const std::size_t channels = keeps_channels ? static_cast<std::size_t>(stored) : 4;
     if (memory.is_exhausted) throw std::bad_alloc();
     if (stream.truncated) refuse_image(image_cut_short);
-    if (pixels.rgba.size() < count || std::cmp_not_equal(width, pixels.width) ||
-        std::cmp_not_equal(height, pixels.height))
+    if (pixels.rgba.empty() || pixels.rgba.size() * sizeof(Texel) < count * channels ||
+        std::cmp_not_equal(width, pixels.width) || std::cmp_not_equal(height, pixels.height))
         refuse_image("the file is damaged, or is of a variant that kiln does not read");
     pixels.rgba.resize(count);
+    if (channels < 4) widen_to_rgba(pixels.rgba, channels);
     if (tga_ignores_alpha(file)) {
         for (Texel& texel : pixels.rgba) texel[3] = 255;
     }

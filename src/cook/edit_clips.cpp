@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/parallel.hpp"
 #include "base/paths.hpp"
 #include "base/spelling.hpp"
 #include "clip_rules.hpp"
@@ -48,6 +49,7 @@ public:
         for (const PlannedClip& planned : plans_) {
             bases.push_back(planned.settings.additive && !planned.settings.skip ? other_base(planned) : nullptr);
         }
+        std::vector<std::pair<std::size_t, RootMotionOptions>> kept;  // The plan of each of the scene's clips.
         for (std::size_t i = 0; i < plans_.size(); ++i) {
             const PlannedClip& planned = plans_[i];
             if (planned.settings.skip) continue;
@@ -56,10 +58,19 @@ public:
             if (planned.name_line != 0) clip.file = clip_file_name(stem, planned.name);
             clip.name = planned.name;
             claim_file(planned, clip.file);
-            if (planned.settings.additive) subtract(planned, clip, bases[i] ? *bases[i] : clip);
             clip.tolerance = planned.settings.error / scene_.metres_per_unit;
             scene_.clips.push_back(std::move(clip));
+            kept.emplace_back(i, root_options(planned));
         }
+        if (kept.empty()) return;
+        const Body& figure = body();
+        parallel_tasks(kept.size(), [&](std::size_t i) {
+            const auto& [index, root] = kept[i];
+            CookedClip& clip = scene_.clips[i];
+            clip.travel = measure_travel(clip, figure, root.joint);
+            extract_root_motion(clip, figure, root);
+            if (plans_[index].settings.additive) subtract(plans_[index], clip, bases[index] ? *bases[index] : clip);
+        });
     }
 
 private:
@@ -188,20 +199,17 @@ private:
         }
     }
 
-    /// Does all that leaves a clip a series of whole poses.
+    /// Does the edits that come before root motion.
     CookedClip shaped(const PlannedClip& planned, CookedClip clip) {
         const ClipSettings& settings = planned.settings;
-        const RootMotionOptions root = root_options(planned);
         if (settings.trim) clip = cut(planned, clip, *settings.trim, "trim");
-        if (settings.loop) close_loop(clip, body(), root.joint);
+        if (settings.loop) close_loop(clip, body(), root_options(planned).joint);
         for (const auto& [name, times] : settings.events) {
             for (const ClipTime& time : times)
                 clip.events.push_back({name, static_cast<float>(seconds(planned, clip, time, "events"))});
         }
         add_foot_plants(planned, clip);
         std::ranges::stable_sort(clip.events, {}, &ClipEvent::time);
-        clip.travel = measure_travel(clip, body(), root.joint);
-        extract_root_motion(clip, body(), root);
         return clip;
     }
 
@@ -217,7 +225,10 @@ private:
         for (const PlannedClip& other : plans_) {
             if (folded_name(names.emplace_back(other.name)) != folded) continue;
             const CookedClip& take = takes_[other.take];
-            return &(own_bases_[folded] = shaped(other, other.part ? cut(other, take, *other.part, "split") : take));
+            CookedClip& own = own_bases_[folded] =
+                shaped(other, other.part ? cut(other, take, *other.part, "split") : take);
+            extract_root_motion(own, body(), root_options(other));
+            return &own;
         }
         refuse(planned, base.clip->line, "additive", fmt::format("the source has no clip \"{}\"", base.clip->text),
                did_you_mean(base.clip->text, names) + " For a clip of another source, add file = \"...\"");

@@ -129,8 +129,9 @@ public:
         std::vector<double> lowest(poses.clip.frame_count, HUGE_VAL);
         for (const Foot* foot : legs_.feet) {
             std::vector<glm::dvec3>& middle = feet_.emplace_back(lowest.size(), glm::dvec3(0));
+            const std::vector<std::vector<glm::dvec3>> paths = poses.paths(*foot);
             for (std::size_t k = 0; k < foot->joints.size(); ++k) {
-                const std::vector<glm::dvec3> path = poses.path(foot->joints[k]);
+                const std::vector<glm::dvec3>& path = paths[k];
                 for (std::size_t frame = 0; frame < path.size(); ++frame) {
                     middle[frame] += path[frame] / static_cast<double>(foot->joints.size());
                     lowest[frame] = std::min(lowest[frame], glm::dot(path[frame], body.up) - foot->rest_heights[k]);

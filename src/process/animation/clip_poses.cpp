@@ -40,31 +40,31 @@ glm::dmat4 ClipPoses::matrix(std::uint32_t node, std::size_t frame) const {
 }
 
 // A run of nodes that stand still costs as much as one node.
-template <class Value>
-void ClipPoses::to_model_space(std::uint32_t node, std::vector<Value>& values) const {
-    while (node != none) {
+std::vector<glm::dmat4> ClipPoses::matrices(std::uint32_t node, std::uint32_t ancestor) const {
+    std::vector<glm::dmat4> products(clip.frame_count, glm::dmat4(1));
+    while (node != ancestor) {
         if (moves_[node]) {
-            for (std::size_t frame = 0; frame < values.size(); ++frame)
-                values[frame] = local(node, frame) * values[frame];
+            for (std::size_t frame = 0; frame < products.size(); ++frame)
+                products[frame] = local(node, frame) * products[frame];
             node = nodes_[node].parent;
             continue;
         }
         glm::dmat4 still(1);
-        for (; node != none && !moves_[node]; node = nodes_[node].parent) still = local(node, 0) * still;
-        for (Value& value : values) value = still * value;
+        for (; node != ancestor && !moves_[node]; node = nodes_[node].parent) still = local(node, 0) * still;
+        for (glm::dmat4& product : products) product = still * product;
     }
-}
-
-std::vector<glm::dmat4> ClipPoses::matrices(std::uint32_t node) const {
-    std::vector<glm::dmat4> products(clip.frame_count, glm::dmat4(1));
-    to_model_space(node, products);
     return products;
 }
 
-std::vector<glm::dvec3> ClipPoses::path(std::uint32_t node) const {
-    std::vector<glm::dvec4> points(clip.frame_count, glm::dvec4(0, 0, 0, 1));
-    to_model_space(node, points);
-    return {points.begin(), points.end()};
+std::vector<std::vector<glm::dvec3>> ClipPoses::paths(const Foot& foot) const {
+    const std::vector<glm::dmat4> ankle = matrices(foot.joints[0]);
+    std::vector<std::vector<glm::dvec3>> all;
+    for (const std::uint32_t joint : foot.joints) {
+        const std::vector<glm::dmat4> own = matrices(joint, foot.joints[0]);
+        std::vector<glm::dvec3>& path = all.emplace_back(own.size());
+        for (std::size_t frame = 0; frame < own.size(); ++frame) path[frame] = ankle[frame] * own[frame][3];
+    }
+    return all;
 }
 
 ClipMoment::ClipMoment(const RawClip& clip, double time) {

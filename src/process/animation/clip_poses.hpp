@@ -21,17 +21,14 @@ public:
     glm::dmat4 matrix(std::uint32_t node, std::size_t frame) const;
     /// In model space on the first frame, for none or a node above a track.
     glm::dmat4 start(std::uint32_t node) const { return node == none ? glm::dmat4(1) : starts_.at(node); }
-    /// In model space, on each frame.
-    std::vector<glm::dmat4> matrices(std::uint32_t node) const;
-    std::vector<glm::dvec3> path(std::uint32_t node) const;
+    /// On each frame, relative to an ancestor or in model space.
+    std::vector<glm::dmat4> matrices(std::uint32_t node, std::uint32_t ancestor = none) const;
+    /// In model space, for each joint of the foot on each frame.
+    std::vector<std::vector<glm::dvec3>> paths(const Foot& foot) const;
 
     const RawClip& clip;
 
 private:
-    /// Takes a value for each frame from the node's space to the model's.
-    template <class Value>
-    void to_model_space(std::uint32_t node, std::vector<Value>& values) const;
-
     const std::vector<SceneNode>& nodes_;
     std::vector<const SampledTrack*> tracks_;
     std::vector<bool> moves_;

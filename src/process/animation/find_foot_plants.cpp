@@ -35,8 +35,9 @@ double leg_length_above(std::uint32_t ankle, const Body& body) {
 
 Sole trace_sole(const Foot& foot, const Body& body, const ClipPoses& poses) {
     Sole sole;
+    const std::vector<std::vector<glm::dvec3>> paths = poses.paths(foot);
     for (std::size_t k = 0; k < foot.joints.size(); ++k) {
-        const std::vector<glm::dvec3> path = poses.path(foot.joints[k]);
+        const std::vector<glm::dvec3>& path = paths[k];
         if (k == 0) sole.travel = path.back() - path.front();
         std::vector<SoleStep>& steps = sole.joints.emplace_back();
         for (std::size_t frame = 0; frame + 1 < path.size(); ++frame) {

@@ -183,6 +183,13 @@ TEST_F(Figure, AWalkHasItsSpeedOverTheGroundAndOnTheSpot) {
                 glm::half_pi<float>(), 1e-4);
 }
 
+TEST_F(Figure, TheTravelOfHoursOfOneTrackIsNotMeasured) {
+    CookedClip clip{{.duration = 5000, .frame_count = 150001}};
+    clip.tracks.push_back({root, std::vector<Trs>(clip.frame_count)});
+    clip.tracks[0].frames.back().translation.z = 1;
+    EXPECT_EQ(measure_travel(clip, body()).distance, 0);
+}
+
 TEST_F(Figure, InPlaceAFootStaysPlantedWhileTheGameMovesAtTheClipsSpeed) {
     CookedClip clip = acting(1, walking);
     extract_root_motion(clip, body(), RootMotion::in_place);

@@ -190,7 +190,7 @@ TEST_F(Render, AnAdditiveClipIsShownOnTopOfTheRestPose) {
     std::filesystem::copy_file(robot, folder.path() / "art/Robot.fbx");
     write_file(folder.path() / "art/kiln.toml", "[[clip]]\nadditive = true\n");
     ASSERT_EQ(run({"build", "art", "-o", "out"}).status, 0);
-    const Words fixed{"--show", "normals", "--aim", "0,1,0,4"};
+    const Words fixed{"--show", "normals", "--aim", "0,1,0,4", "--no-ground"};
     const Image rest = seen("out/Robot.kmesh", fixed);
     EXPECT_LT(difference(rest, seen("out/Robot.kmesh", fixed + Words{"--clip", "Walk", "--time", "0"})), 0.001);
     EXPECT_GT(difference(rest, seen("out/Robot.kmesh", fixed + Words{"--clip", "Walk", "--time", "0.5"})), 0.01);

@@ -43,6 +43,7 @@ std::vector<std::vector<float>> find_foot_plants(const CookedClip& clip, const B
 double treadmill_speed(const CookedClip& clip, const Body& body);
 
 /// For a clip that still has its root motion in its tracks. `root_joint` is as in RootMotionOptions.
+/// Returns zeros for a clip of very many frames and few tracks.
 ClipTravel measure_travel(const CookedClip& clip, const Body& body, std::uint32_t root_joint = none);
 
 struct RootMotionOptions {

@@ -53,8 +53,31 @@ inline RotationLanes chosen(Lanes test, const RotationLanes& a, const RotationLa
     return {test.choose(a.x, b.x), test.choose(a.y, b.y), test.choose(a.z, b.z), test.choose(a.w, b.w)};
 }
 
+/// Interpolates every node's translation, where the scales are equal. A quad includes the first float of the scale.
+inline void blend_translations(std::span<const Transform> constants, float weight, Transform* out) {
+    const auto blend_node = [&, ratio = Lanes::all(weight)](std::size_t node) {
+        const Lanes old = Lanes::load(&out[node].translation);
+        (old + (Lanes::load(&constants[node].translation) - old) * ratio).store(&out[node].translation);
+    };
+    std::size_t node = 0;
+    for (; node + 4 <= constants.size(); node += 4) {
+        for (std::size_t k = 0; k < 4; ++k) blend_node(node + k);
+    }
+    for (; node < constants.size(); ++node) blend_node(node);
+}
+
 inline std::byte* float_place(Transform* transforms, std::size_t index) {
     return reinterpret_cast<std::byte*>(transforms) + index * sizeof(float);
+}
+
+void blend_towards_rest(const Model& model, float weight, const PoseSpans& pose) {
+    for (std::size_t i = 0; i < pose.transforms.size(); ++i) {
+        pose.transforms[i] = blend(pose.transforms[i], model.rest_pose()[i], weight);
+        if (weight > 0.5F) pose.visible[i] = model.nodes()[i].hidden ? 0 : 1;
+    }
+    for (std::size_t i = 0; i < pose.morph_weights.size(); ++i) {
+        pose.morph_weights[i] = lerp(pose.morph_weights[i], model.morphs()[i].default_weight, weight);
+    }
 }
 
 }  // namespace
@@ -65,7 +88,8 @@ class Animation::Sampler {
 public:
     using Combine = format::Combine;
 
-    Sampler(const Animation& animation, float time, float weight, std::span<const float> mask)
+    /// If `alike`, the pose holds only animations of the same `likeness_`.
+    Sampler(const Animation& animation, float time, float weight, std::span<const float> mask, bool alike = false)
         : animation_(animation),
           frames_(
               format::frames_at({animation.clip_.frame_count_, animation.clip_.frame_rate_, animation.clip_.duration_},
@@ -73,7 +97,8 @@ public:
               animation.clip_.frame_bytes_, animation.clip_.frames_.data()),
           time_(time),
           weight_(weight),
-          mask_(mask) {}
+          mask_(mask),
+          alike_(alike) {}
 
     template <Combine How, bool Masked = false>
     void apply(const PoseSpans& pose) const {
@@ -97,31 +122,42 @@ private:
     }
     float share_of(std::size_t node) const { return mask_.empty() ? share<false>(node) : share<true>(node); }
 
-    /// Applies the translations and scales without their changes. Their six floats are two quads that overlap.
+    /// Applies the translations and scales without their changes.
     template <Combine How, bool Masked>
     void apply_constants(Transform* out) const {
         const std::span<const Transform> constants = animation_.transforms_;
         if constexpr (How == Combine::write) {
             std::copy(constants.begin(), constants.end(), out);
-        } else {
-            const std::size_t count = How == Combine::add ? animation_.shifted_.size() : constants.size();
-            const std::uint32_t* shifted = animation_.shifted_.data();
-            for (std::size_t i = 0; i < count; ++i) {
-                const std::size_t node = How == Combine::add ? shifted[i] : i;
+        } else if constexpr (How == Combine::add) {
+            for (const std::uint32_t node : animation_.shifted_) {
                 const float weight = share<Masked>(node);
-                if (Masked && !(weight > 0)) continue;
-                if constexpr (How == Combine::add) {
-                    add_constant(constants[node], weight, out[node]);
-                } else if (Masked && weight >= 1) {
-                    out[node].translation = constants[node].translation;
-                    out[node].scale = constants[node].scale;
-                } else {
-                    const Lanes ratio = Lanes::all(weight);
-                    const Lanes a = Lanes::load(&out[node].translation), b = Lanes::load(&out[node].translation.z);
-                    (a + (Lanes::load(&constants[node].translation) - a) * ratio).store(&out[node].translation);
-                    (b + (Lanes::load(&constants[node].translation.z) - b) * ratio).store(&out[node].translation.z);
-                }
+                if (weight > 0) add_constant(constants[node], weight, out[node]);
             }
+        } else if (!Masked && alike_) {
+            format::blend_translations(constants, weight_, out);
+        } else {
+            const auto blend_node = [&](std::size_t node) {
+                blend_constant(constants[node], share<Masked>(node), out[node]);
+            };
+            std::size_t node = 0;
+            for (; node + 4 <= constants.size(); node += 4) {
+                if (Masked && !Lanes::load(&mask_[node]).any_positive()) continue;
+                for (std::size_t k = 0; k < 4; ++k) blend_node(node + k);
+            }
+            for (; node < constants.size(); ++node) blend_node(node);
+        }
+    }
+
+    /// The six floats of a translation and a scale are two quads that overlap.
+    KILN_INLINE static void blend_constant(const Transform& own, float weight, Transform& out) {
+        if (weight >= 1) {
+            out.translation = own.translation;
+            out.scale = own.scale;
+        } else if (weight > 0) {
+            const Lanes ratio = Lanes::all(weight);
+            const Lanes a = Lanes::load(&out.translation), b = Lanes::load(&out.translation.z);
+            (a + (Lanes::load(&own.translation) - a) * ratio).store(&out.translation);
+            (b + (Lanes::load(&own.translation.z) - b) * ratio).store(&out.translation.z);
         }
     }
 
@@ -167,12 +203,20 @@ private:
         }
         if (How == Combine::write) return;
         const Transform* constants = animation_.transforms_.data();
-        const std::span<const format::FourNodes> still = animation_.still_;
-        for (const format::FourNodes& nodes : How == Combine::add ? still.first(animation_.turned_still_) : still) {
-            if (Masked && !any_share(nodes)) continue;
-            // Clips of one rig leave many of the same nodes at rest.
-            if (How != Combine::add && format::same_rotations(constants, out, nodes)) continue;
-            combine<How, Masked, true>(format::load_rotations(constants, nodes), nodes, out);
+        const std::span<const Still> still = animation_.still_;
+        const auto apply_still = [&](const Still& group) {
+            const auto& [x, y, z, w] = group.components;
+            combine<How, Masked, true>({Lanes::load(x), Lanes::load(y), Lanes::load(z), Lanes::load(w)}, group.nodes,
+                                       out);
+        };
+        for (const Still& group : still.first(animation_.turned_still_)) {
+            if (!Masked || any_share(group.nodes)) apply_still(group);
+        }
+        if (How == Combine::add || alike_) return;
+        // Clips of one rig leave many of the same nodes at rest.
+        for (const Still& group : still.subspan(animation_.turned_still_)) {
+            if (Masked && !any_share(group.nodes)) continue;
+            if (!format::same_rotations(constants, out, group.nodes)) apply_still(group);
         }
     }
 
@@ -244,7 +288,7 @@ private:
         const std::span<const std::uint8_t> visible = animation_.visible_;
         if (mask_.empty()) {
             if (weight_ > 0.5F) std::copy(visible.begin(), visible.end(), out.begin());
-        } else {
+        } else if (!std::equal(visible.begin(), visible.end(), out.begin())) {
             const float* mask = mask_.data();
             const float weight = weight_;
             for (std::size_t i = 0; i < visible.size(); ++i) {
@@ -262,6 +306,7 @@ private:
     format::FrameReader frames_;
     float time_, weight_;
     std::span<const float> mask_;
+    bool alike_;
 };
 
 Status Animation::check(const PoseSpans& pose, std::span<const float> mask) const {
@@ -312,6 +357,9 @@ Status Animation::mix(std::span<const Weighted> animations, const PoseSpans& pos
         if (heaviest != nullptr && heaviest->animation->skeleton_ != one.animation->skeleton_) {
             return Error{ErrorCode::mismatch, "the animations were bound to different models"};
         }
+        if (heaviest != nullptr && heaviest->animation->clip_.additive() != one.animation->clip_.additive()) {
+            return Error{ErrorCode::mismatch, "only some of the mixed clips are additive"};
+        }
         if (heaviest == nullptr || one.weight > heaviest->weight) heaviest = &one;
         ++count;
     }
@@ -319,17 +367,26 @@ Status Animation::mix(std::span<const Weighted> animations, const PoseSpans& pos
     Sampler(*heaviest->animation, heaviest->time, 1, {}).apply<Combine::write>(pose);
     const PoseSpans values{pose.transforms, pose.morph_weights};
     float total = heaviest->weight;
+    bool alike = heaviest->animation->likeness_ != 0;
     for (const Weighted& one : animations) {
         if (!(one.weight > 0) || &one == heaviest) continue;
         total += one.weight;
-        const Sampler sampler(*one.animation, one.time, one.weight / total, {});
+        alike = alike && one.animation->likeness_ == heaviest->animation->likeness_;
+        const Sampler sampler(*one.animation, one.time, one.weight / total, {}, alike);
         --count > 1 ? sampler.apply<Combine::accumulate>(values) : sampler.apply<Combine::blend>(values);
     }
     return {};
 }
 
 Status Animation::sample(float time, Pose& pose, float weight) const {
-    return blend(time, {pose.transforms_, pose.morph_weights_, pose.visible_, pose.skeleton_}, weight);
+    if (!clip_.additive()) return blend(time, pose.spans(), weight);
+    if (Status status = check(pose.spans(), {}); !status) return status.error();
+    if (weight >= 1) {
+        pose.reset();
+    } else if (weight > 0) {
+        format::blend_towards_rest(pose.model(), weight, pose.spans());
+    }
+    return add(time, pose.spans(), std::min(weight, 1.0F));
 }
 
 }  // namespace kiln

@@ -4,6 +4,7 @@
 
 #include "frames.hpp"
 #include "kiln/animation.hpp"
+#include "shared/hash.hpp"
 #include "shared/names.hpp"
 #include "skeleton.hpp"
 #include "stored_tracks.hpp"
@@ -105,12 +106,14 @@ bool any_bits(const StoredTrack& track, std::uint32_t first, std::uint32_t count
     return std::any_of(floats.begin(), floats.end(), [](const StoredFloat& one) { return one.bits != 0; });
 }
 
-/// Appends the nodes in fours, and fills the last group with its last node.
-void add_groups(const std::vector<std::uint32_t>& nodes, std::vector<std::array<std::uint32_t, 4>>& groups) {
+/// Returns the nodes in fours, and fills the last group with its last node.
+std::vector<std::array<std::uint32_t, 4>> groups_of(const std::vector<std::uint32_t>& nodes) {
+    std::vector<std::array<std::uint32_t, 4>> groups;
     for (std::size_t first = 0; first < nodes.size(); first += 4) {
         std::array<std::uint32_t, 4>& group = groups.emplace_back();
         for (std::size_t lane = 0; lane < 4; ++lane) group[lane] = nodes[std::min(first + lane, nodes.size() - 1)];
     }
+    return groups;
 }
 
 }  // namespace
@@ -217,21 +220,41 @@ private:
             }
             const auto& [r, t, s] = constants[node];
             const bool turns = tracks[node] != nullptr && format::any_bits(*tracks[node], 0, format::translation_float);
-            (turns ? turning : r.x != 0 || r.y != 0 || r.z != 0 ? turned : unturned).push_back(node);
+            const bool at_rest = clip_.additive() ? r.x == 0 && r.y == 0 && r.z == 0 : tracks[node] == nullptr;
+            (turns ? turning : at_rest ? unturned : turned).push_back(node);
             if (clip_.additive() && (t.x != 0 || t.y != 0 || t.z != 0 || s.x != 1 || s.y != 1 || s.z != 1)) {
                 animation_.shifted_.push_back(node);
             }
         }
+        animation_.likeness_ = likeness(unturned);
         animation_.turned_still_ = (turned.size() + 3) / 4;
         turned.insert(turned.end(), unturned.begin(), unturned.end());
-        format::add_groups(turned, animation_.still_);
+        bind_still(turned);
         bind_rotations(turning, tracks);
     }
 
+    std::uint64_t likeness(const std::vector<std::uint32_t>& at_rest) const {
+        const auto scales = [](const Change& change) { return change.first_float != format::translation_float; };
+        if (std::any_of(animation_.changes_.begin(), animation_.changes_.end(), scales)) return 0;
+        std::vector<Transform> fixed;
+        for (const Transform& constant : animation_.transforms_) fixed.push_back({{0, 0, 0, 0}, {}, constant.scale});
+        for (const std::uint32_t node : at_rest) fixed[node].rotation = animation_.transforms_[node].rotation;
+        return format::xxh64(std::as_bytes(std::span(fixed)));
+    }
+
+    void bind_still(const std::vector<std::uint32_t>& still) {
+        for (const std::array<std::uint32_t, 4>& nodes : format::groups_of(still)) {
+            Still group{nodes, {}};
+            for (std::size_t lane = 0; lane < 4; ++lane) {
+                const auto rotation = std::bit_cast<std::array<float, 4>>(animation_.transforms_[nodes[lane]].rotation);
+                for (std::size_t k = 0; k < 4; ++k) group.components[k][lane] = rotation[k];
+            }
+            animation_.still_.push_back(group);
+        }
+    }
+
     void bind_rotations(const std::vector<std::uint32_t>& turning, const std::vector<const StoredTrack*>& tracks) {
-        std::vector<std::array<std::uint32_t, 4>> groups;
-        format::add_groups(turning, groups);
-        for (const std::array<std::uint32_t, 4>& nodes : groups) {
+        for (const std::array<std::uint32_t, 4>& nodes : format::groups_of(turning)) {
             std::array<Quad, 4> quads{};
             for (std::size_t k = 0; k < 4; ++k) {
                 for (std::size_t lane = 0; lane < 4; ++lane) set_lane(quads[k], lane, tracks[nodes[lane]]->floats[k]);

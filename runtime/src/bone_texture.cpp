@@ -145,7 +145,7 @@ Status BoneTexture::mix(const BoneState& state, std::span<Matrix> palette) const
         return Error{ErrorCode::no_room, "BoneTexture::mix needs a matrix for each joint"};
     const std::span<const Matrix> links = matrices_.last(joint_count_);
     const bool linked = is_link(link_at(links, 0));
-    const std::size_t last_row = std::max<std::size_t>(matrices_.size() / joint_count_ - 1, linked) - linked;
+    const std::size_t rows = matrices_.size() / joint_count_, last_row = linked && rows > 1 ? rows - 2 : rows - 1;
     const auto baked = [&](const BoneFrames& frames, std::size_t joint) {
         const auto at = [&](std::size_t row) { return matrices_[std::min(row, last_row) * joint_count_ + joint]; };
         return format::lerp(at(frames.row), at(frames.next_row), frames.ratio);

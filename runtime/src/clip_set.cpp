@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "kiln/joints.hpp"
+
 namespace kiln {
 namespace {
 
@@ -20,7 +22,12 @@ Result<ClipSet> ClipSet::open(const Model& model, const std::filesystem::path& f
     ClipSet set(model);
     for (const std::string_view file : files) {
         const Result<void> added = set.add_file(folder / std::u8string(file.begin(), file.end()));
-        if (!added) return about(added.error(), file);
+        if (added) continue;
+        // The subject lies in a file that closes with the set, so the model's name for the joint takes its place.
+        Error error = about(added.error(), file);
+        const Result<std::uint32_t> joint = find_joint(model, error.subject);
+        error.subject = joint && !error.subject.empty() ? model.nodes()[*joint].name : std::string_view();
+        return error;
     }
     return set;
 }

@@ -79,7 +79,7 @@ public:
     }
 
     /// As steps(), for four channels, whose integers are masked but not shifted.
-    Lanes four_steps(const std::uint32_t* offsets, const std::uint32_t* masks) const {
+    KILN_INLINE Lanes four_steps(const std::uint32_t* offsets, const std::uint32_t* masks) const {
         const Lanes first = Lanes::fetch(first_, offsets, masks);
         return first + (Lanes::fetch(second_, offsets, masks) - first) * Lanes::all(ratio_);
     }

@@ -54,7 +54,7 @@ void Player::Playback::place(Float2 position) {
 
 Player::Sweep Player::Playback::move_to(double target) {
     const double from = time, end = period();
-    if (!(std::abs(target) < 1e15)) return {from, from};
+    if (std::isnan(target) || (repeat == Repeat::loop && std::abs(target) >= 1e15)) return {from, from};
     const bool wraps = repeat == Repeat::loop && end > 0 && (target < 0 || target >= end);
     const double loops = wraps ? std::floor(target / end) : 0;
     time = std::clamp(target - loops * end, 0.0, std::max(end, 0.0));

@@ -42,7 +42,8 @@ void Player::report_events(std::size_t playback, float seconds, EventSink sink) 
             const double ahead =
                 (forward ? mark.phase - sweep.from : sweep.from - mark.phase) + cycle * before.period();
             bool pending = cycle > 0 || ahead > 0 || (ahead == 0 && fresh);
-            if (space != nullptr && cycle == 0 && !fresh) pending = (before.behind >> order[i].second & 1) != forward;
+            if (space != nullptr && cycle == 0 && !fresh)
+                pending = ((before.behind >> order[i].second & 1) != 0) != forward;
             const bool reached = cycle < last || (forward ? mark.phase <= sweep.to : mark.phase >= sweep.to);
             // The step before, in the other direction, has reported an event that it stopped on.
             if (!pending || !reached || (turned && ahead == 0) || mark.animation == nullptr) continue;
@@ -50,8 +51,9 @@ void Player::report_events(std::size_t playback, float seconds, EventSink sink) 
             const double moment = fade_elapsed_ + (ahead > 0 ? ahead / std::abs(before.rate() * speed_) : 0);
             if (moment > life) return;
             const Event event = mark.animation->clip().events()[mark.event];
-            sink.call(sink.function, {event.name, mark.animation, event.time,
-                                      mark.weight * static_cast<float>(weight_at(playback, moment)), playback != 0});
+            after.time = mark.phase;
+            const float weight = mark.weight * after.envelope() * static_cast<float>(weight_at(playback, moment));
+            sink.call(sink.function, {event.name, mark.animation, event.time, weight, playback != 0});
         }
     }
 }

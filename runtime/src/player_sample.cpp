@@ -19,7 +19,9 @@ public:
             if (faded > 0 && (any == nullptr || any->clip().additive() || weight < faded)) covers_ = false;
             if (any != nullptr) gather(playback, weight);
         }
-        if (count_ == 0 && covers_) gather(player.playbacks_[0], 1);
+        if (count_ != 0 || !covers_) return;
+        gather(player.playbacks_[0], 1);
+        covers_ = count_ != 0 && !is_additive(0);
     }
 
     void write() const {

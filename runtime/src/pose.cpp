@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "shared/hash.hpp"
 #include "shared/matrices.hpp"
@@ -108,9 +109,9 @@ void Pose::update_above(std::uint32_t node) {
     const List<Node> nodes = model_.nodes();
     // The walk up notes the way back down in the matrices that are about to be overwritten.
     std::size_t at = node;
-    for (; nodes[at].parent >= 0; at = static_cast<std::size_t>(nodes[at].parent)) {
-        const auto child = static_cast<std::uint32_t>(at);
-        std::memcpy(&matrices_[static_cast<std::size_t>(nodes[at].parent)].x.x, &child, sizeof child);
+    for (std::int32_t parent = nodes[at].parent; parent >= 0; parent = nodes[at].parent) {
+        const auto child = static_cast<std::uint32_t>(std::exchange(at, static_cast<std::size_t>(parent)));
+        std::memcpy(&matrices_[at].x.x, &child, sizeof child);
     }
     for (const Matrix* above = nullptr;;) {
         Matrix& matrix = matrices_[at];

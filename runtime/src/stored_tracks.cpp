@@ -22,7 +22,7 @@ std::uint32_t TrackDecoder::peek() const {
     const auto first = static_cast<std::size_t>(std::min<std::uint64_t>(bit_ / 8, codes_.size()));
     if (codes_.size() - first >= sizeof word) {
         std::memcpy(&word, codes_.data() + first, sizeof word);
-    } else {
+    } else if (first < codes_.size()) {
         std::memcpy(&word, codes_.data() + first, codes_.size() - first);
     }
     return static_cast<std::uint32_t>(word >> bit_ % 8);

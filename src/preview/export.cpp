@@ -3,7 +3,6 @@
 #include "base/output.hpp"
 #include "export/glb.hpp"
 #include "export/obj.hpp"
-#include "export/sample_alone.hpp"
 #include "find_clip.hpp"
 #include "formats/formats.hpp"
 #include "preview/inspect.hpp"
@@ -73,7 +72,7 @@ Report export_obj(const fs::path& file, const CookOptions& options, const Export
         if (!wanted.clip.empty()) {
             Clips loaded;
             const Clip clip = find_clip(cooked, file, options, wanted.clip, loaded);
-            sample_alone(bind_clip(model, clip), wanted.time, pose);
+            bind_clip(model, clip).sample(wanted.time, pose);
             pose.update();
             world = kiln::to_matrix(clip.root_motion(0, wanted.time));
         }

@@ -5,6 +5,7 @@
 #include "kiln/clip_set.hpp"
 #include "kiln/ik.hpp"
 #include "runtime/count_allocations.hpp"
+#include "scene/values.hpp"
 #include "support/files.hpp"
 #include "write/write.hpp"
 
@@ -156,6 +157,45 @@ TEST_F(Mixing, AdditiveClipsAddToWhatIsBeneathThem) {
     player.play(additive(0.03F));
     EXPECT_NEAR(shown(), 0.03, 1e-5);
     EXPECT_NEAR(pose.transforms()[3].translation.y, 0.25, 1e-5) << "the rest pose is beneath a player";
+}
+
+TEST_F(Mixing, AnAdditiveClipOnItsOwnIsAddedToTheRestPose) {
+    const Animation &whole = still(0.1F), &delta = additive(0.04F);
+    const auto expect_joint = [&](double x) {
+        EXPECT_NEAR(pose.transforms()[3].translation.x, x, 1e-5);
+        EXPECT_NEAR(pose.transforms()[3].translation.y, 0.25, 1e-5);
+    };
+    for (const float weight : {0.0F, 0.25F, 1.0F}) {
+        whole.sample(0, pose);
+        delta.sample(0, pose, weight);
+        expect_joint(0.1 * (1 - weight) + 0.04 * weight);
+    }
+
+    Character other(chain(3));
+    Pose foreign(other.model);
+    foreign.transforms()[0].translation.x = 5;
+    EXPECT_FALSE(delta.sample(0, foreign));
+    EXPECT_EQ(foreign.transforms()[0].translation.x, 5);
+
+    player.play(other.add(sway(other.cooked)));
+    player.fade_to(delta, 1);
+    player.sample(pose);
+    expect_joint(0.04);
+
+    const std::array<Animation::Weighted, 2> both{{{&whole, 0, 1}, {&delta, 0, 1}}};
+    EXPECT_FALSE(Animation::mix(both, pose.spans()));
+    expect_joint(0.04);
+}
+
+TEST_F(Mixing, AnyTimePastTheEndFinishesAClipThatPlaysOnce) {
+    const Animation& clip = still(0);
+    player.play(clip, Repeat::once);
+    player.advance(1e20F);
+    EXPECT_TRUE(player.finished());
+    player.seek(-HUGE_VALF);
+    EXPECT_EQ(player.time(), 0);
+    player.seek(HUGE_VALF);
+    EXPECT_TRUE(player.finished());
 }
 
 TEST_F(Mixing, WhatBelongsToAnotherModelIsRefused) {
@@ -337,11 +377,27 @@ TEST_F(Mixing, ASetOpensAModelsClipsAndFindsThemByName) {
 
     const Error missing = ClipSet::open(listing, folder.path(), {"Other.kclip", "Run.kclip"}).error();
     EXPECT_EQ(missing.code, ErrorCode::unreadable);
-    EXPECT_EQ(missing.subject, "Run.kclip");
+    EXPECT_EQ(missing.file, "Run.kclip");
+    EXPECT_EQ(missing.subject, "");
     const auto read = [&](std::string_view path) { return std::as_bytes(std::span(files.find(path)->second)); };
     EXPECT_EQ(ClipSet::load(listing, read)->animations().size(), 2);
     files["Idle.kclip"].resize(100);
-    EXPECT_EQ(ClipSet::load(listing, read).error().subject, "Idle.kclip");
+    EXPECT_EQ(ClipSet::load(listing, read).error().file, "Idle.kclip");
+}
+
+TEST_F(Mixing, ASetNamesTheFileAndTheJointThatDoNotFit) {
+    const TempFolder folder;
+    offline::Scene scene = chain(4);
+    scene.nodes[3].parent = 1;
+    Character other(std::move(scene));
+    other.add(sway(other.cooked));
+    write_file(folder / "Sway.kclip", other.clip_bytes.back());
+
+    const Result<ClipSet> opened = ClipSet::open(model, folder.path(), {"Sway.kclip"});
+    ASSERT_FALSE(opened);
+    EXPECT_EQ(opened.error().file, "Sway.kclip");
+    EXPECT_EQ(opened.error().subject, "J3");
+    EXPECT_THAT(opened.error().message, testing::HasSubstr("another parent"));
 }
 
 // ---- Events.
@@ -477,6 +533,45 @@ TEST_F(Events, ComeOnceACycleHoweverABlendSpacesPositionMoves) {
     EXPECT_THAT(weights, testing::ElementsAre(0.25F, 0.25F));
     player.set_position(9);
     EXPECT_EQ(names(5), "");
+}
+
+TEST_F(Events, ComeOnceFromEveryClipThatShowsWhenMoreStartThanAPlayerMixes) {
+    std::map<const Animation*, int> reported, shown_at_event;
+    std::vector<const Animation*> clips;
+    for (std::uint32_t i = 0; i < 12; ++i) {
+        // Each clip has a scale of its own, which shows the clip's weight.
+        offline::CookedClip clip{clip_of(character.cooked, {0, 1, 2, 3}, 1, [=](std::uint32_t node, float, Trs& t) {
+            t.scale[static_cast<int>(i % 3)] = node == i / 3 ? 2 : 1;
+        })};
+        clip.events.push_back({"hit", static_cast<float>(1 + i * 5 % 12) * tick});
+        clips.push_back(&add(clip));
+    }
+    for (std::size_t step = 0; step < 40; ++step) {
+        if (step % 2 == 0 && step < 24) player.fade_to(*clips[step / 2], 0.5F, Repeat::once);
+        std::map<const Animation*, float> weights;
+        player.advance(tick, [&](const PlayedEvent& event) {
+            ++reported[event.animation];
+            weights[event.animation] = event.weight;
+        });
+        player.sample(pose);
+        for (std::size_t i = 0; i < clips.size(); ++i) {
+            if (step + 1 != 2 * i + 1 + i * 5 % 12) continue;
+            const float weight = offline::loaded(pose.transforms()[i / 3]).scale[static_cast<int>(i % 3)] - 1;
+            EXPECT_NEAR(weights[clips[i]], weight, 1e-4) << i;
+            if (weight > 1e-4F) ++shown_at_event[clips[i]];
+        }
+    }
+    EXPECT_GE(shown_at_event.size(), 6);
+    for (const auto& [clip, count] : shown_at_event) EXPECT_EQ(reported[clip], count);
+    EXPECT_THAT(reported, testing::Each(testing::Pair(testing::_, 1)));
+}
+
+TEST_F(Events, AreAsLightAsAOneShotThatIsFadingOut) {
+    Layer layer;
+    layer.play_once(with_events(32, {{"in", 4}, {"full", 12}, {"out", 28}}), 0.25F, 0.5F);
+    std::vector<float> weights;
+    layer.advance(1, [&](const PlayedEvent& event) { weights.push_back(event.weight); });
+    EXPECT_THAT(weights, testing::ElementsAre(0.5F, 1, 0.25F));
 }
 
 TEST_F(Events, TellTheirWeightAndMayStartAnotherClip) {

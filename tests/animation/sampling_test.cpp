@@ -123,6 +123,33 @@ TEST_F(Sampling, AMixIsTheWeightedMeanInAnyOrder) {
     }
 }
 
+TEST_F(Sampling, AMixSkipsOnlyWhatItsClipsShare) {
+    // The first two have the same tracks and scales. Each of the others differs from them in one way.
+    const auto clip = [&](float seed, const std::vector<std::uint32_t>& nodes, float scale, float growth) {
+        return &character.add({clip_of(character.cooked, nodes, 1, [=](std::uint32_t node, float time, Trs& t) {
+            t.rotation = turn(seed * (node == 1 ? 9 + 20 * time : 15), {1, 0, 0});
+            t.translation.z = seed * (node == 2 ? time : 0.5F) / 10;
+            t.scale.z = scale + growth * time;
+        })});
+    };
+    const std::array clips{clip(1, {0, 1, 2}, 1, 0), clip(2, {0, 1, 2}, 1, 0), clip(3, {0, 1, 2, 8}, 1, 0),
+                           clip(4, {0, 1, 2}, 2, 0), clip(5, {0, 1, 2}, 1, 0.5F)};
+    for (const Animation* heavy : clips) {
+        for (const Animation* middle : clips) {
+            const std::array<Animation::Weighted, 3> all{{{heavy, 0.3F, 5}, {middle, 0.6F, 3}, {clips[1], 0.9F, 2}}};
+            const Values a = sampled(*heavy, 0.3F), b = sampled(*middle, 0.6F), c = sampled(*clips[1], 0.9F);
+            Values values;
+            ASSERT_TRUE(Animation::mix(all, values.spans()));
+            for (std::size_t i = 0; i <= joint_count; ++i) {
+                const Trs mean{a[i].translation * 0.5F + b[i].translation * 0.3F + c[i].translation * 0.2F,
+                               glm::normalize(a[i].rotation * 5.0F + b[i].rotation * 3.0F + c[i].rotation * 2.0F),
+                               a[i].scale * 0.5F + b[i].scale * 0.3F + c[i].scale * 0.2F};
+                EXPECT_LT(difference(values.transforms[i], mean), 2e-6) << i;
+            }
+        }
+    }
+}
+
 TEST_F(Sampling, AnAdditiveClipMultipliesOnTheRight) {
     const Animation& layer = character.add(additive(varied(3)));
     const Values base = sampled(first, 0.31F), delta = sampled(layer, 0.6F);

@@ -85,6 +85,8 @@ TEST_F(FailuresDeathTest, DereferencingAnErrorPrintsItsMessage) {
     const Result<Model> model = Model::open(bytes_of(clip_file));
     EXPECT_DEATH(static_cast<void>(*model), "dereferenced: a cooked file of another kind");
     EXPECT_DEATH(model->nodes(), "dereferenced: a cooked file of another kind");
+    const Result<int> named = Error{.message = "no fit", .subject = "Hips", .file = "Run.kclip"};
+    EXPECT_DEATH(static_cast<void>(*named), "dereferenced: Run.kclip: Hips: no fit");
 }
 
 TEST_F(FailuresDeathTest, AnIndexOutOfRangeStopsTheProgram) {

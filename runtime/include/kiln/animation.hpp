@@ -30,7 +30,8 @@ public:
     /// Sets the pose's transforms, morph weights and visibility to their values at `time`, in seconds; a node or morph
     /// with no track gets its rest value. A `weight` below 1 blends those values into what the pose holds, as
     /// Pose::blend() does. `time` is clamped to the clip, and every time costs the same. Call Pose::update()
-    /// afterwards. Fails, and leaves the pose unchanged, if the pose belongs to another model.
+    /// afterwards. An additive clip is added to the rest pose, as in a Player; add() puts it on top of another pose.
+    /// Fails, and leaves the pose unchanged, if the pose belongs to another model.
     Status sample(float time, Pose& pose, float weight = 1) const;
 
     /// Identifies the names, order and parents of the model's nodes and morphs.
@@ -60,6 +61,7 @@ public:
     };
     /// Writes the weighted mean of any number of animations, and the visibility of the heaviest. The weights need not
     /// add up to 1. An animation whose weight is not above 0 is skipped, and if all are, the pose is left alone.
+    /// Fails with ErrorCode::mismatch if only some of the clips are additive.
     static Status mix(std::span<const Weighted> animations, const PoseSpans& pose);
 
 private:
@@ -74,6 +76,11 @@ private:
     struct Turning {
         std::array<std::uint32_t, 4> nodes;
         std::array<Quad, 3> components;
+    };
+    /// The constant rotations of four nodes, by component.
+    struct Still {
+        std::array<std::uint32_t, 4> nodes;
+        float components[4][4];
     };
     /// What an animated translation or scale adds to four adjacent floats of a node's constant transform.
     struct Change {
@@ -105,9 +112,12 @@ private:
     std::vector<Transform> transforms_;  ///< For each node, what does not change.
     std::vector<Turning> turning_;
     std::vector<Quad> fourth_components_;  ///< For each of `turning_`, in a clip of format version 1.
-    /// The nodes whose rotations are constant. Only the first `turned_still_` groups are not the identity.
-    std::vector<std::array<std::uint32_t, 4>> still_;
+    /// The groups after the first `turned_still_` are at rest: they have no track or, if additive, are the identity.
+    std::vector<Still> still_;
     std::size_t turned_still_ = 0;
+    /// A hash of the scales and of the rotations at rest, which mixing skips where they are equal; 0 if a scale
+    /// changes.
+    std::uint64_t likeness_ = 0;
     std::vector<std::uint32_t> shifted_;  ///< The nodes to which an additive clip adds a constant translation or scale.
     std::vector<Change> changes_;
     std::vector<float> weights_;

@@ -23,7 +23,8 @@ public:
     ClipSet& operator=(ClipSet&&) = default;
 
     /// Maps and binds every clip of Model::clips(), and then `more_files`. `folder` holds the model's file, and
-    /// `more_files` are relative to it, in UTF-8. The subject of an error is the file that failed.
+    /// `more_files` are relative to it, in UTF-8. An error's `file` is the file that failed, and its `subject` is the
+    /// model's joint that does not fit, if there is one.
     static Result<ClipSet> open(const Model& model, const std::filesystem::path& folder,
                                 std::initializer_list<std::string_view> more_files = {});
 
@@ -56,7 +57,7 @@ public:
 
 private:
     static Error about(Error error, std::string_view file) {
-        error.subject = file;
+        error.file = file;
         return error;
     }
 

@@ -22,7 +22,7 @@ struct PlayedEvent {
     std::string_view name;
     const Animation* animation;  ///< In a blend space, the heaviest clip that has the event.
     float time;                  ///< The event's time in that clip.
-    float weight;                ///< The share of the fade, at that moment, and of the blend space that has the event.
+    float weight;                ///< The share of the fades, at that moment, and of the blend space that has the event.
     bool fading_out;             ///< Another clip has been started since.
 };
 

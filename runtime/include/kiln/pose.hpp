@@ -74,7 +74,6 @@ public:
     Status deform(const Instance& instance, std::span<PosedVertex> vertices) const;
 
 private:
-    friend class Animation;
     friend class Player;
 
     Model model_;

@@ -24,14 +24,17 @@ struct Error {
     ErrorCode code = ErrorCode::corrupt;
     const char* message = "";  ///< Static English text.
     std::uint64_t offset = 0;  ///< The byte of the file at which the fault was seen.
-    /// The name of the joint that does not fit, if Animation::bind() refused one. It lies in the clip's bytes.
+    /// The name of the joint, clip or event at fault, if there is one. It points into what the call was given.
     std::string_view subject = {};
+    std::string_view file = {};  ///< The file that failed, if the call opens several.
 };
 
 namespace detail {
 
 /// Prints "kiln: MISTAKE: CAUSE" to stderr and aborts, in every kind of build.
 [[noreturn]] void abort_on_misuse(const char* mistake, const char* cause);
+/// As above, with the error's file and subject before its message.
+[[noreturn]] void abort_on_misuse(const char* mistake, const Error& cause);
 
 }  // namespace detail
 
@@ -53,7 +56,7 @@ public:
 private:
     template <class Self>
     static auto& value_of(Self& self) {
-        if (!self.value_) detail::abort_on_misuse("a failed Result was dereferenced", self.error_.message);
+        if (!self.value_) detail::abort_on_misuse("a failed Result was dereferenced", self.error_);
         return *self.value_;
     }
 
@@ -112,7 +115,7 @@ public:
 
 private:
     void abort_if_untested() const {
-        if (untested_) detail::abort_on_misuse("a failure was ignored", error_.message);
+        if (untested_) detail::abort_on_misuse("a failure was ignored", error_);
     }
 
     Error error_;

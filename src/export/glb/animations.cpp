@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "export/sample_alone.hpp"
 #include "parts.hpp"
 
 namespace kiln::offline::glb {
@@ -40,7 +39,7 @@ public:
         });
         for (const float time : times_to_key(clip)) {
             if (!times.empty() && time <= times.back()) continue;
-            sample_alone(animation, time, pose);
+            animation.sample(time, pose);
             auto next = channels.begin();
             const bool steps = times.empty() || is_step(times.back(), time);
             visit(pose, clip.root_motion(0, time), [&](const Property& property, std::span<const float> value) {
@@ -132,7 +131,7 @@ void for_each_visibility_key(const Model& model, const Animation& animation, con
     check_frame_count(static_cast<double>(times.size()), model.nodes().size(), std::string(animation.clip().name()));
     Pose pose(model);
     for (const float time : times) {
-        sample_alone(animation, time, pose);
+        animation.sample(time, pose);
         visit(time, pose);
     }
 }

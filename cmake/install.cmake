@@ -44,6 +44,15 @@ if(MINGW AND CMAKE_CROSSCOMPILING)
 else()
     distribute(TARGETS kiln_runtime WITH EXPORT meshkiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
     install(DIRECTORY runtime/include/kiln TYPE INCLUDE)
+    # The notices of the libraries that are compiled into the programs, where Debian keeps them.
+    foreach(library libcli11-dev libdeflate-dev libdraco-dev libfast-float-dev libglm-dev libhwy-dev libimgui-dev
+            libjpeg62-turbo-dev libpng-dev libstb-dev libtiff-dev libtomlplusplus-dev libuv1-dev libwebp-dev
+            libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev)
+        if(KILN_TOOLS AND EXISTS /usr/share/doc/${library}/copyright)
+            file(REAL_PATH /usr/share/doc/${library}/copyright notice)
+            install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${library}.txt)
+        endif()
+    endforeach()
     if(TARGET kiln_decompress)
         export_archives(decompress TARGETS kiln_decompress
             LINK $<IF:$<TARGET_EXISTS:meshoptimizer::meshoptimizer>,meshoptimizer::meshoptimizer,meshoptimizer>)

@@ -18,11 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Returns a source's path with the links among its folders resolved. The source itself may be a link.
-std::string place_of(const std::string& source, Disk& disk) {
-    return joined(disk.real_folder(std::string(folder_of(source))), source.substr(source.rfind('/') + 1));
-}
-
 /// The jobs that share one folder of records.
 class Run final : RunCache {
 public:
@@ -58,12 +53,13 @@ public:
         return reports;
     }
 
-    /// Deletes what is no longer made. A source in `failed`, by its place_of(), keeps its outputs under any name.
+    /// Deletes what is no longer made. A source in `failed`, by Disk::in_real_folder(), keeps its outputs under any
+    /// name.
     void clean_up(const std::set<std::string>& failed, Build& build) {
         if (!owner_.empty()) moved_edits_.remove_adopted(build.removed);
         for (const std::string& id : dropped(wanted_ids_)) {
             const Record record = folder_.load(id).value_or(Record());
-            if (failed.contains(place_of(folder_.source_of(record), disk()))) continue;
+            if (failed.contains(disk().in_real_folder(folder_.source_of(record)))) continue;
             const std::string xml = moved_edits_.abandoned_file(record);
             if (xml.empty()) {
                 folder_.retire(id);
@@ -317,7 +313,7 @@ std::set<std::string> failed_sources(const Build& build) {
     Disk disk;
     std::set<std::string> sources;
     for (const Report& report : build.reports) {
-        if (report.failed) sources.insert(place_of(disk.absolute(report.source), disk));
+        if (report.failed) sources.insert(disk.in_real_folder(disk.absolute(report.source)));
     }
     return sources;
 }

@@ -113,6 +113,10 @@ std::string Disk::real_path(const std::string& path) {
     return error ? whole : to_text(target);
 }
 
+std::string Disk::in_real_folder(const std::string& file) {
+    return joined(real_folder(std::string(folder_of(file))), file.substr(file.rfind('/') + 1));
+}
+
 const std::string& Disk::real_folder(const std::string& folder) {
     return remembered(mutex_, real_folders_, folder, [&] { return real_path(folder); });
 }

@@ -52,8 +52,7 @@ std::string OutputFolder::spelled(const std::filesystem::path& path) const {
 
 std::string OutputFolder::id_of(const std::filesystem::path& source, const std::filesystem::path& output,
                                 std::string_view name) {
-    const std::string path = disk_.absolute(source);
-    const std::string real = joined(disk_.real_folder(std::string(folder_of(path))), path.substr(path.rfind('/') + 1));
+    const std::string real = disk_.in_real_folder(disk_.absolute(source));
     const std::string stem = joined(disk_.real_folder(disk_.absolute(output)), name);
     return fmt::format("{:016x}",
                        hash_bytes(relative_to(disk_.output(), real) + '\0' + relative_to(disk_.output(), stem)));

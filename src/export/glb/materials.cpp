@@ -25,10 +25,6 @@ Json sampler_of(const TextureValues& texture) {
             {"wrapT", wrap_mode(texture.wrap_v)}};
 }
 
-float fraction(float value) {
-    return std::clamp(value, 0.0F, 1.0F);
-}
-
 class MaterialWriter {
 public:
     MaterialWriter(const Model& model, Document& document) : to_gltf_(model), document_(document) {}
@@ -39,8 +35,8 @@ public:
         Json result{{"name", own.name}};
         Json& pbr = result["pbrMetallicRoughness"];
         pbr["baseColorFactor"] = list_of(glm::clamp(glm::vec4(loaded(own.diffuse), own.opacity), 0.0F, 1.0F));
-        pbr["metallicFactor"] = fraction(own.metallic);
-        pbr["roughnessFactor"] = maps.holds_roughness ? 1 : fraction(own.roughness);
+        pbr["metallicFactor"] = saturate(own.metallic);
+        pbr["roughnessFactor"] = maps.holds_roughness ? 1 : saturate(own.roughness);
         if (maps.alpha_mode == AlphaMode::blend) result["alphaMode"] = "BLEND";
         if (maps.alpha_mode == AlphaMode::mask) {
             result["alphaMode"] = "MASK";
@@ -57,7 +53,7 @@ public:
         if (maps.normal) (result["normalTexture"] = describe(*maps.normal))["scale"] = maps.normal->use.strength;
         if (maps.occlusion) {
             (result["occlusionTexture"] = describe(*maps.occlusion))["strength"] =
-                fraction(maps.occlusion->use.strength);
+                saturate(maps.occlusion->use.strength);
         }
         if (maps.specular && own.unlit == 0)
             extension(result, "KHR_materials_specular")["specularColorTexture"] = describe(*maps.specular);
@@ -82,7 +78,7 @@ private:
         }
         if (own.reflectance == MaterialValues().reflectance) return;
         constexpr float max_ior = 1000;  // Stands in for the infinite one of a reflectance of 1.
-        const float amplitude = std::sqrt(fraction(own.reflectance));
+        const float amplitude = std::sqrt(saturate(own.reflectance));
         extension(material, "KHR_materials_ior")["ior"] = (1 + amplitude) / std::max(1 - amplitude, 2 / max_ior);
     }
 

@@ -38,10 +38,6 @@ TextureRole role_for(const Objects& objects, const MapInput& input) {
     return input.role;
 }
 
-float unit_interval(double value) {
-    return static_cast<float>(std::clamp(value, 0.0, 1.0));
-}
-
 double mean(glm::dvec3 color) {
     return (color.x + color.y + color.z) / 3;
 }
@@ -64,7 +60,7 @@ struct PhongColor {
 float read_opacity(const Properties& properties) {
     const double factor = properties.number("TransparencyFactor", 0);
     const double color = mean(properties.vector("TransparentColor", glm::dvec3(0)));
-    return unit_interval(properties.number("Opacity", 1 - (color == 0 && factor < 1 ? factor : factor * color)));
+    return saturate(properties.number("Opacity", 1 - (color == 0 && factor < 1 ? factor : factor * color)));
 }
 
 bool is_lambert(const Object& object) {
@@ -183,7 +179,7 @@ private:
             if (mode >= 0 && mode <= static_cast<int>(BlendMode::over)) texture.blend = static_cast<BlendMode>(mode);
         } else {
             texture.blend = blend_mode_named(binding.blend_mode);
-            texture.strength = unit_interval(binding.alpha);
+            texture.strength = saturate(binding.alpha);
         }
     }
 
@@ -215,14 +211,13 @@ private:
         material.reflectance = shader.specular_is_f0 ? 1 : reflectance_from_ior(number(shader.ior, 1.5));
         material.emissive = color(TextureRole::emissive, shader.emission_color, {},
                                   number(shader.emission_weight, shader.emission_weight.empty() ? 1 : 0));
-        material.metallic = unit_interval(number(shader.metallic, 0));
+        material.metallic = saturate(number(shader.metallic, 0));
         const double roughness = number(shader.roughness, material.roughness);
-        material.roughness = unit_interval(number(shader.is_glossiness, 0) == 1 ? 1 - roughness : roughness);
+        material.roughness = saturate(number(shader.is_glossiness, 0) == 1 ? 1 - roughness : roughness);
         material.shininess = shininess_from_roughness(material.roughness);
         const double opacity = has_map(TextureRole::opacity) ? 1 : mean(vector(shader.opacity, glm::dvec3(1)));
         const double transmission = has_map(TextureRole::transparency) ? 0 : number(shader.transmission, 0);
-        material.opacity =
-            unit_interval(opacity * (1 - clear_glass_transparency * transmission * (1 - material.metallic)));
+        material.opacity = saturate(opacity * (1 - clear_glass_transparency * transmission * (1 - material.metallic)));
         for (SceneTexture& texture : material.textures) {
             if (texture.role == TextureRole::transparency) texture.strength *= clear_glass_transparency;
         }
@@ -236,7 +231,7 @@ private:
         material.states_sides = parameter(shader.double_sided) != nullptr;
         material.double_sided = number(shader.double_sided, 0) != 0 ? 1 : 0;
         material.unlit = number(shader.unlit, 0) != 0 ? 1 : 0;
-        material.alpha_cutoff = unit_interval(number(shader.alpha_cutoff, material.alpha_cutoff));
+        material.alpha_cutoff = saturate(number(shader.alpha_cutoff, material.alpha_cutoff));
         const double mode = number(shader.alpha_mode, 0);
         const bool transmits = material.opacity < 1 || has_map(TextureRole::transparency);
         material.states_alpha_mode = mode != 0 && !transmits;
@@ -277,9 +272,9 @@ private:
         const double level = has_map(TextureRole::specular) ? 1 : 2 * properties_.number("SpecularFactor", 0.25);
         material.specular = stored(glm::dvec3(2 * level));
         material.ambient = {};
-        material.roughness = unit_interval(1 - std::sqrt(double{material.shininess}) / 10);
+        material.roughness = saturate(1 - std::sqrt(double{material.shininess}) / 10);
         // A material that Blender cannot describe has no properties, and the template would make it metal.
-        if (!properties_.own().empty()) material.metallic = unit_interval(properties_.number("ReflectionFactor", 0));
+        if (!properties_.own().empty()) material.metallic = saturate(properties_.number("ReflectionFactor", 0));
         material.states_alpha_mode = material.opacity == 1 && !has_map(TextureRole::opacity);
     }
 

@@ -30,10 +30,6 @@ void read_filters(const Json& sampler, TextureValues& texture) {
                                                         : MipFilter::linear;
 }
 
-float fraction(double value) {
-    return static_cast<float>(std::clamp(value, 0.0, 1.0));
-}
-
 /// Returns the property that holds a texture's image index. Prefers the PNG or JPEG, which more engines can read.
 Json image_reference(const Json& texture) {
     Json source = texture["source"];
@@ -96,9 +92,9 @@ private:
     void read_metallic_roughness(const Json& from) {
         const glm::dvec4 base_color = from["baseColorFactor"].vector(glm::dvec4(1));
         material_.diffuse = stored(glm::dvec3(base_color));
-        material_.opacity = fraction(base_color.a);
-        material_.metallic = fraction(from["metallicFactor"].number(1));
-        material_.roughness = fraction(from["roughnessFactor"].number(1));
+        material_.opacity = saturate(base_color.a);
+        material_.metallic = saturate(from["metallicFactor"].number(1));
+        material_.roughness = saturate(from["roughnessFactor"].number(1));
         add_texture(TextureRole::diffuse, from["baseColorTexture"]);
         add_texture(TextureRole::metallic_roughness, from["metallicRoughnessTexture"]);
     }
@@ -116,10 +112,10 @@ private:
     void read_specular_glossiness(const Json& from) {
         const glm::dvec4 diffuse = from["diffuseFactor"].vector(glm::dvec4(1));
         material_.diffuse = stored(glm::dvec3(diffuse));
-        material_.opacity = fraction(diffuse.a);
+        material_.opacity = saturate(diffuse.a);
         material_.specular = stored(from["specularFactor"].vector(glm::dvec3(1)));
         material_.reflectance = 1;
-        material_.roughness = fraction(1 - from["glossinessFactor"].number(1));
+        material_.roughness = saturate(1 - from["glossinessFactor"].number(1));
         add_texture(TextureRole::diffuse, from["diffuseTexture"]);
         add_texture(TextureRole::specular, from["specularGlossinessTexture"]);
         add_texture(TextureRole::glossiness, from["specularGlossinessTexture"]);
@@ -156,7 +152,7 @@ private:
     /// Metal transmits no light.
     void read_transmission(const Json& from) {
         const float transparency =
-            clear_glass_transparency * fraction(from["transmissionFactor"].number(0)) * (1 - plain_metalness());
+            clear_glass_transparency * saturate(from["transmissionFactor"].number(0)) * (1 - plain_metalness());
         if (transparency == 0 || material_.unlit != 0) return;
         const Json map = from["transmissionTexture"];
         // A transparency map would take the place of the base colour's alpha.

@@ -10,17 +10,13 @@ namespace {
 
 constexpr Float3 white{1, 1, 1};
 
-float fraction(float value) {
-    return std::clamp(value, 0.0F, 1.0F);
-}
-
 /// Exporters disagree about which way Tr runs, and none does about d. Maya writes neither, but its opacity as Tf.
 float opacity_of(const MtlMaterial& stated) {
     if (stated.dissolve || stated.transparency)
-        return fraction(stated.dissolve.value_or(1 - stated.transparency.value_or(0)));
+        return saturate(stated.dissolve.value_or(1 - stated.transparency.value_or(0)));
     if (!stated.filter || stated.illumination != 4) return 1;
     const float mean = (stated.filter->x + stated.filter->y + stated.filter->z) / 3;
-    return mean > 0 ? fraction(mean) : 1;
+    return mean > 0 ? saturate(mean) : 1;
 }
 
 /// Reads the values as the format defines them: a map multiplies its value, so an absent value must leave it as it is.
@@ -35,8 +31,8 @@ void read_values(const MtlMaterial& stated, SceneMaterial& material) {
     material.specular = color(stated.specular, TextureRole::specular, material.specular);
     material.emissive = color(stated.emissive, TextureRole::emissive, material.emissive);
     material.opacity = opacity_of(stated);
-    material.metallic = fraction(stated.metallic.value_or(0));
-    material.roughness = fraction(stated.roughness.value_or(roughness_from_shininess(stated.shininess.value_or(0))));
+    material.metallic = saturate(stated.metallic.value_or(0));
+    material.roughness = saturate(stated.roughness.value_or(roughness_from_shininess(stated.shininess.value_or(0))));
     material.shininess = std::max(stated.shininess.value_or(shininess_from_roughness(material.roughness)), 0.0F);
 }
 
@@ -64,12 +60,12 @@ void recover_principled_values(const MtlMaterial& stated, SceneMaterial& materia
     }
     if (version >= 400 && stated.ior) material.reflectance = reflectance_from_ior(*stated.ior);
     if (stated.shininess && !stated.roughness)
-        material.roughness = 1 - std::sqrt(fraction(*stated.shininess / (version >= 301 ? 1000.0F : 900.0F)));
+        material.roughness = 1 - std::sqrt(saturate(*stated.shininess / (version >= 301 ? 1000.0F : 900.0F)));
     // A non-metal has a Ka of 1 too, and only the illumination model tells it from a full metal.
     const auto model = stated.illumination.value_or(0);
     const bool is_mirror = model == 3 || model == 6;
     if (!stated.metallic && stated.ambient && (is_mirror || (model == 1 && stated.ambient->x < 1)))
-        material.metallic = fraction(stated.ambient->x);
+        material.metallic = saturate(stated.ambient->x);
     material.ambient = {};
     let_maps_replace_numbers(material);
     material.states_alpha_mode = material.opacity == 1 && !has_map(material, TextureRole::opacity);

@@ -64,6 +64,8 @@ public:
     /// Returns the path without links, "." and "..". The file need not exist.
     std::string real_path(const std::string& path);
     const std::string& real_folder(const std::string& folder);
+    /// As real_path(), but a file that is itself a link keeps its own name.
+    std::string in_real_folder(const std::string& file);
     const std::vector<FolderEntry>& entries(const std::string& folder);
     /// Returns the entries with this folded_name(). Here and in below(), "STEM.*" matches each extension of images.
     std::vector<FolderEntry> named(const std::string& folder, const std::string& name);

@@ -1,6 +1,7 @@
 // Conversions between the scene's values and the runtime's.
 #pragma once
 
+#include <algorithm>
 #include <glm/common.hpp>
 #include <glm/geometric.hpp>
 
@@ -9,6 +10,10 @@
 #include "scene/scene.hpp"
 
 namespace kiln::offline {
+
+inline float saturate(double value) {
+    return static_cast<float>(std::clamp(value, 0.0, 1.0));
+}
 
 template <class T>
 Float2 stored(const glm::vec<2, T>& v) {

@@ -323,7 +323,8 @@ std::set<std::string> failed_sources(const Build& build) {
 std::vector<Job> plan_jobs(const fs::path& source, const ConvertOptions& options, const Destination& destination) {
     if (std::error_code error; !is_image_source(source) || is_directory(source, error))
         return output_format(options).plan(source, options, destination);
-    return {plan_image(source, options, destination, output_format({}))};
+    const ConvertOptions native;
+    return {plan_image(source, options, destination, output_format(native))};
 }
 
 bool repeats_cube_map(const Job& job, std::set<std::string>& seen) {

@@ -63,7 +63,9 @@ DescribedImage describe_lone_image(const CookOptions& options, Report& report) {
         if (info && info->codec) return {to_text(file.filename()), info};
         throw Failure({Code::damaged, "the texture is damaged, or has a codec or a shape that kiln does not read"});
     }
-    const Job job = plan_image(file, {.cook = options}, {}, output_format({}));
+    ConvertOptions native;
+    native.cook = options;
+    const Job job = plan_image(file, native, {}, output_format(native));
     if (job.fault) throw Failure(*job.fault);
     TextureScheduler scheduler;
     std::optional<ImageInfo> info;

@@ -8,6 +8,7 @@ function(kiln_layer name)
 endfunction()
 
 # For sources in which nothing is hot. Those with many templates take three times as long at full optimisation.
+# CMake never joins such a source with its neighbours.
 function(kiln_optimize_lightly target)
     set_source_files_properties(${ARGN} TARGET_DIRECTORY ${target} PROPERTIES
         COMPILE_OPTIONS $<$<AND:$<CXX_COMPILER_ID:GNU,Clang>,$<CONFIG:Release>>:-O1>)

@@ -5,7 +5,3 @@ kiln_layer(export
         glb/vertices.cpp glb/write_glb.cpp
     PUBLIC kiln_scene
     PRIVATE kiln_material nlohmann_json::nlohmann_json)
-
-get_target_property(glb_sources kiln_export SOURCES)
-list(FILTER glb_sources INCLUDE REGEX "^glb/")
-kiln_optimize_lightly(kiln_export ${glb_sources})

@@ -4,10 +4,14 @@ find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 file(GLOB codecs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} codecs/*.cpp)
 
 kiln_layer(texture
-    SOURCES ${codecs} codec.cpp codec_table.cpp coverage.cpp decode_image.cpp encode_png.cpp gpu_texture.cpp half.cpp image_file.cpp
-         mips.cpp normal_map.cpp resize.cpp 
-    PUBLIC kiln_base
-    PRIVATE highway_headers PkgConfig::deflate)
+    SOURCES
+        ${codecs} codec.cpp codec_table.cpp coverage.cpp decode_image.cpp encode_png.cpp gpu_texture.cpp half.cpp
+        image_file.cpp mips.cpp normal_map.cpp resize.cpp choose_codec.cpp image_info.cpp texture_encoder.cpp
+        texture_faults.cpp container.cpp cube_map.cpp light.cpp resample.cpp write_dds.cpp write_ktx2.cpp
+        decoders/exr.cpp decoders/jpeg.cpp decoders/png.cpp decoders/radiance.cpp decoders/run_length_bmp.cpp
+        decoders/stb.cpp decoders/tiff.cpp decoders/webp.cpp
+    PUBLIC kiln_base kiln_runtime
+    PRIVATE highway_headers PkgConfig::deflate kiln_decompress kiln_format PkgConfig::images PkgConfig::uv)
 target_include_directories(kiln_texture SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 
 # Unoptimised vector code is 50 times as slow, and many tests cook a texture. UBSan's checks of pointers would triple
@@ -28,17 +32,8 @@ else()
     target_include_directories(kiln_texture SYSTEM PRIVATE $<TARGET_PROPERTY:astcenc::astcenc,INTERFACE_INCLUDE_DIRECTORIES>)
 endif()
 
-# From an image to its texture.
-target_sources(kiln_texture PRIVATE choose_codec.cpp image_info.cpp texture_encoder.cpp texture_faults.cpp)
-
-# Image files, filters and containers.
-target_sources(kiln_texture PRIVATE
-    container.cpp cube_map.cpp light.cpp resample.cpp write_dds.cpp write_ktx2.cpp
-    decoders/exr.cpp decoders/jpeg.cpp decoders/png.cpp decoders/radiance.cpp decoders/run_length_bmp.cpp
-    decoders/stb.cpp decoders/tiff.cpp decoders/webp.cpp)
 # libuv and libjpeg bring clashing parts of <windows.h>.
 set_source_files_properties(decoders/exr.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(kiln_texture PUBLIC kiln_runtime PRIVATE kiln_decompress kiln_format PkgConfig::images PkgConfig::uv)
 
 if(NOT OpenEXR_FOUND)
     message(WARNING "OpenEXR was not found, so this kiln will refuse EXR images")

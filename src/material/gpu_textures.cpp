@@ -232,8 +232,10 @@ void GpuTextures::cook(const std::set<std::string>& named, const Serve& serve, W
         Image& source = scene_.images[file.source];
         const ImageInfo before = describe_image(source.content, source.path).value_or(ImageInfo());
         const std::string name = uncooked_stem(source.path, source.content) + '.' + before.format;
-        TextureRequest request{scene_.images[file.image].path, file.key, {{source.content}}, file.recipe};
-        if (needs.at(source.path) == 1) request.source.release = [&source] { source.content = {}; };
+        TextureSource content;
+        content.files.emplace_back(source.content);
+        if (needs.at(source.path) == 1) content.release = [&source] { source.content = {}; };
+        const TextureRequest request{scene_.images[file.image].path, file.key, std::move(content), file.recipe};
         file.served = serve(request);
         if (file.is_written() && file.is_encoded)
             warn_of_losses(name, before, file.recipe, file.served->info, faults[i]);

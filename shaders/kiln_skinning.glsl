@@ -80,10 +80,17 @@ mat3x4 kiln_baked_frames(sampler2DArray bones, uvec4 frames, uint joint) {
     return first + (kiln_baked_row(bones, frames.z, joint) - first) * uintBitsToFloat(frames.w);
 }
 
+mat3 kiln_linear(mat3x4 m) {
+    return mat3(m);
+}
+
+mat3x4 kiln_translation(vec3 t) {
+    return mat3x4(vec4(0.0, 0.0, 0.0, t.x), vec4(0.0, 0.0, 0.0, t.y), vec4(0.0, 0.0, 0.0, t.z));
+}
+
 // Returns the transform that applies `inner`, then `outer`.
 mat3x4 kiln_compose(mat3x4 outer, mat3x4 inner) {
-    return inner * mat3(outer) + mat3x4(vec4(0.0, 0.0, 0.0, outer[0].w), vec4(0.0, 0.0, 0.0, outer[1].w),
-                                        vec4(0.0, 0.0, 0.0, outer[2].w));
+    return inner * kiln_linear(outer) + kiln_translation(vec3(outer[0].w, outer[1].w, outer[2].w));
 }
 
 // Returns whether both matrices can be inverted without losing most of a float's digits.
@@ -95,8 +102,7 @@ bool kiln_invertible(mat3 a, mat3 b) {
 
 // Returns inverse(parent) * child.
 mat3x4 kiln_relative(mat3x4 parent, mat3x4 child) {
-    for (int i = 0; i < 3; ++i) child[i].w -= parent[i].w;
-    return child * inverse(mat3(parent));
+    return (child - kiln_translation(vec3(parent[0].w, parent[1].w, parent[2].w))) * inverse(kiln_linear(parent));
 }
 
 // Interpolates the rotation, the stretch and the place of the pivot separately.
@@ -126,7 +132,7 @@ mat3x4 kiln_joint(sampler2DArray bones, KilnBoneState state, uint joint) {
         if (link.w >= 0.0) {
             from = kiln_baked_frames(bones, state.current, uint(link.w));
             to = kiln_baked_frames(bones, state.next, uint(link.w));
-            if (kiln_invertible(mat3(from), mat3(to))) {
+            if (kiln_invertible(kiln_linear(from), kiln_linear(to))) {
                 a = kiln_relative(from, a);
                 b = kiln_relative(to, b);
                 at = int(link.w);

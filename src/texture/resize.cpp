@@ -37,7 +37,8 @@ void replace_rows(Buffer<T>& texels, const FilterAxis& across, const FilterAxis&
     };
     const std::size_t rows_per_chunk = rows_per_task * std::max<std::size_t>(height / chunks / rows_per_task, 4);
     for (std::size_t y = 0; y < tail; y += rows_per_chunk) {
-        write_up_to(static_cast<std::size_t>(std::max(down.windows[y].first, 0) * across.source_size));
+        write_up_to(static_cast<std::size_t>(std::max(down.windows[y].first, 0)) *
+                    static_cast<std::size_t>(across.source_size));
         waiting.push_back(make(y, std::min(y + rows_per_chunk, tail)));
     }
     waiting.push_back(std::move(last_rows));

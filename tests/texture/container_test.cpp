@@ -161,14 +161,14 @@ TEST(TextureFile, RefusesEveryPrefixAndSurvivesEveryChangedByte) {
         for (std::size_t at = 0; at < file.size(); ++at) {
             ASSERT_FALSE(parse_texture({file.data(), at})) << at;
             for (const char flipped : {'\1', '\xFF'}) {
-                file[at] ^= flipped;
+                file[at] = static_cast<char>(file[at] ^ flipped);
                 if (const Result<TextureFile> view = view_of(file)) {
                     for (std::uint32_t index = 0; index < view->level_count(); ++index) {
                         const std::span<const std::byte> last = view->level(index, 5).bytes;
                         ASSERT_LE(last.data() + last.size(), static_cast<const void*>(file.end()));
                     }
                 }
-                file[at] ^= flipped;
+                file[at] = static_cast<char>(file[at] ^ flipped);
             }
         }
     }

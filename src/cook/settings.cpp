@@ -183,7 +183,7 @@ Setting::Value table(Field field, const char* placeholder) {
                 }
             },
             [=](const ConvertOptions& options, const PathSpeller&, std::string& key) {
-                for (const auto& [name, entry] : field(options)) key += name + '=' + entry + '\0';
+                for (const auto& [name, entry] : field(options)) key += fmt::format("{}={}", name, entry) + '\0';
             }};
 }
 

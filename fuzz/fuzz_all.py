@@ -34,7 +34,8 @@ def cooked_seeds(kiln: Path, source: Path, way: list[str]) -> list[tuple[str, by
 
 def make_seeds(programs: Path, seeds: Path) -> None:
     for program, tests in (("fbx", "*"), ("obj", "-ObjPieces.*:ObjFaceLayout.*"), ("exchange", "GltfIn.*:GltfDraco.*"),
-                           ("ply", "-*CutAnywhere*"), ("collada", "*"), ("safety", "*Survives*"), ("texture", "*")):
+                           ("ply", "-*CutAnywhere*"), ("collada", "*"), ("safety", "*Survives*"), ("texture", "*"),
+                           ("image", "*")):
         subprocess.run([programs / f"test_{program}", f"--gtest_filter={tests}"], stdout=subprocess.DEVNULL, check=True,
                        env={**os.environ, "KILN_SEED_FOLDER": str(seeds)})
     made = [seed for source in sorted(seeds.glob("fbx-text/*")) for way in WAYS

@@ -103,7 +103,7 @@ Job plan_image(const fs::path& source, const ConvertOptions& options, const Dest
     job.plan.cook.skeleton.clear();
     Disk disk;
     Report unrecorded;
-    const fs::path real = to_path(disk.real_path(disk.absolute(source.parent_path()))) / source.filename();
+    const fs::path real = to_path(disk.in_real_folder(disk.absolute(source)));
     if (image_settings(options.cook, real, unrecorded).role == ImageRole::cube) plan_cube_map(job);
     return job;
 }

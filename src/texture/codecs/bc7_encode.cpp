@@ -5,8 +5,8 @@
 #include "codecs/bc7.hpp"
 #include "texture/codec.hpp"
 
-#define HWY_DISABLED_TARGETS \
-    (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#include "base/highway_targets.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codecs/bc7_encode.cpp"
 #include <hwy/foreach_target.h>

@@ -2,7 +2,7 @@ kiln_test(animation
     SOURCES binding_test.cpp characters.cpp clip_edits_test.cpp clips_test.cpp deform_test.cpp dual_quaternion_test.cpp influences_test.cpp
         clip_codec_test.cpp playback_test.cpp sampling_test.cpp version1_test.cpp ../runtime/count_allocations.cpp
     LINK test_models test_use kiln_process kiln_write kiln_format)
-target_sources(test_animation PRIVATE guide_test.cpp ik_test.cpp mixing_test.cpp)
+target_sources(test_animation PRIVATE guide_test.cpp ik_test.cpp mixing_test.cpp events_test.cpp)
 
 # The guide's program, from the page itself.
 set(guide ${PROJECT_SOURCE_DIR}/docs/characters.md)

@@ -14,6 +14,7 @@ pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 # Static, so that only watching pays for it: each shared library adds to every start.
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv-static)
+pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhullstatic_r)
 
 # Static for the same reason. Draco's CMake targets have different names in each distribution.
 pkg_check_modules(draco REQUIRED draco)

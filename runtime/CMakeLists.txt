@@ -3,12 +3,9 @@
 add_library(kiln_format INTERFACE)
 target_include_directories(kiln_format INTERFACE . src)
 
-add_library(kiln_runtime STATIC
-    src/animation.cpp src/animation_bind.cpp src/bone_texture.cpp src/check_meshes.cpp src/clip.cpp src/deform.cpp
-    src/lod.cpp src/mapped_file.cpp src/math.cpp src/model.cpp src/model_open.cpp src/player.cpp src/pose.cpp
-    src/reader.cpp src/result.cpp src/shared/names.cpp src/shared/xxh64.cpp src/stored_tracks.cpp
-    src/blend_space.cpp src/clip_set.cpp src/ik.cpp src/joints.cpp src/player_events.cpp src/player_sample.cpp
-    src/vector_math.cpp src/texture.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "^src/decompress")
+add_library(kiln_runtime STATIC ${sources})
 add_library(kiln::runtime ALIAS kiln_runtime)
 set_target_properties(kiln_runtime PROPERTIES EXPORT_NAME runtime)
 target_include_directories(kiln_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE . src)

@@ -1,5 +1,6 @@
-add_executable(kiln arguments.cpp clip_notes.cpp cooking.cpp main.cpp print_cooked.cpp
-    print_images.cpp print_match.cpp print_meshes.cpp print_report.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^viewer_")
+add_executable(kiln ${sources})
 target_link_libraries(kiln PRIVATE kiln_build kiln_common kiln_formats kiln_preview nlohmann_json::nlohmann_json)
 target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 if(WIN32)

@@ -1,8 +1,4 @@
 kiln_layer(build
-    SOURCES
-        bone_textures.cpp moved_edits.cpp run_jobs.cpp watcher.cpp
-        cache/commit.cpp cache/output_folder.cpp cache/record.cpp cache/texture_store.cpp cache/update.cpp
-        project/build.cpp project/depfile.cpp project/project_file.cpp
     PUBLIC kiln_cook
     PRIVATE kiln_formats PkgConfig::uv toml_headers)
 kiln_optimize_lightly(kiln_build project/project_file.cpp)

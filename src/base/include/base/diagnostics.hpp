@@ -22,6 +22,9 @@ namespace kiln::offline {
     X(encoding, "encoding")                           \
     X(bad_index, "bad-index")                         \
     X(bad_number, "bad-number")                       \
+    X(bad_reference, "bad-reference")                 \
+    X(bad_collider, "bad-collider")                   \
+    X(bad_lod, "bad-lod")                             \
     X(too_large, "too-large")                         \
     X(nothing_to_cook, "nothing-to-cook")             \
     X(output_clash, "output-clash")                   \

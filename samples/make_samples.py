@@ -13,12 +13,13 @@ def generate(out_dir: Path) -> None:
     # Blender does not put the script's folder on the module path.
     sys.path.insert(0, str(Path(__file__).resolve().parent))
     sys.dont_write_bytecode = True
-    from generator import house, robot, tank
+    from generator import house, level, robot, tank
 
     house.write(out_dir / "house")
     tank.write(out_dir / "tank")
     robot.write_character(out_dir / "robot")
     robot.write_wave(out_dir / "robot")
+    level.write(out_dir / "level")
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ def reset() -> None:
     bpy.context.scene.frame_set(0)
 
 
-def add_object(name: str, data: bpy.types.ID, parent: Optional[bpy.types.Object] = None,
+def add_object(name: str, data: Optional[bpy.types.ID], parent: Optional[bpy.types.Object] = None,
                location: Sequence[float] = (0, 0, 0)) -> bpy.types.Object:
     node = bpy.data.objects.new(name, data)
     node.parent = parent
@@ -22,7 +22,7 @@ def add_object(name: str, data: bpy.types.ID, parent: Optional[bpy.types.Object]
 
 
 def add_material(name: str, color: Sequence[float] = (1, 1, 1), *, roughness: float = 0.8, metallic: float = 0,
-                 emission: Sequence[float] = (0, 0, 0), color_map: Optional[Path] = None,
+                 emission: Sequence[float] = (0, 0, 0), alpha: float = 1, color_map: Optional[Path] = None,
                  normal_map: Optional[Path] = None) -> bpy.types.Material:
     """Makes a Principled BSDF material. Colours are linear."""
     material = bpy.data.materials.new(name)
@@ -32,6 +32,9 @@ def add_material(name: str, color: Sequence[float] = (1, 1, 1), *, roughness: fl
     shader.roughness = roughness
     shader.metallic = metallic
     shader.emission_color = emission
+    if alpha < 1:
+        shader.alpha = alpha
+        material.blend_method = "BLEND"
     if color_map:
         shader.base_color_texture.image = bpy.data.images.load(str(color_map))
     if normal_map:

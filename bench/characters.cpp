@@ -2,7 +2,7 @@
 #include <benchmark/benchmark.h>
 
 #include <cstdio>
-#include <kiln/clip_set.hpp>
+#include <kiln/assets.hpp>
 #include <kiln/ik.hpp>
 #include <kiln/player.hpp>
 #include <vector>
@@ -27,9 +27,12 @@ int main(int argc, char** argv) {
         std::fputs("usage: bench_characters MODEL.kmesh CLIP CLIP CLIP ATTACK ADDITIVE MASK_JOINT AIM_JOINT\n", stderr);
         return 1;
     }
-    const auto file = kiln::MappedFile::open(argv[1]);
-    const kiln::Model model = *kiln::Model::open(file->bytes());
-    const kiln::ClipSet clips = std::move(*kiln::ClipSet::open(model, std::filesystem::path(argv[1]).parent_path()));
+    const std::filesystem::path path = std::filesystem::absolute(argv[1]);
+    kiln::Assets assets;
+    if (!assets.mount(path.parent_path())) return 1;
+    const auto asset = assets.model(path.filename().string());
+    const kiln::Model& model = asset->model;
+    const kiln::ClipSet clips = std::move(*assets.clips(*asset));
     const auto moves =
         *kiln::BlendSpace::make({{clips[argv[2]], 0, 0}, {clips[argv[3]], 0, 1}, {clips[argv[4]], 1, 0}});
     const auto upper_body = *kiln::JointMask::below(model, argv[7]);

@@ -51,8 +51,8 @@ join(interface ${headers})
 join(dxgi include/kiln/dxgi.hpp)
 join(implementation ${SOURCES})
 join(decompress src/decompress.cpp)
-join(decompress_texture src/decompress_texture.cpp)
-string(APPEND decompress "#endif\n#ifdef KILN_DECOMPRESS_TEXTURES\n${decompress_texture}")
+join(decompress_zstd src/decompress_entry.cpp src/decompress_texture.cpp)
+string(APPEND decompress "#endif\n#ifdef KILN_DECOMPRESS_ZSTD\n${decompress_zstd}")
 shield(interface "${interface}\n#ifdef _WIN32\n${dxgi}\n#endif\n")
 shield(implementation "${implementation}\n#ifdef KILN_DECOMPRESS\n${decompress}#endif\n")
 # Outside the shield, which would take away the macros of a <windows.h> first included here.
@@ -63,7 +63,7 @@ file(WRITE ${OUTPUT} "\
 // meshkiln ${VERSION}: the whole runtime in one file, generated from its sources. It needs C++20.
 // Include it anywhere. In just one .cpp file, #define KILN_IMPLEMENTATION before including it.
 // For compressed models, also #define KILN_DECOMPRESS there, and link meshoptimizer.
-// For compressed textures, also #define KILN_DECOMPRESS_TEXTURES there, and link Zstandard.
+// For compressed textures and packs, also #define KILN_DECOMPRESS_ZSTD there, and link Zstandard.
 /*
 ${licence}*/
 

@@ -28,13 +28,14 @@ if(TARGET meshoptimizer OR TARGET meshoptimizer::meshoptimizer)
     else()
         target_link_libraries(kiln_decompress PRIVATE meshoptimizer::meshoptimizer)
     endif()
-    # Compressed textures. The archive comes first, because each shared library adds to every start.
+    # Compressed textures and packs. The archive comes first, because each shared library adds to every start.
     find_library(KILN_ZSTD_LIBRARY NAMES libzstd.a zstd_static zstd)
     find_path(KILN_ZSTD_INCLUDE_DIR zstd.h)
     if(KILN_ZSTD_LIBRARY AND KILN_ZSTD_INCLUDE_DIR)
-        target_sources(kiln_decompress PRIVATE src/decompress_texture.cpp)
-        # An object of its own, so that a game which opens only models need not link Zstandard.
-        set_source_files_properties(src/decompress_texture.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+        target_sources(kiln_decompress PRIVATE src/decompress_entry.cpp src/decompress_texture.cpp)
+        # Objects of their own, so that a game which opens only models need not link Zstandard.
+        set_source_files_properties(src/decompress_entry.cpp src/decompress_texture.cpp
+            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
         target_include_directories(kiln_decompress SYSTEM PRIVATE ${KILN_ZSTD_INCLUDE_DIR})
         target_link_libraries(kiln_decompress PRIVATE ${KILN_ZSTD_LIBRARY})
     endif()

@@ -21,11 +21,11 @@ inline constexpr std::uint16_t oldest_version = 1;
 inline constexpr std::size_t alignment = 16;
 inline constexpr std::uint32_t max_blocks = 256;
 
-enum class Kind : std::uint8_t { model = 1, clip = 2, bones = 3 };
+enum class Kind : std::uint8_t { model = 1, clip = 2, bones = 3, pack = 4 };
 
 struct Header {
     std::array<unsigned char, 8> magic;
-    std::uint64_t hash;  ///< XXH64, seed 0, of every byte after this field.
+    std::uint64_t hash;  ///< XXH64, seed 0, of every byte after this field; in a pack, up to its data.
     std::uint64_t file_size;
     std::uint16_t version;
     Kind kind;

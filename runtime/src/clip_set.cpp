@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <string>
 
-#include "kiln/joints.hpp"
-
 namespace kiln {
 namespace {
 
@@ -14,39 +12,15 @@ bool is_named_before(const Animation* animation, std::string_view name) {
 
 }  // namespace
 
-Result<ClipSet> ClipSet::open(const Model& model, const std::filesystem::path& folder,
-                              std::initializer_list<std::string_view> more_files) {
-    std::vector<std::string_view> files;
-    for (const ClipFile& file : model.clips()) files.push_back(file.path);
-    files.insert(files.end(), more_files);
-    ClipSet set(model);
-    for (const std::string_view file : files) {
-        const Result<void> added = set.add_file(folder / std::u8string(file.begin(), file.end()));
-        if (added) continue;
-        // The subject lies in a file that closes with the set, so the model's name for the joint takes its place.
-        Error error = about(added.error(), file);
-        const Result<std::uint32_t> joint = find_joint(model, error.subject);
-        error.subject = joint && !error.subject.empty() ? model.nodes()[*joint].name : std::string_view();
-        return error;
-    }
-    return set;
-}
-
-Result<void> ClipSet::add(std::span<const std::byte> bytes) {
+Result<void> ClipSet::add(std::span<const std::byte> bytes, std::shared_ptr<const void> owner) {
     const Result<Clip> clip = Clip::open(bytes);
     if (!clip) return clip.error();
     Result<Animation> animation = Animation::bind(model_, *clip);
     if (!animation) return animation.error();
+    owners_.push_back(std::move(owner));
     by_name_.insert(std::lower_bound(by_name_.begin(), by_name_.end(), clip->name(), is_named_before),
                     &animations_.emplace_back(std::move(*animation)));
     return {};
-}
-
-Result<void> ClipSet::add_file(const std::filesystem::path& file) {
-    Result<MappedFile> mapped = MappedFile::open(file);
-    if (!mapped) return mapped.error();
-    // A file that fails stays mapped too, because the error's subject lies in it.
-    return add(files_.emplace_back(std::move(*mapped)).bytes());
 }
 
 const Animation* ClipSet::find(std::string_view name) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "format/compressed.hpp"
+#include "kiln/pack.hpp"
 #include "shared/hash.hpp"
 #include "shared/utf8.hpp"
 
@@ -126,6 +127,10 @@ namespace kiln {
 Result<void> verify(std::span<const std::byte> bytes) {
     const Result<format::Header> header = format::read_header(bytes);
     if (!header) return header.error();
+    if (header->kind == format::Kind::pack) {
+        const Result<Pack> pack = Pack::open(bytes);
+        return pack ? pack->verify() : pack.error();
+    }
     if (format::xxh64(bytes.subspan(format::hashed_from)) != header->hash) {
         return Error{ErrorCode::corrupt, "the content does not match its hash", offsetof(format::Header, hash)};
     }

@@ -2,7 +2,7 @@
 #include <random>
 
 #include "characters.hpp"
-#include "kiln/clip_set.hpp"
+#include "kiln/assets.hpp"
 #include "kiln/ik.hpp"
 #include "mixing.hpp"
 #include "runtime/count_allocations.hpp"
@@ -322,27 +322,27 @@ TEST_F(Mixing, ASetOpensAModelsClipsAndFindsThemByName) {
         write_file(folder / std::u8string(clip.file.begin(), clip.file.end()), files[file]);
     }
     character.cooked.clips.pop_back();
-    const std::string bytes = to_string(offline::write_model(character.cooked));
-    const auto listing = open<Model>(bytes);
+    write_file(folder / "Hero.kmesh", to_string(offline::write_model(character.cooked)));
+    Assets assets;
+    ASSERT_TRUE(assets.mount(folder.path()));
+    const ModelAsset listing = *assets.model("Hero.kmesh");
 
-    Result<ClipSet> opened = ClipSet::open(listing, folder.path());
+    Result<ClipSet> opened = assets.clips(listing);
     ASSERT_TRUE(opened);
     const Animation* walk = opened->find("Walk");
     ClipSet clips = std::move(*opened);
     EXPECT_EQ(clips["Idle"].clip().duration(), 2);
-    ASSERT_TRUE(clips.add_file(folder / "Other.kclip"));
+    ASSERT_TRUE(assets.add_clip(clips, listing, "Other.kclip"));
     EXPECT_EQ(clips["Idle"].clip().duration(), 3);
     EXPECT_EQ(&clips["Walk"], walk);
     EXPECT_EQ(clips.find("Run"), nullptr);
 
-    const Error missing = ClipSet::open(listing, folder.path(), {"Other.kclip", "Run.kclip"}).error();
+    const Error missing = assets.clips(listing, {"Other.kclip", "Run.kclip"}).error();
     EXPECT_EQ(missing.code, ErrorCode::unreadable);
     EXPECT_EQ(missing.file, "Run.kclip");
     EXPECT_EQ(missing.subject, "");
-    const auto read = [&](std::string_view path) { return std::as_bytes(std::span(files.find(path)->second)); };
-    EXPECT_EQ(ClipSet::load(listing, read)->animations().size(), 2);
-    files["Idle.kclip"].resize(100);
-    EXPECT_EQ(ClipSet::load(listing, read).error().file, "Idle.kclip");
+    write_file(folder / "Idle.kclip", files["Idle.kclip"].substr(0, 100));
+    EXPECT_EQ(assets.clips(listing).error().file, "Idle.kclip");
 }
 
 TEST_F(Mixing, ASetNamesTheFileAndTheJointThatDoNotFit) {
@@ -353,7 +353,9 @@ TEST_F(Mixing, ASetNamesTheFileAndTheJointThatDoNotFit) {
     other.add(sway(other.cooked));
     write_file(folder / "Sway.kclip", other.clip_bytes.back());
 
-    const Result<ClipSet> opened = ClipSet::open(model, folder.path(), {"Sway.kclip"});
+    Assets assets;
+    ASSERT_TRUE(assets.mount(folder.path()));
+    const Result<ClipSet> opened = assets.clips({{}, model}, {"Sway.kclip"});
     ASSERT_FALSE(opened);
     EXPECT_EQ(opened.error().file, "Sway.kclip");
     EXPECT_EQ(opened.error().subject, "J3");

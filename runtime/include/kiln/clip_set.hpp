@@ -2,50 +2,29 @@
 
 #include <cstddef>
 #include <deque>
-#include <filesystem>
-#include <initializer_list>
+#include <memory>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "kiln/animation.hpp"
-#include "kiln/mapped_file.hpp"
 
 namespace kiln {
 
 /// Clips that are bound to one model, and found by name. An animation keeps its address when the set grows or moves.
-/// The model's bytes must outlive the set.
+/// Assets::clips() fills a set from a folder or a pack.
 class ClipSet {
 public:
-    /// Makes an empty set.
-    explicit ClipSet(const Model& model) : model_(model) {}
+    /// Makes an empty set. The model's bytes must outlive the set, unless `owner` keeps them.
+    explicit ClipSet(const Model& model, std::shared_ptr<const void> owner = nullptr)
+        : model_(model), owners_{std::move(owner)} {}
     ClipSet(ClipSet&&) = default;
     ClipSet& operator=(ClipSet&&) = default;
 
-    /// Maps and binds every clip of Model::clips(), and then `more_files`. `folder` holds the model's file, and
-    /// `more_files` are relative to it, in UTF-8. An error's `file` is the file that failed, and its `subject` is the
-    /// model's joint that does not fit, if there is one.
-    static Result<ClipSet> open(const Model& model, const std::filesystem::path& folder,
-                                std::initializer_list<std::string_view> more_files = {});
-
-    /// As open(), for files that the game reads itself. `read` takes a ClipFile::path, and returns bytes that outlive
-    /// the set, as a std::span<const std::byte> or a Result of one.
-    template <class Read>
-    static Result<ClipSet> load(const Model& model, Read read) {
-        ClipSet set(model);
-        for (const ClipFile& file : model.clips()) {
-            const Result<std::span<const std::byte>> bytes(read(file.path));
-            if (const Result<void> added = bytes ? set.add(*bytes) : bytes.error(); !added) {
-                return about(added.error(), file.path);
-            }
-        }
-        return set;
-    }
-
     /// Opens and binds one more clip, and fails as Clip::open() and Animation::bind() do. The bytes must outlive the
-    /// set.
-    Result<void> add(std::span<const std::byte> bytes);
-    Result<void> add_file(const std::filesystem::path& file);
+    /// set, unless `owner` keeps them.
+    Result<void> add(std::span<const std::byte> bytes, std::shared_ptr<const void> owner = nullptr);
 
     /// Returns the clip with this name that was added last, or null. Takes a binary search, and allocates nothing.
     const Animation* find(std::string_view name) const;
@@ -56,13 +35,8 @@ public:
     const std::deque<Animation>& animations() const { return animations_; }
 
 private:
-    static Error about(Error error, std::string_view file) {
-        error.file = file;
-        return error;
-    }
-
     Model model_;
-    std::vector<MappedFile> files_;
+    std::vector<std::shared_ptr<const void>> owners_;
     std::deque<Animation> animations_;
     std::vector<const Animation*> by_name_;
 };

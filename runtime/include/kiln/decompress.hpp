@@ -1,11 +1,13 @@
-// Opens compressed models and textures. This is the library kiln::decompress. Its functions for models need
-// meshoptimizer, and those for textures need Zstandard.
+// Opens compressed models, textures and entries of packs. This is the library kiln::decompress. Its functions for
+// models need meshoptimizer, and the others need Zstandard.
 #pragma once
 
 #include <cstddef>
 #include <span>
 
+#include "kiln/decompressors.hpp"
 #include "kiln/model.hpp"
+#include "kiln/pack.hpp"
 #include "kiln/texture.hpp"
 
 namespace kiln {
@@ -26,5 +28,14 @@ Result<std::size_t> decompressed_texture_size(std::span<const std::byte> bytes);
 /// texture there. `bytes` may then be freed. Any other DDS or KTX2 file is opened in `bytes`, which must then outlive
 /// it. Zstandard allocates its working state during the call.
 Result<TextureFile> decompress_texture(std::span<const std::byte> bytes, std::span<std::byte> memory);
+
+/// Decodes or copies an entry's file into `memory`, which needs `entry.size` bytes. Zstandard allocates its working
+/// state during the call.
+Result<void> decompress_entry(const PackEntry& entry, std::span<std::byte> memory);
+
+/// Returns all of the above, for Assets.
+inline Decompressors all_decompressors() {
+    return {decompressed_size, decompress, decompressed_texture_size, decompress_texture, decompress_entry};
+}
 
 }  // namespace kiln

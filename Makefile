@@ -18,7 +18,7 @@ FILES = git ls-files --cached --others --exclude-standard --deduplicate
 kiln:
 	@tools/install_packages.sh build
 	$(CONFIGURE)
-	$(BUILD) --target kiln kiln-view
+	$(BUILD) --target kiln kiln-view single_header
 
 demo: kiln
 	@tools/install_packages.sh draw

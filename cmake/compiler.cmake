@@ -1,14 +1,27 @@
+# All of this holds for our own folder only, and comes after the flags of a game that has added it.
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD OFF)  # Only files of one folder can be joined.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+elseif(MSVC)  # Games often turn these off.
+    add_compile_options(/EHsc /GR /fp:precise /WX-)
+else()
+    add_compile_options(-fexceptions $<$<COMPILE_LANGUAGE:CXX>:-frtti> -fno-fast-math -w)
+    add_link_options(-fno-fast-math)
+endif()
 
 if(WIN32)
     add_compile_definitions(NOMINMAX _CRT_SECURE_NO_WARNINGS)
 endif()
 if(MSVC)
     add_compile_options(/utf-8 /bigobj /Zc:__cplusplus /Zc:preprocessor)
+    if(CMAKE_GENERATOR MATCHES "Visual Studio")
+        add_compile_options(/MP)
+    endif()
 elseif(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
     # A fused multiply-add rounds differently, and cooked bytes must not depend on the processor.

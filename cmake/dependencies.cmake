@@ -9,32 +9,33 @@ find_package(Threads REQUIRED)  # A static TBB names it without finding it.
 find_package(TBB REQUIRED)
 find_package(assimp QUIET)  # Only kiln-assimp needs it.
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
-pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
-# Static, so that only watching pays for it: each shared library adds to every start.
-pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv-static)
-pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhullstatic_r)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12.2)  # Since then, <fmt/core.h> has fmt::format only on request.
+    target_compile_definitions(fmt::fmt INTERFACE FMT_DEPRECATED_HEAVY_CORE)
+endif()
 
-# Static for the same reason. Draco's CMake targets have different names in each distribution.
-pkg_check_modules(draco REQUIRED draco)
-find_library(DRACO_ARCHIVE NAMES libdraco.a draco HINTS ${draco_LIBRARY_DIRS} REQUIRED)
-add_library(draco_archive STATIC IMPORTED)
-set_target_properties(draco_archive PROPERTIES
-    IMPORTED_LOCATION ${DRACO_ARCHIVE} INTERFACE_INCLUDE_DIRECTORIES "${draco_INCLUDE_DIRS}")
+include(${CMAKE_CURRENT_LIST_DIR}/external.cmake)
+kiln_external(deflate MODULES libdeflate
+    PACKAGE libdeflate TARGETS libdeflate::libdeflate_static libdeflate::libdeflate_shared)
+kiln_external(draco MODULES draco PACKAGE draco TARGETS draco::draco)
+kiln_external(exr OPTIONAL MODULES OpenEXR>=3 PACKAGE OpenEXR TARGETS OpenEXR::OpenEXR)  # Only kiln-exr needs it.
+kiln_external(jpeg MODULES libjpeg PACKAGE JPEG TARGETS JPEG::JPEG)
+kiln_external(png MODULES libpng PACKAGE PNG TARGETS PNG::PNG)
+kiln_external(qhull MODULES qhullstatic_r qhull_r PACKAGE Qhull TARGETS Qhull::qhull_r)
+kiln_external(tiff MODULES libtiff-4>=4.5 PACKAGE TIFF TARGETS TIFF::TIFF)
+kiln_external(utf8proc MODULES libutf8proc PACKAGE utf8proc TARGETS utf8proc::utf8proc)
+kiln_external(uv MODULES libuv-static libuv PACKAGE libuv TARGETS libuv::uv_a libuv::uv)
+kiln_external(webp MODULES libwebp PACKAGE WebP TARGETS WebP::webp)
+kiln_external(zlib MODULES zlib PACKAGE ZLIB TARGETS ZLIB::ZLIB)
+kiln_external(zstd MODULES libzstd PACKAGE zstd TARGETS zstd::libzstd)
 
-pkg_check_modules(OpenEXR QUIET IMPORTED_TARGET OpenEXR>=3)  # Only kiln-exr needs it.
+# The image decoders. An archive comes before those that it calls.
+add_library(external::images INTERFACE IMPORTED)
+target_link_libraries(external::images INTERFACE
+    external::tiff external::jpeg external::png external::webp external::zstd external::zlib external::deflate)
 
-# The image decoders and Zstandard, static too. Each comes before those that it calls.
-block()
-    list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES ${CMAKE_STATIC_LIBRARY_SUFFIX})
-    pkg_check_modules(images REQUIRED IMPORTED_TARGET libtiff-4>=4.5 libjpeg libpng libwebp libzstd zlib)
-endblock()
-target_link_libraries(PkgConfig::images INTERFACE PkgConfig::deflate)
-
-# Static on Windows. Debian has only a shared library, which kiln loads when it needs ASTC.
+# Static on Windows. Debian has only a shared library, which kiln loads when it needs ASTC. vcpkg has none.
 if(WIN32)
-    pkg_check_modules(astcenc QUIET IMPORTED_TARGET astcenc)
+    kiln_external(astcenc OPTIONAL MODULES astcenc)
 else()
     find_package(astcenc QUIET)
 endif()

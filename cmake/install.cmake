@@ -46,8 +46,8 @@ else()
     install(DIRECTORY runtime/include/kiln TYPE INCLUDE)
     # The notices of the libraries that are compiled into the programs, where Debian keeps them.
     foreach(library libcli11-dev libdeflate-dev libdraco-dev libfast-float-dev libglm-dev libhwy-dev libimgui-dev
-            libjpeg62-turbo-dev libpng-dev libstb-dev libtiff-dev libtomlplusplus-dev libuv1-dev libwebp-dev
-            libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev)
+            libjpeg62-turbo-dev libjpeg-turbo8-dev libpng-dev libqhull-dev libstb-dev libtiff-dev libtomlplusplus-dev
+            libutf8proc-dev libuv1-dev libwebp-dev libxxhash-dev libzstd-dev nlohmann-json3-dev zlib1g-dev)
         if(KILN_TOOLS AND EXISTS /usr/share/doc/${library}/copyright)
             file(REAL_PATH /usr/share/doc/${library}/copyright notice)
             install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${library}.txt)
@@ -62,8 +62,8 @@ else()
         export_archives(cook
             TARGETS kiln_cook_api kiln_build kiln_formats kiln_classic kiln_cook kiln_write kiln_process kiln_import
                 kiln_material kiln_texture kiln_scene kiln_inputs kiln_base
-            LINK installed_decompress deflate draco fmt pugixml tbb utf8proc uv
-                jpeg png tiff webp zstd)
+            LINK installed_decompress deflate draco fmt pugixml qhull_r tbb utf8proc uv
+                jpeg png tiff webp zstd $<$<PLATFORM_ID:Darwin>:iconv>)
     endif()
 endif()
 

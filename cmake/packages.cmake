@@ -19,6 +19,6 @@ else()
     # What kiln::decompress and kiln::cook link to.
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS
         "libdeflate-dev, libdraco-dev, libfmt-dev, libmeshoptimizer-dev, libpugixml-dev, libtbb-dev, libutf8proc-dev, libuv1-dev")
-    string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libjpeg-dev, libpng-dev, libtiff-dev, libwebp-dev, libzstd-dev")
+    string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", libjpeg-dev, libpng-dev, libqhull-dev, libtiff-dev, libwebp-dev, libzstd-dev")
 endif()
 include(CPack)

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <fmt/core.h>
-
-#include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "base/numbers.hpp"
 #include "kiln/math.hpp"
 
 namespace kiln::cli {
@@ -13,10 +11,7 @@ using Json = nlohmann::ordered_json;
 
 /// JSON has only doubles. Returns the double that prints as the float does: 0.6, not 0.6000000238418579.
 inline double number(float value) {
-    const std::string digits = fmt::format("{}", value + 0.0F);
-    double wide = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), wide);
-    return wide;
+    return offline::shortest_decimal(value + 0.0F);
 }
 
 inline Json json_of(const Float3& v) {

@@ -1,6 +1,7 @@
 #include "print_meshes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numbers>
 

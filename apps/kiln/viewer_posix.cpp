@@ -7,11 +7,12 @@
 #include <cstring>
 
 #include "arguments.hpp"
+#include "base/program.hpp"
 
 namespace kiln::cli {
 
 int start_viewer(char** argv) {
-    std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("kiln-view").string();
+    std::string program = (offline::program_folder() / "kiln-view").string();
     argv[0] = program.data();
     execv(program.c_str(), argv);
     fmt::print(stderr, "kiln: cannot start {}: {}\n  `kiln {}` needs that program beside kiln; `make` builds both\n",

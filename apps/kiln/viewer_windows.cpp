@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "arguments.hpp"
+#include "base/program.hpp"
 #include "base/text.hpp"
 #include "viewer.hpp"
 
@@ -11,9 +12,7 @@ namespace kiln::cli {
 
 // One process cannot become another here, so this one waits for the viewer and passes on its exit status.
 int start_viewer(char** argv) {
-    std::wstring self(32768, L'\0');
-    self.resize(GetModuleFileNameW(nullptr, self.data(), static_cast<DWORD>(self.size())));
-    const std::filesystem::path program = std::filesystem::path(self).replace_filename("kiln-view.exe");
+    const std::filesystem::path program = offline::program_folder() / "kiln-view.exe";
 
     std::wstring line = GetCommandLineW();  // As it came, so that nothing has to be quoted again.
     STARTUPINFOW start{sizeof start};

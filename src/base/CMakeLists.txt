@@ -1,8 +1,9 @@
 kiln_layer(base
     SOURCES
-        buffer.cpp diagnostics.cpp file_status.cpp hash.cpp input.cpp instructions.cpp output.cpp parallel.cpp paths.cpp report.cpp spelling.cpp text.cpp
+        buffer.cpp diagnostics.cpp file_status.cpp hash.cpp input.cpp instructions.cpp numbers.cpp output.cpp parallel.cpp
+        paths.cpp report.cpp spelling.cpp text.cpp
     PUBLIC fmt::fmt
-    PRIVATE kiln_format xxhash_headers TBB::tbb PkgConfig::utf8proc)
+    PRIVATE kiln_format xxhash_headers FastFloat::fast_float TBB::tbb external::utf8proc)
 add_library(kiln_plain_workers OBJECT EXCLUDE_FROM_ALL workers_plain.cpp)
 target_include_directories(kiln_plain_workers PRIVATE include)
 if(KILN_SANITIZE STREQUAL thread)

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+
+#include "base/numbers.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -25,9 +26,8 @@ ClipTime time_in(const RuleValue& value) {
         return {ClipTime::Unit::seconds, value.number, value.line};
     const std::string text = to_lower(value.text);
     if (text == "end") return {ClipTime::Unit::end, 0, value.line};
-    double frame = -1;
-    const char* const end = std::from_chars(text.data(), text.data() + text.size(), frame).ptr;
-    if (std::string_view(end) != "f" || !(frame >= 0 && std::isfinite(frame))) {
+    const double frame = text.ends_with('f') ? parse_finite<double>(text.substr(0, text.size() - 1)).value_or(-1) : -1;
+    if (frame < 0) {
         value.refuse("a time must be seconds from 0, such as 0.5, or a frame, such as \"15f\", or \"end\"");
     }
     return {ClipTime::Unit::frames, frame, value.line};

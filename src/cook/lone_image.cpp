@@ -1,6 +1,7 @@
 #include "cook/lone_image.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "base/numbers.hpp"
 #include "clip_rules.hpp"
 #include "cook/image_settings.hpp"
 #include "texture/choose_codec.hpp"
@@ -86,11 +86,8 @@ Setting::Value choice(Field field, const std::vector<std::string_view>& words, c
 
 double number(std::string_view word) {
     if (word.starts_with('+')) word.remove_prefix(1);
-    double parsed = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), parsed);
-    if (error != std::errc() || end != word.data() + word.size() || !(parsed > 0 && std::isfinite(parsed))) {
-        refuse("must be a positive number");
-    }
+    const double parsed = parse_finite<double>(word).value_or(0);
+    if (parsed <= 0) refuse("must be a positive number");
     return parsed;
 }
 

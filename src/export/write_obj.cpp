@@ -1,9 +1,9 @@
 #include <fmt/compile.h>
 
-#include <charconv>
 #include <glm/matrix.hpp>
 #include <iterator>
 
+#include "base/numbers.hpp"
 #include "base/text.hpp"
 #include "export/obj.hpp"
 #include "placement.hpp"
@@ -33,14 +33,6 @@ std::string obj_name(std::string_view name) {
 
 glm::dmat4 widened(const Matrix& m) {
     return glm::transpose(glm::mat4(loaded(m.x), loaded(m.y), loaded(m.z), {0, 0, 0, 1}));
-}
-
-/// Returns the number that a float was most likely rounded from: 0.01, not 0.0099999998.
-double shortest_decimal(float value) {
-    const std::string digits = fmt::format(FMT_COMPILE("{}"), value);
-    double wide = value;
-    std::from_chars(digits.data(), digits.data() + digits.size(), wide);
-    return wide;
 }
 
 /// Places far instances in doubles. Pose::deform() would round their vertices to the floats of model space.

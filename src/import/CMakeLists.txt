@@ -5,7 +5,7 @@ kiln_layer(import
         common/subdivide_frames.cpp common/text_input.cpp common/uri.cpp common/vertex_values.cpp common/visibility.cpp
         native/import_native.cpp native/open_cooked.cpp
     PUBLIC kiln_inputs kiln_scene
-    PRIVATE kiln_material kiln::decompress FastFloat::fast_float PkgConfig::deflate)
+    PRIVATE kiln_material kiln::decompress FastFloat::fast_float external::deflate)
 
 add_subdirectory(assimp)
 add_subdirectory(collada)

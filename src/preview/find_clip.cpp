@@ -1,6 +1,7 @@
 #include "find_clip.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/output.hpp"
 #include "cook/cook.hpp"

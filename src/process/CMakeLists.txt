@@ -1,3 +1,3 @@
 kiln_layer(process
     PUBLIC kiln_scene
-    PRIVATE kiln_format highway_headers meshoptimizer::meshoptimizer PkgConfig::qhull)
+    PRIVATE kiln_format highway_headers meshoptimizer::meshoptimizer external::qhull)

@@ -1,6 +1,7 @@
 #include "scene/vertex_spec.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 
@@ -59,7 +60,7 @@ std::string_view trimmed_word(std::string_view text) {
 VertexAttribute parse_attribute(std::string_view name, std::optional<std::string_view> format) {
     const bool numbered = !name.empty() && name.back() >= '0' && name.back() <= '9';
     const std::string_view stem = name.substr(0, name.size() - (numbered ? 1 : 0));
-    const auto* found = std::find(semantic_names.begin(), semantic_names.end(), stem);
+    const auto found = std::find(semantic_names.begin(), semantic_names.end(), stem);
     if (found == semantic_names.end()) {
         refuse(fmt::format("there is no attribute \"{}\"", name),
                fmt::format("give full, compact, or a list of {} and pad:BYTES", fmt::join(semantic_names, ", ")));

@@ -11,7 +11,7 @@ kiln_layer(texture
         decoders/exr.cpp decoders/jpeg.cpp decoders/png.cpp decoders/radiance.cpp decoders/run_length_bmp.cpp
         decoders/stb.cpp decoders/tiff.cpp decoders/webp.cpp
     PUBLIC kiln_base kiln_runtime
-    PRIVATE highway_headers PkgConfig::deflate kiln_decompress kiln_format PkgConfig::images PkgConfig::uv)
+    PRIVATE highway_headers external::deflate kiln_decompress kiln_format external::images external::uv)
 target_include_directories(kiln_texture SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 
 # Unoptimised vector code is 50 times as slow, and many tests cook a texture. UBSan's checks of pointers would triple
@@ -22,11 +22,11 @@ if(NOT MSVC)
         COMPILE_OPTIONS "$<$<CONFIG:Debug>:-O2>;-fno-sanitize=null,alignment,object-size,pointer-overflow")
 endif()
 
-if(NOT astcenc_FOUND)
+if(NOT TARGET external::astcenc AND NOT TARGET astcenc::astcenc)
     message(WARNING "astcenc was not found, so this kiln will have no ASTC codecs")
 elseif(WIN32)
     target_compile_definitions(kiln_texture PRIVATE KILN_ASTC)
-    target_link_libraries(kiln_texture PRIVATE PkgConfig::astcenc)
+    target_link_libraries(kiln_texture PRIVATE external::astcenc)
 else()
     target_compile_definitions(kiln_texture PRIVATE KILN_ASTC KILN_ASTCENC_SONAME="$<TARGET_SONAME_FILE_NAME:astcenc::astcenc>")
     target_include_directories(kiln_texture SYSTEM PRIVATE $<TARGET_PROPERTY:astcenc::astcenc,INTERFACE_INCLUDE_DIRECTORIES>)
@@ -35,11 +35,11 @@ endif()
 # libuv and libjpeg bring clashing parts of <windows.h>.
 set_source_files_properties(decoders/exr.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-if(NOT OpenEXR_FOUND)
+if(NOT TARGET external::exr)
     message(WARNING "OpenEXR was not found, so this kiln will refuse EXR images")
     return()
 endif()
 add_library(kiln-exr MODULE exr/module.cpp)
-target_link_libraries(kiln-exr PRIVATE PkgConfig::OpenEXR)
+target_link_libraries(kiln-exr PRIVATE external::exr)
 set_target_properties(kiln-exr PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 add_dependencies(kiln_texture kiln-exr)

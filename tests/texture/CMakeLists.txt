@@ -6,4 +6,4 @@ kiln_test(texture SOURCES block_encoders_test.cpp codec_test.cpp coverage_test.c
 target_include_directories(test_texture PRIVATE ${PROJECT_SOURCE_DIR}/src/texture)
 
 kiln_test(image SOURCES container_test.cpp decode_test.cpp filter_test.cpp
-    LINK kiln_texture kiln::decompress PkgConfig::images)
+    LINK kiln_texture kiln::decompress external::images)

@@ -10,6 +10,11 @@
 #include "base/file_status.hpp"
 #include "system.hpp"
 
+#ifdef __APPLE__
+#define st_ctim st_ctimespec
+#define st_mtim st_mtimespec
+#endif
+
 namespace kiln::offline {
 namespace {
 

@@ -2,14 +2,21 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
 
+#include <algorithm>
 #include <cerrno>
 #include <new>
 
+#include "base/program.hpp"
 #include "system.hpp"
 
 namespace kiln::offline {
 namespace {
+
+constexpr std::size_t largest_transfer = std::size_t{1} << 30;  // macOS refuses a count of 2 GiB or more.
 
 std::error_code error_if(bool failed) {
     return failed ? std::error_code(errno, std::generic_category()) : std::error_code();
@@ -47,7 +54,8 @@ OpenFile OpenFile::lock(const std::string& path, std::error_code& error) {
 std::size_t OpenFile::read(std::uint64_t offset, std::span<char> into, std::error_code& error) const {
     ssize_t got = 0;
     do {
-        got = pread(static_cast<int>(handle_), into.data(), into.size(), static_cast<off_t>(offset));
+        got = pread(static_cast<int>(handle_), into.data(), std::min(into.size(), largest_transfer),
+                    static_cast<off_t>(offset));
         error = error_if(got < 0);
     } while (error == std::errc::interrupted);
     return error ? 0 : static_cast<std::size_t>(got);
@@ -60,11 +68,15 @@ std::error_code OpenFile::write(std::span<const char> bytes, Durable durable) co
     if (bytes.size() > std::size_t{1} << 20) fallocate(file, 0, 0, static_cast<off_t>(bytes.size()));
 #endif
     while (!bytes.empty()) {
-        const ssize_t written = ::write(file, bytes.data(), bytes.size());
+        const ssize_t written = ::write(file, bytes.data(), std::min(bytes.size(), largest_transfer));
         if (written < 0 && errno == EINTR) continue;
         if (written < 0) return error_if(true);
         bytes = bytes.subspan(static_cast<std::size_t>(written));
     }
+#ifdef F_FULLFSYNC
+    // On macOS, fsync() leaves the data in the drive's cache. Not every file system has this stronger form.
+    if (durable == Durable::yes && fcntl(file, F_FULLFSYNC) == 0) return {};
+#endif
     return error_if(durable == Durable::yes && fsync(file) != 0);
 }
 
@@ -86,6 +98,18 @@ std::error_code rename_over(const std::filesystem::path& from, const std::filesy
 
 std::uint32_t process_id() {
     return static_cast<std::uint32_t>(getpid());
+}
+
+std::filesystem::path program_folder() {
+    std::error_code ignored;
+#ifdef __APPLE__
+    std::string path(32768, '\0');
+    auto size = static_cast<std::uint32_t>(path.size());
+    _NSGetExecutablePath(path.data(), &size);
+    return std::filesystem::canonical(path.c_str(), ignored).parent_path();  // That path may be a link.
+#else
+    return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+#endif
 }
 
 bool stderr_is_terminal() {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <new>
 
+#include "base/program.hpp"
 #include "base/text.hpp"
 #include "system.hpp"
 
@@ -116,6 +117,15 @@ std::error_code rename_over(const std::filesystem::path& from, const std::filesy
 
 std::uint32_t process_id() {
     return GetCurrentProcessId();
+}
+
+std::filesystem::path program_folder() {
+    HMODULE module = nullptr;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+                       reinterpret_cast<LPCWSTR>(&program_folder), &module);
+    std::wstring path(32768, L'\0');
+    path.resize(GetModuleFileNameW(module, path.data(), static_cast<DWORD>(path.size())));
+    return std::filesystem::path(path).parent_path();
 }
 
 bool stderr_is_terminal() {

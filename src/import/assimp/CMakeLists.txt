@@ -1,5 +1,5 @@
 target_sources(kiln_import PRIVATE import_other.cpp messages.cpp subprocess.cpp)
-target_link_libraries(kiln_import PRIVATE PkgConfig::uv)
+target_link_libraries(kiln_import PRIVATE external::uv)
 
 if(NOT assimp_FOUND)
     message(WARNING "Assimp was not found, so this kiln will refuse STL, 3DS and the other formats that need it")

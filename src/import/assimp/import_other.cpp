@@ -5,6 +5,7 @@
 
 #include "assimp/messages.hpp"
 #include "assimp/subprocess.hpp"
+#include "base/program.hpp"
 
 namespace kiln::offline {
 namespace assimp {
@@ -29,7 +30,7 @@ Limits limits_for(std::uint64_t source_size, double factor) {
 }
 
 std::filesystem::path find_program() {
-    std::filesystem::path program = sibling_executable(program_name);
+    std::filesystem::path program = program_folder() / program_name;
     if (std::error_code error; exists(program, error)) return program;
     throw Failure({Code::reader_failed,
                    fmt::format("this format needs Assimp, and its reader {} is missing", to_text(program)),

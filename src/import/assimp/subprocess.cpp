@@ -166,12 +166,4 @@ Subprocess::ExitStatus Subprocess::wait() {
     return state_->exit_status;
 }
 
-std::filesystem::path sibling_executable(const std::string& name) {
-    std::string path(32768, '\0');
-    std::size_t size = path.size();
-    check(uv_exepath(path.data(), &size));
-    path.resize(size);
-    return to_path(path).replace_filename(name);
-}
-
 }  // namespace kiln::offline::assimp

@@ -35,7 +35,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-/// Returns the path of `name` in the folder of the running executable.
-std::filesystem::path sibling_executable(const std::string& name);
-
 }  // namespace kiln::offline::assimp

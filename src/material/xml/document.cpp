@@ -7,6 +7,7 @@
 #include <cmath>
 #include <mutex>
 
+#include "base/numbers.hpp"
 #include "inputs/placeholder.hpp"
 
 namespace kiln::offline::xml {
@@ -96,10 +97,7 @@ FieldName::FieldName(std::string_view name) : element(name.substr(0, name.find('
 
 std::optional<float> to_number(std::string_view text) {
     if (text.starts_with('+')) text.remove_prefix(1);
-    float value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(value)) return std::nullopt;
-    return value;
+    return parse_finite<float>(text);
 }
 
 std::string text_of(pugi::xml_node element) {

@@ -1,6 +1,7 @@
 #include "animation/skeleton_match.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <glm/matrix.hpp>
 #include <set>

@@ -3,6 +3,7 @@
 #include <uv.h>
 
 #include "base/parallel.hpp"
+#include "base/program.hpp"
 #include "decoders/decoders.hpp"
 #include "exr/request.hpp"
 
@@ -17,13 +18,11 @@ constexpr const char* exr_module_name = "kiln-exr.so";
 
 /// The module stays loaded. After a failure, the next file tries again.
 ReadExr* load_exr_module() {
-    std::string path(1 << 15, '\0');
-    std::size_t size = path.size();
-    path.resize(uv_exepath(path.data(), &size) == 0 ? size : 0);
-    path.replace(path.find_last_of("/\\") + 1, std::string::npos, exr_module_name);
+    const std::u8string path = (program_folder() / exr_module_name).u8string();
     uv_lib_t module{};
     void* function = nullptr;
-    if (uv_dlopen(path.c_str(), &module) == 0 && uv_dlsym(&module, read_exr_symbol, &function) == 0)
+    if (uv_dlopen(reinterpret_cast<const char*>(path.c_str()), &module) == 0 &&
+        uv_dlsym(&module, read_exr_symbol, &function) == 0)
         return reinterpret_cast<ReadExr*>(function);
     std::string cause = fmt::format("EXR files need {} beside this program: {}", exr_module_name, uv_dlerror(&module));
     uv_dlclose(&module);

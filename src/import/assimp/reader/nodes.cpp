@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include <charconv>
 #include <glm/matrix.hpp>
 #include <set>
 
 #include "assimp/reader/convert.hpp"
+#include "base/numbers.hpp"
 #include "import/placement.hpp"
 
 namespace kiln::offline::assimp {
@@ -27,18 +27,10 @@ bool is_bone(const aiScene& from, const aiNode& node) {
     });
 }
 
-/// Widens a float through its shortest decimal form, so that 0.01F becomes 0.01 as the file wrote it.
-double widen_decimal(float value) {
-    const std::string digits = fmt::format("{}", value);
-    double widened = value;
-    std::from_chars(digits.data(), digits.data() + digits.size(), widened);
-    return widened;
-}
-
 /// Returns the matrix as a Basis if it only permutes axes without mirroring and, if `may_scale`, scales uniformly.
 std::optional<Basis> as_basis(const glm::dmat4& matrix, bool may_scale) {
     Basis basis;
-    if (may_scale) basis.scale = widen_decimal(static_cast<float>(glm::length(glm::dvec3(matrix[0]))));
+    if (may_scale) basis.scale = shortest_decimal(static_cast<float>(glm::length(glm::dvec3(matrix[0]))));
     if (!(basis.scale > 1e-9 && basis.scale < 1e9 && glm::determinant(matrix) > 0)) return std::nullopt;
     for (int row = 0; row < 3; ++row) {
         int ones = 0;

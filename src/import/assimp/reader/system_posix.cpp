@@ -18,7 +18,8 @@ bool lower_limit(int resource, rlim_t max) {
 }  // namespace
 
 bool set_resource_limits(std::uint64_t seconds, [[maybe_unused]] std::uint64_t bytes) {
-#ifndef KILN_SANITIZE  // The sanitizer reserves terabytes.
+// The sanitizer reserves terabytes. macOS starts a process with hundreds of gigabytes, and refuses a lower limit.
+#if !defined(KILN_SANITIZE) && !defined(__APPLE__)
     if (!lower_limit(RLIMIT_AS, bytes)) return false;
 #endif
     return lower_limit(RLIMIT_CORE, 0) && lower_limit(RLIMIT_CPU, seconds + 1);

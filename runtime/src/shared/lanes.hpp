@@ -1,4 +1,4 @@
-// A SIMD vector of four floats: SSE2, which every x86-64 processor has, or else scalar code. Both give the same bits.
+// A SIMD vector of four floats: SSE2 on x86-64, NEON on 64-bit Arm, or else scalar code. All give the same bits.
 #pragma once
 
 #include <array>
@@ -10,6 +10,9 @@
 #if (defined(__SSE2__) || defined(_M_X64)) && !defined(KILN_PLAIN_LANES)
 #define KILN_SSE2_LANES
 #include <emmintrin.h>
+#elif defined(__aarch64__) && (defined(__clang__) || __GNUC__ >= 12) && !defined(KILN_PLAIN_LANES)
+#define KILN_NEON_LANES
+#include <arm_neon.h>
 #endif
 
 // For the steps of an inner loop, whose vectors would go through memory if a compiler made a call of one.
@@ -71,6 +74,53 @@ struct Lanes {
         return {_mm_or_ps(_mm_and_ps(above, a.v), _mm_andnot_ps(above, b.v))};
     }
     bool any_positive() const { return _mm_movemask_ps(_mm_cmpgt_ps(v, _mm_setzero_ps())) != 0; }
+};
+
+#elif defined(KILN_NEON_LANES)
+
+struct Lanes {
+    float32x4_t v;
+
+    static Lanes all(float value) { return {vdupq_n_f32(value)}; }
+    static Lanes of(float a, float b, float c, float d) { return {float32x4_t{a, b, c, d}}; }
+    static Lanes load(const void* from) {
+        Lanes lanes{};
+        std::memcpy(&lanes.v, from, sizeof lanes.v);
+        return lanes;
+    }
+    void store(void* to) const { std::memcpy(to, &v, sizeof v); }
+
+    static Lanes fetch(const std::byte* from, const std::uint32_t* offsets, const std::uint32_t* masks) {
+        const auto word = [&](int i) {
+            std::uint32_t value = 0;
+            std::memcpy(&value, from + offsets[i], sizeof value);
+            return value;
+        };
+        return {vcvtq_f32_u32(uint32x4_t{word(0), word(1), word(2), word(3)} & vld1q_u32(masks))};
+    }
+
+    template <int A, int B, int C, int D>
+    Lanes pick(Lanes other) const {
+        return {__builtin_shufflevector(v, other.v, A, B, C + 4, D + 4)};
+    }
+    float first() const { return vgetq_lane_f32(v, 0); }
+    Lanes last_only() const { return {vcopyq_laneq_f32(vdupq_n_f32(0), 3, v, 3)}; }
+
+    Lanes operator+(Lanes other) const { return {vaddq_f32(v, other.v)}; }
+    Lanes operator-(Lanes other) const { return {vsubq_f32(v, other.v)}; }
+    Lanes operator*(Lanes other) const { return {vmulq_f32(v, other.v)}; }
+    Lanes operator/(Lanes other) const { return {vdivq_f32(v, other.v)}; }
+    // NEON's own maximum and minimum differ from SSE2's for NaN and for -0.
+    Lanes greater(Lanes other) const { return {vbslq_f32(vcgtq_f32(other.v, v), other.v, v)}; }
+    Lanes lesser(Lanes other) const { return {vbslq_f32(vcltq_f32(other.v, v), other.v, v)}; }
+    Lanes root() const { return {vsqrtq_f32(v)}; }
+    Lanes truncated() const { return {vcvtq_f32_s32(vcvtq_s32_f32(v))}; }
+    Lanes times_sign(Lanes other) const {
+        const uint32x4_t signs = vreinterpretq_u32_f32(other.v) & vdupq_n_u32(0x80000000);
+        return {vreinterpretq_f32_u32(vreinterpretq_u32_f32(v) ^ signs)};
+    }
+    Lanes choose(Lanes a, Lanes b) const { return {vbslq_f32(vcgtzq_f32(v), a.v, b.v)}; }
+    bool any_positive() const { return vmaxvq_u32(vcgtzq_f32(v)) != 0; }
 };
 
 #else

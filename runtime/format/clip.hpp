@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "format/container.hpp"
+#include "kiln/curve.hpp"
 #include "kiln/math.hpp"
 
 namespace kiln::format {
@@ -21,6 +22,8 @@ inline constexpr Tag key_times_tag = tag("TIME");
 inline constexpr Tag visibility_tracks_tag = tag("VTRK");
 inline constexpr Tag toggles_tag = tag("VTIM");
 inline constexpr Tag events_tag = tag("EVNT");
+inline constexpr Tag curves_tag = tag("CURV");
+inline constexpr Tag curve_keys_tag = tag("CKEY");
 
 inline constexpr std::uint32_t transform_floats = sizeof(Transform) / sizeof(float);
 /// A rotation is stored in the first three floats, as its stereographic projection. Version 1 uses all four.
@@ -97,6 +100,15 @@ struct VisibilityTrackRecord {
     std::uint32_t starts_visible;  ///< 0 or 1.
     Range toggles;
 };
+
+/// The curves of one node are adjacent.
+struct CurveRecord {
+    Range name;
+    Range node_name;
+    std::uint32_t node;  ///< The node's index when cooked.
+    Range keys;
+};
+static_assert(sizeof(CurveKey) == 8);
 
 inline constexpr std::uint32_t max_channel_bits = 24;
 inline constexpr std::uint32_t max_clip_floats = 1 << 27;

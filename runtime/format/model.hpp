@@ -57,6 +57,7 @@ struct OriginRecord {
 
 inline constexpr std::uint32_t node_helper = 1;
 inline constexpr std::uint32_t node_hidden = 2;
+inline constexpr std::uint32_t node_socket = 4;
 
 struct NodeRecord {
     Range name;

@@ -1,5 +1,6 @@
 // Matching a clip to a model.
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "frames.hpp"
@@ -143,6 +144,7 @@ public:
         bind_transforms(nodes);
         bind_weights(morphs);
         bind_visibility(toggled);
+        bind_curves();
         return std::move(animation_);
     }
 
@@ -295,6 +297,33 @@ private:
             animation_.visible_.push_back(track.starts_visible ? 1 : 0);
             if (!track.toggles.empty()) animation_.toggles_.push_back({i, track.toggles});
         }
+    }
+
+    void bind_curves() {
+        using namespace format;
+        const Records<CurveRecord> records{clip_.curve_records_};
+        if (records.empty()) return;
+        std::vector<Label> sources, targets;
+        std::vector<std::size_t> source_of;
+        for (std::size_t i = 0; i < records.size(); ++i) {
+            if (i == 0 || records[i].node != records[i - 1].node)
+                sources.push_back({clip_.curves()[i].node, {}, records[i].node});
+            source_of.push_back(sources.size() - 1);
+        }
+        for (const Node& node : model_.nodes()) targets.push_back({node.name});
+        const std::vector<std::uint32_t> nodes = match_labels(sources, targets);
+        std::vector<BoundCurve>& curves = animation_.curves_;
+        for (std::size_t i = 0; i < records.size(); ++i) {
+            const Curve curve = clip_.curves()[i];
+            const std::uint32_t node = nodes[source_of[i]];
+            animation_.curve_nodes_.push_back(static_cast<std::int32_t>(node));
+            if (node != format::unmatched)
+                curves.push_back({node, xxh64(std::as_bytes(std::span(curve.name))), curve.keys});
+        }
+        animation_.unmatched_ += records.size() - curves.size();
+        std::stable_sort(curves.begin(), curves.end(), [](const BoundCurve& a, const BoundCurve& b) {
+            return std::tie(a.node, a.name_hash) < std::tie(b.node, b.name_hash);
+        });
     }
 
     const Model& model_;

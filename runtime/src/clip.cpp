@@ -47,6 +47,18 @@ void check_events(Reader& reader, Records<EventRecord> events, float duration) {
     }
 }
 
+void check_curves(Reader& reader, Records<CurveRecord> curves) {
+    auto keys = reader.array<CurveKey>(curve_keys_tag);
+    for (const auto curve : curves) {
+        reader.check_string(curve.name, curve.place);
+        reader.check_string(curve.node_name, curve.place);
+        const std::span<const CurveKey> own = reader.take(keys, curve.keys, curve.place);
+        reader.check(!own.empty(), curve.place, "a curve has no keys");
+        check_times(reader, own, [](const CurveKey& key) { return key.time; });
+        for (const CurveKey& key : own) reader.check_finite(key.value, &key);
+    }
+}
+
 }  // namespace
 }  // namespace format
 
@@ -82,7 +94,7 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     using namespace format;
     Reader reader(bytes, Kind::clip,
                   {clip_tag, tracks_tag, track_names_tag, track_codes_tag, weight_tracks_tag, channels_tag, frames_tag,
-                   key_times_tag, visibility_tracks_tag, toggles_tag, events_tag});
+                   key_times_tag, visibility_tracks_tag, toggles_tag, events_tag, curves_tag, curve_keys_tag});
     const auto info = reader.records<ClipRecord>(clip_tag);
     const auto tracks = reader.records<TrackRecord>(tracks_tag);
     const auto names = reader.array<std::uint32_t>(track_names_tag);
@@ -93,6 +105,7 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
     const auto key_times = reader.array<float>(key_times_tag);
     const auto visibilities = reader.records<VisibilityTrackRecord>(visibility_tracks_tag);
     const auto events = reader.records<EventRecord>(events_tag);
+    const auto curves = reader.records<CurveRecord>(curves_tag);
     auto toggles = reader.array<float>(toggles_tag);
 
     reader.check(info.size() == 1, info.first, "the clip has no description");
@@ -120,6 +133,7 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
         (bits + 7) / 8 == record.frame_bytes && frames.size() == record.frame_bytes * stored_frames + frame_padding,
         record.place, "the frames do not match the channels");
     check_times(reader, key_times);
+    check_curves(reader, curves);
     for (const auto track : tracks) {
         reader.check_string(track.name, track.place);
         reader.check_finite(track.rest_length, track.place);
@@ -170,6 +184,8 @@ Result<Clip> Clip::open(std::span<const std::byte> bytes) {
         coded == 0 ? List<Track>(bytes.data(), tracks) : List<Track>(bytes.data(), name_starts(0), name_starts(1));
     clip.weight_tracks_ = {bytes.data(), weights};
     clip.visibility_tracks_ = {bytes.data(), visibilities};
+    clip.curve_records_ = curves;
+    clip.curves_ = {bytes.data(), curves};
     return clip;
 }
 

@@ -11,8 +11,9 @@ namespace kiln {
 template <>
 Node List<Node>::operator[](std::size_t index) const {
     const auto node = format::read_record<format::NodeRecord>(records_, index);
-    return {format::string_at(file_, node.name), node.parent, (node.flags & format::node_helper) != 0,
-            (node.flags & format::node_hidden) != 0};
+    return {format::string_at(file_, node.name),     node.parent,
+            (node.flags & format::node_helper) != 0, (node.flags & format::node_hidden) != 0,
+            (node.flags & format::node_socket) != 0, {file_, static_cast<std::uint32_t>(index)}};
 }
 
 template <>
@@ -50,7 +51,8 @@ Mesh List<Mesh>::operator[](std::size_t index) const {
             .lods = {file_, format::records_at(file_, format::lods_tag, extra.lods)},
             .meshlets = format::array_at<Meshlet>(file_, extra.meshlets),
             .meshlet_vertices = format::array_at<std::uint32_t>(file_, extra.meshlet_vertices),
-            .meshlet_indices = format::array_at<std::uint8_t>(file_, extra.meshlet_indices)};
+            .meshlet_indices = format::array_at<std::uint8_t>(file_, extra.meshlet_indices),
+            .owner = {file_, static_cast<std::uint32_t>(index)}};
 }
 
 template <>
@@ -113,6 +115,7 @@ Material List<Material>::operator[](std::size_t index) const {
                       format::string_at(file_, record.name),
                       {file_, format::records_at(file_, format::textures_tag, record.textures)}};
     material.states_alpha_mode = records_.record_size > format::version1_record_size(format::materials_tag);
+    material.owner = {file_, static_cast<std::uint32_t>(index)};
     if (!material.states_alpha_mode) material.alpha_mode = version1_alpha_mode(material);
     return material;
 }

@@ -2,7 +2,9 @@
 #include <cmath>
 #include <utility>
 
+#include "check_level.hpp"
 #include "check_meshes.hpp"
+#include "format/level.hpp"
 #include "format/model.hpp"
 #include "kiln/model.hpp"
 #include "reader.hpp"
@@ -129,7 +131,16 @@ Result<Model> Model::open(std::span<const std::byte> bytes) {
                    meshlets_tag,
                    meshlet_vertices_tag,
                    meshlet_indices_tag,
-                   origin_tag});
+                   origin_tag,
+                   owners_tag,
+                   properties_tag,
+                   lights_tag,
+                   cameras_tag,
+                   colliders_tag,
+                   collision_meshes_tag,
+                   collision_vertices_tag,
+                   collision_indices_tag,
+                   references_tag});
     const auto info = reader.records<ModelRecord>(bounds_tag);
     const OriginRecord origin = read_origin(reader);
     const auto nodes = reader.records<NodeRecord>(nodes_tag);
@@ -155,9 +166,12 @@ Result<Model> Model::open(std::span<const std::byte> bytes) {
         reader.check_string(clip.name, clip.place);
         reader.check_string(clip.path, clip.place);
     }
+    check_properties(reader, nodes.size(), meshes.size(), materials.size());
+    const LevelRecords level = check_level(reader, nodes.size());
     if (reader.error()) return *reader.error();
 
     Model model;
+    model.file_ = bytes.data();
     model.space_ = reader.header().space;
     model.metres_per_unit_ = reader.header().metres_per_unit;
     model.bounds_ = info[0].bounds;
@@ -172,6 +186,10 @@ Result<Model> Model::open(std::span<const std::byte> bytes) {
     model.joints_ = joints;
     model.morphs_ = {bytes.data(), morphs};
     model.clips_ = {bytes.data(), clips};
+    model.lights_ = {bytes.data(), level.lights};
+    model.cameras_ = {bytes.data(), level.cameras};
+    model.colliders_ = {bytes.data(), level.colliders, level.collision_meshes};
+    model.references_ = {bytes.data(), level.references};
     return model;
 }
 

@@ -8,14 +8,14 @@ namespace kiln {
 /// The clips that a player shows at this moment, the oldest first.
 class Player::Mixture {
 public:
-    Mixture(const Player& player, Pose& pose) : pose_(pose) {
+    Mixture(const Player& player, std::uint64_t skeleton) {
         for (std::size_t i = player.count_; i-- > 0;) {
             const Playback& playback = player.playbacks_[i];
             const float faded = player.fading() ? static_cast<float>(player.weight_at(i, player.fade_elapsed_)) : 1;
             const float weight = faded * playback.envelope();
             const Animation* any = playback.any_animation();
             // A character that has changed its model cannot show the old clip, and the fade is then a cut.
-            if (any != nullptr && any->skeleton() != pose.skeleton()) continue;
+            if (any != nullptr && any->skeleton() != skeleton) continue;
             if (faded > 0 && (any == nullptr || any->clip().additive() || weight < faded)) covers_ = false;
             if (any != nullptr) gather(playback, weight);
         }
@@ -24,28 +24,41 @@ public:
         covers_ = count_ != 0 && !is_additive(0);
     }
 
-    void write() const {
+    void write(Pose& pose) const {
         if (covers_ && count_ == 1) {
-            clips_[0].animation->sample(clips_[0].time, pose_.spans());
+            clips_[0].animation->sample(clips_[0].time, pose.spans());
         } else if (covers_) {
-            Animation::mix({clips_.data(), count_}, pose_.spans());
+            Animation::mix({clips_.data(), count_}, pose.spans());
         } else {
-            pose_.reset();
-            overlay(1, {});
+            pose.reset();
+            overlay(pose, 1, {});
         }
     }
 
-    void overlay(float weight, std::span<const float> mask) const {
+    void overlay(Pose& pose, float weight, std::span<const float> mask) const {
         if (!(weight > 0)) return;
         weight = std::min(weight, 1.0F);
-        if (covers_ && weight == 1 && mask.empty()) return write();
+        if (covers_ && weight == 1 && mask.empty()) return write(pose);
         for (std::size_t i = 0; i < count_; ++i) {
-            if (!is_additive(i)) replace(i, weight, mask);
+            if (!is_additive(i)) replace(pose, i, weight, mask);
         }
         for (std::size_t i = 0; i < count_; ++i) {
-            if (is_additive(i))
-                clips_[i].animation->add(clips_[i].time, pose_.spans(), weight * clips_[i].weight, mask);
+            if (is_additive(i)) clips_[i].animation->add(clips_[i].time, pose.spans(), weight * clips_[i].weight, mask);
         }
+    }
+
+    /// Returns a curve's value with these clips on top of the value `beneath`.
+    float curve(const CurveId& id, float beneath, float weight) const {
+        if (!(weight > 0)) return beneath;
+        double kept = 1, sum = 0;
+        for (std::size_t i = 0; i < count_; ++i) {
+            const std::optional<float> value = clips_[i].animation->curve(id, clips_[i].time);
+            if (!value) continue;
+            const double share = double{std::min(weight, 1.0F)} * clips_[i].weight;
+            sum += share * *value;
+            if (!is_additive(i)) kept -= share;
+        }
+        return static_cast<float>(kept * beneath + sum);
     }
 
 private:
@@ -67,7 +80,7 @@ private:
     }
 
     /// Blends one clip in, by so much that it has its own weight once the later clips have taken theirs.
-    void replace(std::size_t index, float weight, std::span<const float> mask) const {
+    void replace(Pose& pose, std::size_t index, float weight, std::span<const float> mask) const {
         float later = 0;
         for (std::size_t i = index + 1; i < count_; ++i) later += is_additive(i) ? 0 : clips_[i].weight;
         const Animation::Weighted& clip = clips_[index];
@@ -75,14 +88,13 @@ private:
             return whole * clip.weight / std::max({1 - whole * later, whole * clip.weight, 1e-20F});
         };
         if (later == 0 || mask.empty()) {
-            clip.animation->blend(clip.time, pose_.spans(), share(weight), mask);
+            clip.animation->blend(clip.time, pose.spans(), share(weight), mask);
         } else {
-            for (std::size_t i = 0; i < mask.size(); ++i) pose_.scratch_[i] = share(weight * mask[i]);
-            clip.animation->blend(clip.time, pose_.spans(), 1, pose_.scratch_);
+            for (std::size_t i = 0; i < mask.size(); ++i) pose.scratch_[i] = share(weight * mask[i]);
+            clip.animation->blend(clip.time, pose.spans(), 1, pose.scratch_);
         }
     }
 
-    Pose& pose_;
     std::array<Animation::Weighted, 3 * (max_mixed + 1)> clips_;
     std::size_t count_ = 0;
     bool covers_ = true;  ///< The clips leave nothing of the pose beneath them.
@@ -115,14 +127,25 @@ Status Player::apply(Pose& pose, std::span<const Layer* const> layers) const {
     for (const Layer* layer : layers) {
         if (!layer->fits(pose)) return layer_of_another_model;
     }
-    Mixture(*this, pose).write();
-    for (const Layer* layer : layers) Mixture(*layer, pose).overlay(layer->weight_, layer->mask_);
+    Mixture(*this, pose.skeleton()).write(pose);
+    for (const Layer* layer : layers) Mixture(*layer, pose.skeleton()).overlay(pose, layer->weight_, layer->mask_);
     return {};
+}
+
+float Player::curve(const CurveId& id, std::span<const Layer* const> layers) const {
+    const Animation* current = playbacks_[0].any_animation();
+    if (current == nullptr) return id.rest;
+    float value = Mixture(*this, current->skeleton()).curve(id, id.rest, 1);
+    for (const Layer* layer : layers) {
+        const float mask = layer->mask_.empty() ? 1 : id.node < layer->mask_.size() ? layer->mask_[id.node] : 0;
+        value = Mixture(*layer, current->skeleton()).curve(id, value, std::min(layer->weight_, 1.0F) * mask);
+    }
+    return value;
 }
 
 Status Layer::apply(Pose& pose) const {
     if (!fits(pose)) return layer_of_another_model;
-    Mixture(*this, pose).overlay(weight_, mask_);
+    Mixture(*this, pose.skeleton()).overlay(pose, weight_, mask_);
     return {};
 }
 

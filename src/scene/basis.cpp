@@ -1,5 +1,6 @@
 #include "scene/basis.hpp"
 
+#include <glm/common.hpp>
 #include <glm/geometric.hpp>
 #include <glm/mat3x3.hpp>
 #include <glm/matrix.hpp>
@@ -78,6 +79,55 @@ void apply_matrix(StageMesh& mesh, const glm::dmat4& matrix) {
     if (glm::determinant(linear) < 0) rewind(mesh);
 }
 
+bool is_length(std::string_view curve) {
+    using namespace curve_names;
+    return curve == light_range || curve == camera_height || curve == camera_near_plane || curve == camera_far_plane;
+}
+
+void restate_colliders(SceneBase& scene, const glm::dmat3& axes, double scale) {
+    const glm::dmat4 there(axes * scale), back(glm::transpose(axes) / scale);
+    // A capsule runs along Y in every space. This rotation takes Y to where the old Y went.
+    const glm::dmat3 upright(axes[0], axes[1], axes[2] * glm::determinant(axes));
+    for (SceneCollider& collider : scene.colliders) {
+        const bool turns = collider.shape == ColliderShape::capsule && axes[1].y == 0;
+        collider.offset = there * glm::dmat4(collider.offset) * back * (turns ? glm::dmat4(upright) : glm::dmat4(1));
+        collider.half_extents = glm::abs(axes * glm::dvec3(collider.half_extents)) * scale;
+        collider.radius = static_cast<float>(collider.radius * scale);
+        collider.half_height = static_cast<float>(collider.half_height * scale);
+    }
+    for (CollisionMesh& mesh : scene.collision_meshes) {
+        for (glm::vec3& vertex : mesh.vertices) vertex = axes * glm::dvec3(vertex) * scale;
+        if (glm::determinant(axes) > 0) continue;
+        for (std::size_t i = 0; i + 2 < mesh.indices.size(); i += 3)
+            std::swap(mesh.indices[i + 1], mesh.indices[i + 2]);
+    }
+}
+
+void restate_level(SceneBase& scene, std::span<RawClip> clips, const glm::dmat3& axes, double scale) {
+    const auto resize = [scale](float& length) { length = static_cast<float>(length * scale); };
+    for (SceneLight& light : scene.lights) {
+        light.direction = axes * glm::dvec3(light.direction);
+        resize(light.range);
+    }
+    for (SceneCamera& camera : scene.cameras) {
+        camera.direction = axes * glm::dvec3(camera.direction);
+        camera.up = axes * glm::dvec3(camera.up);
+        for (float* length : {&camera.height, &camera.near_plane, &camera.far_plane}) resize(*length);
+    }
+    restate_colliders(scene, axes, scale);
+    for (LodGroup& group : scene.lod_groups) {
+        for (LodGroup::Level& level : group.levels) {
+            if (level.distance) resize(*level.distance);
+        }
+    }
+    for (RawClip& clip : clips) {
+        for (KeyedCurve& curve : clip.curves) {
+            if (!is_length(curve.name)) continue;
+            for (CurveKey& key : curve.keys) resize(key.value);
+        }
+    }
+}
+
 template <class StageMesh>
 void apply_basis(SceneOf<StageMesh>& scene, const Basis& basis) {
     const glm::dmat3 axes = matrix_of(basis);
@@ -87,6 +137,7 @@ void apply_basis(SceneOf<StageMesh>& scene, const Basis& basis) {
             for (SceneTransform& frame : track.frames) frame = restate(frame, axes, basis.scale);
         }
     });
+    restate_level(scene, scene.clips, axes, basis.scale);
     const glm::dmat4 there(axes * basis.scale);
     const glm::dmat4 back(glm::transpose(axes) / basis.scale);
     scene.origin = axes * scene.origin * basis.scale;

@@ -14,4 +14,10 @@ std::vector<glm::mat4> model_matrices(const std::vector<SceneNode>& nodes) {
     return matrices;
 }
 
+bool has_level_data(const SceneBase& scene) {
+    const auto is_marker = [](const SceneNode& node) { return node.socket || !node.properties.empty(); };
+    return !scene.lights.empty() || !scene.cameras.empty() || !scene.colliders.empty() || !scene.references.empty() ||
+           std::ranges::any_of(scene.nodes, is_marker);
+}
+
 }  // namespace kiln::offline

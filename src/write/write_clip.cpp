@@ -2,6 +2,7 @@
 
 #include "base/diagnostics.hpp"
 #include "container.hpp"
+#include "curves.hpp"
 #include "format/clip.hpp"
 #include "scene/values.hpp"
 #include "track_codes.hpp"
@@ -66,6 +67,7 @@ Buffer<char> write_clip(const CookedClip& clip, const PackedClip& packed, const 
     const std::vector<char> frames =
         pack_frames(order, packed.times.empty() ? clip.grid_frame_count() : packed.times.size(), frame_bytes);
     const std::vector<char> codes = encode_tracks(clip, packed, rig);
+    const std::vector<KeyedCurve> curves = reduced_curves(clip);
 
     Container container(format::Kind::clip, rig.space, rig.metres_per_unit, [&](Container& file) {
         file.add(format::clip_tag,
@@ -101,6 +103,11 @@ Buffer<char> write_clip(const CookedClip& clip, const PackedClip& packed, const 
                      format::VisibilityTrackRecord{file.add_string(rig.nodes[track.node].name), track.node,
                                                    track.starts_visible ? 1U : 0U,
                                                    file.add_all<float>(format::toggles_tag, track.toggles)});
+        }
+        for (const KeyedCurve& curve : curves) {
+            file.add(format::curves_tag,
+                     format::CurveRecord{file.add_string(curve.name), file.add_string(rig.nodes[curve.node].name),
+                                         curve.node, file.add_all<CurveKey>(format::curve_keys_tag, curve.keys)});
         }
         file.add_all<float>(format::key_times_tag, packed.times);
         file.add_all<format::ChannelRecord>(format::channels_tag, channels);

@@ -2,6 +2,7 @@
 #include "container.hpp"
 #include "encode_vertices.hpp"
 #include "format/model.hpp"
+#include "level.hpp"
 #include "mesh_extras.hpp"
 #include "scene/values.hpp"
 #include "vertex_layout.hpp"
@@ -18,7 +19,8 @@ void add_origin(Container& file, const CookedScene& scene) {
 
 void add_nodes(Container& file, const CookedScene& scene) {
     for (const SceneNode& node : scene.nodes) {
-        const std::uint32_t flags = (node.helper ? format::node_helper : 0) | (node.hidden ? format::node_hidden : 0);
+        const std::uint32_t flags = (node.helper ? format::node_helper : 0) | (node.hidden ? format::node_hidden : 0) |
+                                    (node.socket ? format::node_socket : 0);
         file.add(format::nodes_tag,
                  format::NodeRecord{file.add_string(node.name), static_cast<std::int32_t>(node.parent), flags});
         file.add(format::rest_pose_tag, stored(node.rest));
@@ -155,6 +157,8 @@ Buffer<char> write_model(const CookedScene& scene) {
         for (std::size_t i = 0; i < meshlets.size(); ++i) add_extras(file, scene.meshes[i], layouts[i], meshlets[i]);
         add_instances(file, scene);
         for (const SceneMaterial& material : scene.materials) add_material(file, material, scene.images);
+        add_properties(file, scene);
+        add_level(file, scene);
     });
     for_each_mesh(scene, [&](const CookedMesh& mesh, std::size_t i) {
         interleave(layouts[i], mesh.positions.size(), container.at(records[i].vertex_offset));

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,7 +25,7 @@ public:
     static Result<Animation> bind(const Model& model, const Clip& clip);
 
     const Clip& clip() const { return clip_; }
-    /// Returns the number of tracks that match no node or morph. Sampling skips those tracks.
+    /// Returns the number of tracks and curves that match no node or morph. Sampling skips those.
     std::size_t unmatched() const { return unmatched_; }
 
     /// Sets the pose's transforms, morph weights and visibility to their values at `time`, in seconds; a node or morph
@@ -33,6 +34,11 @@ public:
     /// afterwards. An additive clip is added to the rest pose, as in a Player; add() puts it on top of another pose.
     /// Fails, and leaves the pose unchanged, if the pose belongs to another model.
     Status sample(float time, Pose& pose, float weight = 1) const;
+
+    /// Returns a curve's value at `time`, or nothing if the clip lacks the curve. An additive clip gives a difference.
+    std::optional<float> curve(const CurveId& id, float time) const;
+    /// Returns the model's node for each of Clip::curves(), or -1 where the model has none.
+    std::span<const std::int32_t> curve_nodes() const { return curve_nodes_; }
 
     /// Identifies the names, order and parents of the model's nodes and morphs.
     std::uint64_t skeleton() const { return skeleton_; }
@@ -100,6 +106,11 @@ private:
         std::uint32_t node;
         std::span<const float> times;
     };
+    struct BoundCurve {
+        std::uint32_t node;
+        std::uint64_t name_hash;
+        std::span<const CurveKey> keys;
+    };
     class Binder;
     class Sampler;
 
@@ -125,6 +136,8 @@ private:
     std::vector<Channel> weight_channels_;  ///< Sorted by target.
     std::vector<std::uint8_t> visible_;     ///< For each node, at the start.
     std::vector<Toggles> toggles_;
+    std::vector<BoundCurve> curves_;  ///< Sorted by node, then by hash.
+    std::vector<std::int32_t> curve_nodes_;
 };
 
 }  // namespace kiln

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "kiln/curve.hpp"
 #include "kiln/file.hpp"
 #include "kiln/list.hpp"
 #include "kiln/math.hpp"
@@ -89,6 +90,7 @@ public:
     List<Track> tracks() const { return tracks_; }
     List<WeightTrack> weight_tracks() const { return weight_tracks_; }
     List<VisibilityTrack> visibility_tracks() const { return visibility_tracks_; }
+    List<Curve> curves() const { return curves_; }
 
     /// Is all zero for a file of format version 1.
     Travel travel() const { return travel_; }
@@ -113,13 +115,14 @@ private:
     Bounds bounds_;
     Travel travel_;
     Transform root_motion_low_;
-    detail::RecordSpan track_records_, weight_records_, visibility_records_, channels_;
+    detail::RecordSpan track_records_, weight_records_, visibility_records_, curve_records_, channels_;
     std::span<const float> key_times_;
     std::span<const std::byte> track_codes_, frames_;
     List<Event> events_;
     List<Track> tracks_;
     List<WeightTrack> weight_tracks_;
     List<VisibilityTrack> visibility_tracks_;
+    List<Curve> curves_;
 };
 
 }  // namespace kiln

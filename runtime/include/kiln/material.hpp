@@ -30,6 +30,7 @@
 
 #include "kiln/list.hpp"
 #include "kiln/math.hpp"
+#include "kiln/properties.hpp"
 
 namespace kiln {
 
@@ -194,6 +195,9 @@ struct Material : MaterialValues {
     List<Texture> textures;  ///< Textures with the same role are layers, the bottom layer first.
     /// False in format version 1, where alpha_mode is a guess from the opacity and the kinds of map.
     bool states_alpha_mode = true;
+    detail::Owner owner = {};  ///< For the runtime's own use.
+
+    Properties properties() const;
 
     /// Returns the bottom layer of a role, or nothing if no texture has that role.
     std::optional<Texture> texture(TextureRole role) const;

@@ -8,6 +8,7 @@
 
 #include "kiln/list.hpp"
 #include "kiln/math.hpp"
+#include "kiln/properties.hpp"
 #include "kiln/result.hpp"
 
 namespace kiln {
@@ -128,6 +129,9 @@ struct Mesh {
     /// For mesh shaders. A meshlet's corner i is meshlet_vertices[first_vertex + meshlet_indices[first_index + i]].
     std::span<const std::uint32_t> meshlet_vertices;
     std::span<const std::uint8_t> meshlet_indices;
+    detail::Owner owner = {};  ///< For the runtime's own use.
+
+    Properties properties() const;
 
     /// Returns the attribute with this semantic and set, or nothing.
     std::optional<VertexAttribute> attribute(Semantic semantic, std::uint32_t set = 0) const;

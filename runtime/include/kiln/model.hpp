@@ -6,20 +6,27 @@
 #include <span>
 #include <string_view>
 
+#include "kiln/curve.hpp"
 #include "kiln/file.hpp"
+#include "kiln/level.hpp"
 #include "kiln/list.hpp"
 #include "kiln/material.hpp"
 #include "kiln/math.hpp"
 #include "kiln/mesh.hpp"
+#include "kiln/properties.hpp"
 #include "kiln/result.hpp"
 
 namespace kiln {
 
 struct Node {
     std::string_view name;
-    std::int32_t parent;  ///< The index of an earlier node, or -1 for a root.
-    bool helper;          ///< Added by kiln, where the source's transform needs more than one node.
-    bool hidden;          ///< Hidden in the authoring tool.
+    std::int32_t parent;       ///< The index of an earlier node, or -1 for a root.
+    bool helper;               ///< Added by kiln, where the source's transform needs more than one node.
+    bool hidden;               ///< Hidden in the authoring tool.
+    bool socket = false;       ///< Named by the artist as a place to attach things to.
+    detail::Owner owner = {};  ///< For the runtime's own use.
+
+    Properties properties() const;
 };
 
 /// A mesh, placed at a node.
@@ -94,8 +101,21 @@ public:
     List<Morph> morphs() const { return morphs_; }
     List<ClipFile> clips() const { return clips_; }
 
+    /// Returns the properties of the scene as a whole.
+    Properties properties() const;
+    // These four are in the order of their nodes. A node has at most one light, one camera and one reference.
+    List<Light> lights() const { return lights_; }
+    List<Camera> cameras() const { return cameras_; }
+    List<Collider> colliders() const { return colliders_; }
+    List<Reference> references() const { return references_; }
+
     /// Returns the index of the first node with this name, or nothing.
     std::optional<std::uint32_t> find_node(std::string_view name) const;
+
+    /// Returns what Player::curve() and Animation::curve() take, or nothing if the model has no such node. The rest
+    /// value is that of the node's light, camera or property, or 0 for a name that only clips have. See curve_names.
+    std::optional<CurveId> find_curve(std::string_view node, std::string_view name) const;
+    std::optional<CurveId> find_curve(std::uint32_t node, std::string_view name) const;
 
     /// Computes model-space matrices from parent-relative transforms.
     /// Fails, and writes nothing, if either span has fewer elements than the model has nodes.
@@ -104,6 +124,7 @@ public:
 private:
     Model() = default;
 
+    const std::byte* file_ = nullptr;
     detail::RecordSpan node_records_;
     Space space_ = Space::d3d;
     float metres_per_unit_ = 1;
@@ -118,6 +139,10 @@ private:
     std::span<const Joint> joints_;
     List<Morph> morphs_;
     List<ClipFile> clips_;
+    List<Light> lights_;
+    List<Camera> cameras_;
+    List<Collider> colliders_;
+    List<Reference> references_;
 };
 
 }  // namespace kiln

@@ -109,6 +109,13 @@ public:
     Status apply(Pose& pose, std::initializer_list<const Layer*> layers) const {
         return apply(pose, std::span(layers.begin(), layers.size()));
     }
+    /// Returns a curve's value, mixed over fades, blend spaces and layers as a morph's weight is. A clip that lacks the
+    /// curve counts with the rest value, but a layer's clip that lacks it leaves the value alone. Baked clips have
+    /// none.
+    float curve(const CurveId& id, std::span<const Layer* const> layers = {}) const;
+    float curve(const CurveId& id, std::initializer_list<const Layer*> layers) const {
+        return curve(id, std::span(layers.begin(), layers.size()));
+    }
     /// Returns the rows and weights that a shader needs, for a player of this texture's clips. The rows always lie in
     /// the texture, as those of BoneTexture::frames() do.
     BoneState state(const BoneTexture& texture) const;

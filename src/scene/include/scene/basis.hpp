@@ -15,8 +15,8 @@ struct Basis {
     double scale = 1;  ///< Positive.
 };
 
-/// Restates every node, track, skin and mesh in the new basis. If it mirrors, faces are rewound to keep facing their
-/// normals.
+/// Restates every node, track, skin, mesh, light, camera and collider in the new basis. If it mirrors, faces are
+/// rewound to keep facing their normals.
 void change_basis(Scene& scene, const Basis& basis);
 void change_basis(WeldedScene& scene, const Basis& basis);
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "kiln/curve.hpp"
 #include "scene/transform.hpp"
 
 namespace kiln::offline {
@@ -32,6 +33,16 @@ struct KeyedVisibility {
     }
     /// Sets the state from `time` on. Calls must come in order of time.
     void set(float time, bool visible);
+};
+
+/// One number of a node's light, camera or properties. Its keys are its own, and need not lie on the clip's frames.
+struct KeyedCurve {
+    std::uint32_t node = 0;
+    std::string name;  ///< See curve_names. A node has each name once.
+    /// At least one, with straight lines between them. The times ascend from 0 or more. The writer drops needless keys.
+    std::vector<CurveKey> keys = {};
+
+    float at(float time) const { return Curve{{}, {}, keys}.at(time); }
 };
 
 /// Playback time is a float, so a step is two frames with no time between them.
@@ -64,6 +75,7 @@ struct RawClip {
     /// Where the root joint of the clip's own file is on each frame, in model space. Empty unless the clip was fitted
     /// to another skeleton, whose hips may have to carry that joint's travel.
     std::vector<SceneTransform> source_root = {};
+    std::vector<KeyedCurve> curves = {};
 
     double grid_time(std::size_t frame) const { return std::min(static_cast<double>(frame) / frame_rate, duration); }
     double time_of(std::size_t frame) const { return times.empty() ? grid_time(frame) : times[frame]; }

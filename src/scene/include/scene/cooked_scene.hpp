@@ -36,6 +36,7 @@ struct CookedMesh : Vertices {
     /// errors of all attributes but positions.
     std::vector<VertexAttribute> layout;
     std::uint32_t stride = 0;
+    PropertyTable properties = {};
 
     Box bounds() const {
         Box box;
@@ -58,7 +59,8 @@ struct CookedScene : SceneBase {
     std::vector<CookedInstance> instances;
     std::vector<SkinJoint> joints;  ///< The palette: the joints of skins, then those of rigid instances.
     std::vector<CookedClip> clips;
-    Box bounds;  ///< Around all instances at rest.
+    Box bounds;                ///< Around all instances at rest.
+    bool has_markers = false;  ///< The nodes are worth a model even if no mesh is drawn.
     /// Under a limit on influences, all skinned meshes store the same sets, so that one input layout draws them.
     std::size_t least_influence_sets = 1;
 

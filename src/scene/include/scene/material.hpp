@@ -12,6 +12,7 @@
 
 #include "base/buffer.hpp"
 #include "kiln/model.hpp"
+#include "scene/properties.hpp"
 
 namespace kiln::offline {
 
@@ -57,6 +58,8 @@ struct SceneMaterial : MaterialValues {
     /// For the XML, where the bump map could be taken either way.
     std::optional<BumpHolds> bump_holds;
     bool bump_is_guessed = false;
+
+    PropertyTable properties = {};
 };
 
 inline bool has_map(const SceneMaterial& material, TextureRole role) {

@@ -10,6 +10,7 @@
 
 #include "base/buffer.hpp"
 #include "scene/deform.hpp"
+#include "scene/properties.hpp"
 
 namespace kiln::offline {
 
@@ -80,6 +81,7 @@ struct RawMesh : Faces {
     /// RawInstance::skin.
     Weights weights;
     std::vector<PointTarget> targets;  ///< Targets and deltas may come in any order.
+    PropertyTable properties = {};
 
     /// For each corner, its element of attribute.values.
     template <class T>

@@ -16,6 +16,7 @@
 #include "base/parallel.hpp"
 #include "kiln/file.hpp"
 #include "scene/clip.hpp"
+#include "scene/level.hpp"
 #include "scene/material.hpp"
 #include "scene/mesh.hpp"
 
@@ -30,6 +31,8 @@ struct SceneNode {
     bool holds_offset = false;  ///< The importer moved this node's translation out of its mesh's vertices.
     /// `rest` before it was rounded to floats, from a source that has doubles. Only for choose_origin().
     std::optional<glm::dmat4> precise_rest = {};
+    bool socket = false;  ///< See Node::socket.
+    PropertyTable properties = {};
 };
 
 struct RawInstance {
@@ -59,6 +62,15 @@ struct SceneBase {
     double source_metres_per_unit = 1;  ///< The unit that the source was written in.
     glm::dvec3 origin{0};  ///< The place of the scene's zero in the source's coordinates. See Model::origin().
     SourceInfo source;
+
+    PropertyTable properties;
+    // These may come in any order.
+    std::vector<SceneLight> lights;
+    std::vector<SceneCamera> cameras;
+    std::vector<SceneCollider> colliders;
+    std::vector<CollisionMesh> collision_meshes;
+    std::vector<SceneReference> references;
+    std::vector<LodGroup> lod_groups;
 };
 
 template <class StageMesh>
@@ -72,6 +84,10 @@ using Scene = SceneOf<RawMesh>;
 
 /// Computes each node's rest transform in model space.
 std::vector<glm::mat4> model_matrices(const std::vector<SceneNode>& nodes);
+
+/// Returns whether the scene has anything for a game besides meshes and clips: a light, a camera, a collider, a
+/// reference, or a node that is a socket or has properties.
+bool has_level_data(const SceneBase& scene);
 
 /// Calls visit(mesh, index) for each mesh of a scene of any stage. Small meshes share a task.
 template <class AnyScene, class Visit>

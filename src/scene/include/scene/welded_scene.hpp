@@ -31,6 +31,7 @@ struct WeldedMesh : Vertices, Faces {
     Buffer<std::uint32_t> points;  ///< Each vertex's point. Empty if the mesh has no weights and no targets.
     Weights weights;               ///< For each point. The joints index RawInstance::skin.
     std::vector<PointTarget> targets;
+    PropertyTable properties = {};
 };
 
 using WeldedScene = SceneOf<WeldedMesh>;

@@ -29,7 +29,11 @@ if(TARGET meshoptimizer OR TARGET meshoptimizer::meshoptimizer)
         target_link_libraries(kiln_decompress PRIVATE meshoptimizer::meshoptimizer)
     endif()
     # Compressed textures and packs. The archive comes first, because each shared library adds to every start.
-    find_library(KILN_ZSTD_LIBRARY NAMES libzstd.a zstd_static zstd)
+    if(TARGET external::zstd)  # The tools' own.
+        set(KILN_ZSTD_LIBRARY external::zstd)
+    else()
+        find_library(KILN_ZSTD_LIBRARY NAMES libzstd.a zstd_static zstd)
+    endif()
     find_path(KILN_ZSTD_INCLUDE_DIR zstd.h)
     if(KILN_ZSTD_LIBRARY AND KILN_ZSTD_INCLUDE_DIR)
         target_sources(kiln_decompress PRIVATE src/decompress_entry.cpp src/decompress_texture.cpp)

@@ -23,6 +23,8 @@ add_subdirectory(upgrade)
 if(WIN32)
     add_subdirectory(windows)
     return()  # The rest need a POSIX shell, or test what is the same everywhere.
+elseif(APPLE OR CMAKE_CROSSCOMPILING)
+    return()  # The rest use Linux's loader and EGL, or start other programs.
 endif()
 
 add_subdirectory(import/collada)

@@ -10,20 +10,34 @@ if ! command -v dpkg-query >/dev/null; then
     exit 0
 fi
 
+# With the names that they provide, which is how a package that was renamed keeps its old name.
+installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}, ${Provides}\n' |
+    sed -n 's/^installed //p' | tr , '\n' | awk '{ print $1 }')
+
 missing=
 for group in "$@"; do
     packages=$(awk -v group="$group" '
         /^# \[/ { wanted = $0 ~ "^# \\[([a-z]+ )*" group "[] ]" }
         wanted && /^[a-z0-9]/ { print $1 }' "$list")
     for package in $packages; do
-        dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
-            missing="$missing $package"
+        echo "$installed" | grep -qxF "$package" || missing="$missing $package"
     done
 done
 [ -n "$missing" ] || exit 0
 
-echo "Installing:$missing"
 if [ "$(id -u)" -eq 0 ]; then as_root="env"; else as_root="sudo"; fi
 $as_root apt-get update -qq
+known=$(apt-cache --all-names pkgnames)
+wanted=
+for package in $missing; do
+    if echo "$known" | grep -qxF "$package"; then
+        wanted="$wanted $package"
+    else
+        echo "This system has no package $package; going on without it. On Ubuntu, enable the universe component."
+    fi
+done
+[ -n "$wanted" ] || exit 0
+
+echo "Installing:$wanted"
 # shellcheck disable=SC2086  # One word for each package.
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends $missing
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends $wanted

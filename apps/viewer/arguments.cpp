@@ -1,7 +1,7 @@
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cmath>
 
+#include "base/numbers.hpp"
 #include "common/commands.hpp"
 #include "common/flags.hpp"
 #include "request.hpp"
@@ -14,10 +14,9 @@ namespace {
 std::vector<float> parse_numbers(const std::string& text, char separator) {
     std::vector<float> numbers;
     for (const std::string& word : CLI::detail::split(text, separator)) {
-        float number = 0;
-        const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-        if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(number)) return {};
-        numbers.push_back(number);
+        const std::optional<float> number = offline::parse_finite<float>(word);
+        if (!number) return {};
+        numbers.push_back(*number);
     }
     return numbers;
 }

@@ -1,6 +1,7 @@
 #include "request.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace kiln::viewer {
 namespace {

@@ -6,13 +6,14 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CHECKS ?= ../shared/checks
 BENCH ?=
 FUZZ ?=
+PORTS ?= quick arm conda debian13
 
 KILN = build/$(PRESET)/bin/kiln
 CONFIGURE = cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_FLAGS)
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 FILES = git ls-files --cached --others --exclude-standard --deduplicate
 
-.PHONY: kiln demo test test-sanitize test-threads package test-package windows test-windows fuzz lint format bench interop clean
+.PHONY: kiln demo test test-sanitize test-threads package test-package windows test-windows test-ports fuzz lint format bench interop clean
 .NOTPARALLEL:
 
 kiln:
@@ -65,6 +66,9 @@ test-windows: windows kiln
 	@tools/install_packages.sh draw wine chroot
 	cmake --build --preset windows --parallel $(JOBS)
 	KILN=$(KILN) CHECKS=$(CHECKS) xvfb-run -a /usr/bin/python3 -B -m unittest discover -v -s tests/windows
+
+test-ports: kiln
+	for port in $(PORTS); do KILN=$(KILN) JOBS=$(JOBS) tools/ports.sh $$port || exit; done
 
 fuzz:
 	@tools/install_packages.sh build draw test fuzz

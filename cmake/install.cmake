@@ -35,11 +35,12 @@ endfunction()
 
 distribute(TARGETS kiln WITH EXPORT meshkiln)
 distribute(TARGETS kiln-view kiln-assimp)  # kiln starts these from its own folder.
-distribute(TARGETS kiln-exr WITH LIBRARY DESTINATION ${CMAKE_INSTALL_BINDIR})  # It loads this from there too.
+distribute(TARGETS kiln-cook kiln-exr WITH LIBRARY DESTINATION ${CMAKE_INSTALL_BINDIR})  # Loaded from there too.
 
 if(MINGW AND CMAKE_CROSSCOMPILING)
     # Visual Studio cannot link what MinGW compiled, so the zip's package builds the runtime in the user's project.
     install(DIRECTORY runtime DESTINATION ${data})
+    install(DIRECTORY src/build/public/dll src/build/public/include DESTINATION ${data}/cook PATTERN exports_* EXCLUDE)
     install(DIRECTORY ${CMAKE_FIND_ROOT_PATH}/share/licences TYPE DOC)
 else()
     distribute(TARGETS kiln_runtime WITH EXPORT meshkiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -73,7 +74,7 @@ install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 configure_package_config_file(cmake/meshkilnConfig.cmake.in package/meshkilnConfig.cmake
-    INSTALL_DESTINATION ${package} PATH_VARS data)
+    INSTALL_DESTINATION ${package} PATH_VARS data CMAKE_INSTALL_BINDIR)
 write_basic_package_version_file(package/meshkilnConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package})
 install(FILES cmake/kiln_add_assets.cmake DESTINATION ${package})

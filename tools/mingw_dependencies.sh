@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds kiln's libraries for Windows, static, from Debian's source packages: the same versions that Linux links to.
+# Builds kiln's libraries for Windows, static, from Debian's source packages: as a rule, the versions that Linux links to.
 # Libraries that are only headers are copied from the installed packages.
 # What is there already is kept. The result is FOLDER/prefix, with each library's licence in share/licences.
 #
@@ -13,27 +13,35 @@ host=x86_64-w64-mingw32
 jobs=${JOBS:-$(nproc)}
 mkdir -p "$prefix/include" "$prefix/lib/pkgconfig" "$prefix/share/licences" "$work/done"
 
-# apt with lists of its own, so that the machine's stay as they are and root is not needed.
 private_apt() {
-    apt-get -qq -o Dir::Etc::SourceList="$work/apt/sources.list" -o Dir::Etc::SourceParts=- \
-        -o Dir::State::Lists="$work/apt/lists" -o Dir::Cache="$work/apt/cache" -o APT::Sandbox::User="$(id -un)" "$@"
+    "$root/tools/private_apt.sh" "$work/apt" "$@"
 }
 
 updated=
 update_lists() {
     [ -z "$updated" ] || return 0
-    mkdir -p "$work/apt/lists/partial" "$work/apt/cache"
-    "$root/tools/debian_sources.sh" | sed 's/^/deb-src /; s/$/ main/' >"$work/apt/sources.list"
-    private_apt update
+    mkdir -p "$work/apt"
+    archives=$("$root/tools/debian_sources.sh")
+    # Debian 13 stands in for what a mirror lacks.
+    printf '%s\n' "$archives" "${archives%% *} trixie" | sort -u | sed 's/^/deb-src /; s/$/ main/' >"$work/apt/sources.list"
+    private_apt apt-get update
     updated=yes
 }
 
-# fetch SOURCE_PACKAGE [APT_OPTION]: downloads it into a new folder, and enters that.
+# fetch SOURCE_PACKAGE [APT_OPTION]: downloads it into a new folder, and enters that. It takes the newest version of this
+# machine's release that the mirror has, or else Debian 13's.
 fetch() {
     update_lists
-    mkdir "$work/source/$1"
-    cd "$work/source/$1"
-    private_apt source --only-source "$@"
+    package=$1
+    shift
+    mkdir "$work/source/$package"
+    cd "$work/source/$package"
+    offers=$(private_apt apt-cache madison "$package" | awk -v name="$package" '$1 == name { print $3, $6 }' | sort -rV)
+    for version in $(echo "$offers" | awk '!/ trixie/ { print $1 }') $(echo "$offers" | awk '/ trixie/ { print $1 }'); do
+        if private_apt apt-get source --only-source "$@" "$package=$version"; then return 0; fi
+    done
+    echo "No version of $package could be downloaded." >&2
+    return 1
 }
 
 # The same, and then enters the unpacked source, which has Debian's patches.
@@ -83,6 +91,14 @@ make_headers() {
     headers xxhash libxxhash-dev include/xxhash.h
 }
 
+make_astcenc() {
+    enter astc-encoder
+    sse2="-DASTCENC_SSE=20 -DASTCENC_AVX=0 -DASTCENC_NEON=0 -DASTCENC_SVE=0 -DASTCENC_POPCNT=0 -DASTCENC_F16C=0"
+    by_hand astcenc g++ "-ffp-contract=off $sse2" Source/astcenc_*.cpp
+    cp Source/astcenc.h "$prefix/include"
+    describe astcenc "" -lastcenc "$version"
+}
+
 make_deflate() {
     enter libdeflate
     by_hand deflate gcc -I. lib/*.c lib/x86/*.c
@@ -119,6 +135,14 @@ make_meshoptimizer() {
 make_pugixml() {
     enter pugixml
     with_cmake
+}
+
+make_qhull() {
+    enter qhull
+    cd src
+    by_hand qhullstatic_r gcc -ffp-contract=off libqhull_r/*.c
+    cp --parents libqhull_r/*.h "$prefix/include"
+    describe qhullstatic_r "" -lqhullstatic_r "$version"
 }
 
 make_tbb() {
@@ -206,7 +230,7 @@ make_zstd() {
     enter libzstd
     by_hand zstd gcc "-DZSTD_DISABLE_ASM -DZSTD_LEGACY_SUPPORT=0" lib/common/*.c lib/compress/*.c lib/decompress/*.c
     cp lib/zstd.h lib/zstd_errors.h "$prefix/include"
-    describe libzstd "" -lzstd
+    describe libzstd "" -lzstd "$version"
 }
 
 make_png() {
@@ -215,7 +239,7 @@ make_png() {
     rm pngtest.c
     by_hand png gcc "-I$prefix/include" png*.c
     cp png.h pngconf.h pnglibconf.h "$prefix/include"
-    describe libpng "" -lpng
+    describe libpng "" -lpng "$version"
     describe zlib "" -lz
 }
 
@@ -230,7 +254,7 @@ make_webp() {
     by_hand webp gcc -I. src/dec/*.c src/dsp/*.c src/utils/*.c
     mkdir -p "$prefix/include/webp"
     cp src/webp/decode.h src/webp/types.h "$prefix/include/webp"
-    describe libwebp "" -lwebp
+    describe libwebp "" -lwebp "$version"
 }
 
 make_tiff() {
@@ -264,8 +288,8 @@ make_runtimes() {
     for text in Apache-2.0 GPL-3; do cp "/usr/share/common-licenses/$text" "$prefix/share/licences/$text.txt"; done
 }
 
-for name in headers runtimes deflate draco fmt meshoptimizer pugixml tbb utf8proc uv stb glfw epoxy imgui gtest zlib assimp \
-    zstd png jpeg webp tiff imath openexr; do
+for name in headers runtimes deflate draco fmt meshoptimizer pugixml qhull tbb utf8proc uv stb glfw epoxy imgui gtest zlib \
+    zstd png jpeg webp tiff astcenc imath openexr assimp; do
     [ ! -e "$work/done/$name" ] || continue
     echo "Building $name for Windows; see $work/$name.log"
     rm -rf "$work/source"

@@ -14,7 +14,7 @@ file(CONFIGURE OUTPUT guide/guide_program.inc CONTENT "@program@" @ONLY)
 target_include_directories(test_animation PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/guide)
 
 target_sources(test_animation PRIVATE retarget/humanoids.cpp retarget/retarget_test.cpp)
-if(NOT WIN32)
+if(NOT WIN32 AND NOT CMAKE_CROSSCOMPILING)  # These start kiln.
     target_sources(test_animation PRIVATE commands_test.cpp skin_commands_test.cpp)
     target_link_libraries(test_animation PRIVATE test_command)
 endif()

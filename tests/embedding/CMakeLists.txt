@@ -1,4 +1,4 @@
-set(ways git single-header)
+set(ways git single-header tools)
 if(NOT KILN_SANITIZE)  # Those libraries would link only into a program that has the sanitizers.
     list(APPEND ways installed)
 endif()

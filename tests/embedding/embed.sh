@@ -1,7 +1,9 @@
 #!/bin/sh
 # Builds the console example as an outside project would, and has it play the sample's walk.
 #
-#     embed.sh installed|git|single-header REPOSITORY BUILD_FOLDER COMPILER
+#     embed.sh installed|git|single-header|tools REPOSITORY BUILD_FOLDER COMPILER
+#
+# `tools` only configures a game that adds the tools, and reads how each side would be compiled.
 set -eu
 way=$1 repository=$2 build=$3 compiler=$4
 kiln=$build/bin/kiln
@@ -16,7 +18,30 @@ configure() {
         -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$work"
 }
 
-if [ "$way" = installed ]; then
+if [ "$way" = tools ]; then
+    touch game.cpp
+    cat >CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.25)
+project(game CXX)
+set(CMAKE_CXX_STANDARD 17)
+add_compile_options(-ffast-math -fno-exceptions)
+set(KILN_TOOLS ON)
+add_subdirectory("$repository" meshkiln)
+add_executable(game game.cpp)
+add_executable(editor game.cpp)
+target_link_libraries(editor PRIVATE kiln::cook)
+kiln_add_assets(assets SOURCE .)
+END
+    cmake -G Ninja -S . -B build -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    grep '"command"' build/compile_commands.json >all.txt
+    grep -e ' -o meshkiln/' all.txt >ours.txt
+    grep -q kiln_base ours.txt
+    if grep -v -e ' -fno-exceptions .*-fexceptions .*-fno-fast-math .*-ffp-contract=off .*-std=c++20 ' ours.txt; then exit 1; fi
+    if grep -E 'kiln_viewer|/tests/' ours.txt; then exit 1; fi
+    grep -e 'game.dir/' all.txt | grep -E -e ' -ffast-math -fno-exceptions( -std=gnu\+\+17)? -o '
+    grep -e 'editor.dir/' all.txt | grep -e ' -ffast-math -fno-exceptions -std=gnu++20 -o '
+    exit
+elif [ "$way" = installed ]; then
     cmake --install "$build" --prefix "$work/first" >/dev/null
     mv first "moved here"
     if grep -rF -e "$repository" -e "$work" --include='*.cmake' "moved here"; then exit 1; fi

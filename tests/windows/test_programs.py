@@ -1,5 +1,6 @@
 """The C++ tests that were built for Windows, and what the zip gives a game."""
 import re
+import shutil
 
 from wine import BUILD, REPOSITORY, ZIP, Case
 
@@ -34,3 +35,33 @@ class Programs(Case):
         arguments = ("out/Robot.kmesh", "out/Robot@Walk.kclip", "Head")
         path = self.call("wine", "game/example_console.exe", *arguments).stdout
         self.assertEqual([line.split()[0] for line in path.splitlines()], ["0.00", "0.25", "0.50", "0.75", "1.00"])
+
+    def test_a_game_cooks_through_the_zip(self):
+        (self.folder / "CMakeLists.txt").write_text(f"""
+            cmake_minimum_required(VERSION 3.25)
+            project(game CXX)
+            set(CMAKE_UNITY_BUILD ON)  # Only to save time.
+            find_package(meshkiln REQUIRED)
+            find_package(meshkiln REQUIRED COMPONENTS cook)
+            add_executable(game "{REPOSITORY}/tests/windows/cook_windows.cpp")
+            target_link_libraries(game PRIVATE kiln::cook)""")
+        # A standard library of another layout stands in for another compiler.
+        self.call("cmake", "-G", "Ninja", "-B", "game", "--toolchain", REPOSITORY / "cmake/mingw.cmake",
+                  f"-DCMAKE_FIND_ROOT_PATH={ZIP}", "-DCMAKE_CXX_FLAGS=-D_GLIBCXX_USE_CXX11_ABI=0")
+        self.call("cmake", "--build", "game")
+        self.assert_cooks("game/game.exe")
+
+    def test_a_game_cooks_through_the_single_header(self):
+        shutil.copy(BUILD / "bin/test_single_header_cook.exe", self.folder / "game.exe")
+        self.assertIn("cannot load kiln-cook.dll", self.call("wine", "game.exe", status=1).stdout)
+        shutil.copytree(ZIP / "bin", self.folder, dirs_exist_ok=True)
+        self.assert_cooks("game.exe")
+
+    def assert_cooks(self, game):
+        (self.folder / "원본/면.stl").write_text(
+            "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\n"
+            "endloop\nendfacet\nendsolid a\n")
+        self.call("wine", game)
+        self.linux("convert", "원본/robot/Robot.fbx", "-o", "linux", "--space", "opengl")
+        for name in ("Robot.kmesh", "Robot@Walk.kclip"):
+            self.assertEqual((self.folder / "결과" / name).read_bytes(), (self.folder / "linux" / name).read_bytes())

@@ -32,6 +32,11 @@ Budget Budget::of_collada_values(std::uint64_t source_size) {
             "split the scene"};
 }
 
+Budget Budget::of_properties(std::uint64_t source_size) {
+    return {64 * million + 16 * source_size, "bytes of properties once each node has its own copy",
+            "put large data into a file of its own"};
+}
+
 Budget Budget::of_placed_parts() {
     return {16 * million, "materials and joints in all copies of its meshes", "split the scene"};
 }

@@ -16,6 +16,8 @@ public:
     static Budget of_inflated_bytes(std::uint64_t source_size);
     /// The numbers, corners, keys and nodes that a Collada file gives, counted again for each reference.
     static Budget of_collada_values(std::uint64_t source_size);
+    /// The bytes of properties, counted again for each owner that has them.
+    static Budget of_properties(std::uint64_t source_size);
     /// Materials and joints, counted again for each node that shows a mesh.
     static Budget of_placed_parts();
     /// Vertices, counted likewise, where each copy must be worked out.

@@ -145,17 +145,29 @@ Result<Asset> Assets::read(const Asset& from, std::string_view path) const {
 Result<ModelAsset> Assets::model(const Asset& from, std::string_view path) const {
     Result<Asset> asset = read(from, path);
     if (!asset) return asset.error();
-    const Result<Model> view = open_asset_view(*asset, decompressors_.model_size, decompressors_.model);
-    if (!view) return about_asset(view.error(), path);
-    return ModelAsset{std::move(*asset), *view};
+    Result<ModelAsset> opened = as_model(std::move(*asset));
+    if (!opened) return about_asset(opened.error(), path);
+    return opened;
+}
+
+Result<ModelAsset> Assets::as_model(Asset file) const {
+    const Result<Model> view = open_asset_view(file, decompressors_.model_size, decompressors_.model);
+    if (!view) return about_asset(view.error(), {});
+    return ModelAsset{std::move(file), *view};
 }
 
 Result<TextureAsset> Assets::texture(const Asset& from, std::string_view path) const {
     Result<Asset> asset = read(from, path);
     if (!asset) return asset.error();
-    const Result<TextureFile> view = open_asset_view(*asset, decompressors_.texture_size, decompressors_.texture);
-    if (!view) return about_asset(view.error(), path);
-    return TextureAsset{std::move(*asset), *view};
+    Result<TextureAsset> opened = as_texture(std::move(*asset));
+    if (!opened) return about_asset(opened.error(), path);
+    return opened;
+}
+
+Result<TextureAsset> Assets::as_texture(Asset file) const {
+    const Result<TextureFile> view = open_asset_view(file, decompressors_.texture_size, decompressors_.texture);
+    if (!view) return about_asset(view.error(), {});
+    return TextureAsset{std::move(file), *view};
 }
 
 Result<ClipSet> Assets::clips(const ModelAsset& model, std::initializer_list<std::string_view> more_paths) const {

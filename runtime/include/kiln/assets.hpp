@@ -63,6 +63,10 @@ public:
     Result<ModelAsset> model(const Asset& from, std::string_view path) const;
     Result<TextureAsset> texture(const Asset& from, std::string_view path) const;
 
+    /// As model() and texture(), for a file that the game has read itself.
+    Result<ModelAsset> as_model(Asset file) const;
+    Result<TextureAsset> as_texture(Asset file) const;
+
     /// Opens and binds every clip of Model::clips(), and then `more_paths`, which are relative to the model too. The
     /// set keeps the bytes of the model and the clips. An error's `subject` is the model's joint that does not fit, if
     /// there is one.

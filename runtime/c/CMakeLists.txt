@@ -1,0 +1,18 @@
+# The C interface: the whole runtime as one shared library, which exports only the functions of kiln.h.
+add_library(kiln_c SHARED errors.cpp files.cpp meshes.cpp models.cpp players.cpp poses.cpp properties.cpp)
+add_library(kiln::c ALIAS kiln_c)
+file(STRINGS include/kiln.h abi REGEX "^#define KILN_ABI_VERSION")
+string(REGEX MATCH "[0-9]+" abi "${abi}")
+set_target_properties(kiln_c PROPERTIES EXPORT_NAME c SOVERSION ${abi} DEFINE_SYMBOL KILN_BUILDING_C
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(kiln_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE ../src)
+target_link_libraries(kiln_c PRIVATE kiln_runtime)
+if(WIN32)
+    set_target_properties(kiln_c PROPERTIES PREFIX "")
+elseif(NOT APPLE)
+    target_link_options(kiln_c PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+if(TARGET kiln_decompress AND KILN_ZSTD_LIBRARY AND KILN_ZSTD_INCLUDE_DIR)
+    target_compile_definitions(kiln_c PRIVATE KILN_C_DECOMPRESSES)
+    target_link_libraries(kiln_c PRIVATE kiln_decompress)
+endif()

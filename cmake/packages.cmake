@@ -15,7 +15,13 @@ else()
         "kiln cooks models into meshes, clips and textures that a GPU takes as they are.\nA C++ runtime opens and plays them.")
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
     # The programs open these as they run, so dpkg-shlibdeps cannot see them.
-    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libastcenc3d, libegl1, libgl1, libgl1-mesa-dri")
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libgl1, libgl1-mesa-dri")
+    if(TARGET astcenc::astcenc)
+        get_target_property(soname astcenc::astcenc IMPORTED_SONAME_NONE)
+        if(soname MATCHES "^(.+)\\.so\\.(.+)$")  # Debian names the package after it.
+            string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", ${CMAKE_MATCH_1}${CMAKE_MATCH_2}")
+        endif()
+    endif()
     # What kiln::decompress and kiln::cook link to.
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS
         "libdeflate-dev, libdraco-dev, libfmt-dev, libmeshoptimizer-dev, libpugixml-dev, libtbb-dev, libutf8proc-dev, libuv1-dev")

@@ -80,7 +80,8 @@ port_conda() {
     fi
     # Draco and OpenEXR take libstdc++'s types, so our calls to them compile but cannot run.
     configure -DCMAKE_CXX_FLAGS="$CXXFLAGS -DFMT_HEADER_ONLY" \
-        -DCMAKE_EXE_LINKER_FLAGS="$LDFLAGS -Wl,--unresolved-symbols=ignore-all"
+        -DCMAKE_EXE_LINKER_FLAGS="$LDFLAGS -Wl,--unresolved-symbols=ignore-all" \
+        -DCMAKE_CXX_STANDARD_LIBRARIES="-lc++ -lc++abi -l:libstdc++.so.6"
     build
     run_tests --exclude-regex 'Draco|Exr|^Embedding\.'
 }

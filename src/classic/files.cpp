@@ -33,6 +33,25 @@ void warn_about_meshes(const CookedScene& scene, Warnings& warnings) {
     }
 }
 
+void warn_about_level(const CookedScene& scene, Warnings& warnings) {
+    const auto lost = [&](const char* what, std::size_t count) {
+        if (count == 0) return;
+        warnings.add({.code = Code::classic_limit,
+                      .message = fmt::format("classic files have no {}", what),
+                      .hint = "native output keeps them",
+                      .count = count});
+    };
+    std::size_t properties = scene.properties.size();
+    for (const SceneNode& node : scene.nodes) properties += node.properties.size();
+    for (const CookedMesh& mesh : scene.meshes) properties += mesh.properties.size();
+    for (const SceneMaterial& material : scene.materials) properties += material.properties.size();
+    lost("properties", properties);
+    lost("lights", scene.lights.size());
+    lost("cameras", scene.cameras.size());
+    lost("colliders", scene.colliders.size());
+    lost("references to other models", scene.references.size());
+}
+
 OutputFile mesh_file(const CookedScene& scene, const ClassicModel& model, const Job& job) {
     if (model.bones.size() > max_bones(job.options)) {
         throw Failure(
@@ -133,6 +152,11 @@ std::vector<OutputFile> classic_files(const CookedScene& scene, const Job& job, 
     const ConvertOptions& options = job.options;
     const ClassicModel model = skeleton ? bones_of(*skeleton) : arrange_classic(scene, is_animated(job.plan));
     const bool has_mesh = !scene.instances.empty();
+    if (!has_mesh && scene.clips.empty() && scene.has_markers) {
+        throw Failure({Code::nothing_to_cook,
+                       "the file has no triangles and no animation, which is all that classic files hold",
+                       "native output keeps its nodes, lights, cameras and colliders"});
+    }
     std::vector<OutputFile> files;
     for (const CookedClip& clip : std::span(scene.clips).first(options.clips ? scene.clips.size() : 0)) {
         files.push_back(clip_file(clip, files.empty(), model, job));
@@ -141,6 +165,12 @@ std::vector<OutputFile> classic_files(const CookedScene& scene, const Job& job, 
         }
         if (!clip.events.empty()) {
             warnings.add({Code::classic_limit, "classic clips have no events", "native output keeps them"});
+        }
+        if (!clip.curves.empty()) {
+            warnings.add({.code = Code::classic_limit,
+                          .message = "classic clips cannot animate lights, cameras or properties",
+                          .hint = "native output keeps those curves",
+                          .count = clip.curves.size()});
         }
         if (clip.weight_tracks.empty()) continue;
         warnings.add({Code::classic_limit, "classic clips cannot move blend shapes", "native output keeps that"});
@@ -153,6 +183,7 @@ std::vector<OutputFile> classic_files(const CookedScene& scene, const Job& job, 
         files.push_back(mesh_file(scene, model, job));
         warn_about_meshes(scene, warnings);
     }
+    if (!skeleton && options.mesh) warn_about_level(scene, warnings);
 
     return files;
 }

@@ -47,9 +47,16 @@ void convert_to_target(SceneOf<StageMesh>& scene, const CookOptions& options, co
     convert_space(scene, space, options.scale / scene.metres_per_unit);
 }
 
+/// Bare nodes are markers, unless they are all that is left of meshes or of other things that could not be read.
+bool is_only_markers(const Scene& scene, const Warnings& warnings) {
+    return scene.meshes.empty() && scene.clips.empty() && !std::ranges::all_of(scene.nodes, &SceneNode::helper) &&
+           std::ranges::count(warnings.list(), Code::skipped, &Diagnostic::code) == 0;
+}
+
 CookedScene cook_model(Scene raw, const CookOptions& options, std::string_view stem, Report& report) {
     Timings& timings = report.timings;
     const Shipping shipping = shipping_of(options);
+    const bool only_markers = is_only_markers(raw, report.diagnostics);
 
     merge_slots(raw);
     tidy_weights(raw);
@@ -84,9 +91,10 @@ CookedScene cook_model(Scene raw, const CookOptions& options, std::string_view s
     ship_meshes(scene, shipping, report);
     measure_bounds(scene);
 
-    if (scene.instances.empty() && scene.clips.empty() && report.source != options.skeleton) {
+    scene.has_markers = only_markers || has_level_data(scene);
+    if (scene.instances.empty() && !scene.has_markers && scene.clips.empty() && report.source != options.skeleton) {
         throw Failure(
-            {Code::nothing_to_cook, "the file has no triangles and no animation, so there is nothing to cook"});
+            {Code::nothing_to_cook, "the file has no triangles, animation or markers, so there is nothing to cook"});
     }
     return scene;
 }
@@ -101,6 +109,11 @@ CookedScene cook_clips(Scene raw, const SourceFormat& format, const CookOptions&
     raw.meshes.clear();
     raw.materials.clear();
     raw.images.clear();
+    raw.lights.clear();
+    raw.cameras.clear();
+    raw.colliders.clear();
+    raw.references.clear();
+    raw.lod_groups.clear();
     convert_to_target(raw, options, &skeleton);
     follow_origin(raw, skeleton.origin);
     if (format.bind) {

@@ -37,7 +37,7 @@ public:
             if (cooked.model && with_clips) cooked.clips = open_own_clips(cooked.model->view, path, inputs);
         }
         if (cooked.model) skeleton.rig = rig_of(cooked.model->view);
-        if (!cooked.model && with_clips) {
+        if (with_clips && (!cooked.model || cooked.model->view.instances().empty())) {
             throw Failure({Code::skeleton_mismatch, "a bone texture needs a model, and this file has no mesh",
                            "give --skeleton the character's .kmesh or its source"});
         }

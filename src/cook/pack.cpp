@@ -35,7 +35,7 @@ std::vector<Opened<Clip>> pack_clips(const CookedScene& scene, const Rig& rig, d
 
 Cooked pack(const CookedScene& scene, const CookOptions& options, const Rig* skeleton, Report& report) {
     Cooked cooked{.from_source = true};
-    if (!scene.instances.empty()) {
+    if (!scene.instances.empty() || scene.has_markers) {
         cooked.model = open_own<Model>(write_model(scene));
         check_packing(cooked.model->view, report.diagnostics);
         report.timings.finished("pack");
@@ -46,7 +46,9 @@ Cooked pack(const CookedScene& scene, const CookOptions& options, const Rig* ske
     }
     if (scene.clips.empty()) return cooked;
 
-    const Rig rig = skeleton ? *skeleton : cooked.model ? rig_of(cooked.model->view) : bare_rig(scene);
+    const Rig rig = skeleton                  ? *skeleton
+                    : scene.instances.empty() ? bare_rig(scene)
+                                              : rig_of(cooked.model.value().view);
     const double tolerance = options.clip_error > 0 ? options.clip_error / rig.metres_per_unit : default_tolerance(rig);
     cooked.clips = pack_clips(scene, rig, tolerance, report.diagnostics);
     report.timings.finished("clips");

@@ -56,6 +56,7 @@ void read_materials(const Model& model, std::vector<SceneMaterial>& materials, s
         materials.push_back({material, std::string(material.name)});
         materials.back().states_alpha_mode = material.states_alpha_mode;
         materials.back().states_sides = true;
+        materials.back().properties = read_properties(material.properties());
         for (const Texture& texture : material.textures) {
             materials.back().textures.push_back({texture, static_cast<std::uint32_t>(images.size())});
             images.push_back({.wanted = {std::string(texture.path)}});

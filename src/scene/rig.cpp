@@ -138,9 +138,17 @@ Rig rig_of(const Model& model) {
     for (const Node& node : model.nodes()) {
         rig.nodes.push_back({std::string(node.name), static_cast<std::uint32_t>(node.parent),
                              loaded(model.rest_pose()[rig.nodes.size()]), node.helper, node.hidden});
+        rig.nodes.back().socket = node.socket;
     }
     for (const Morph& morph : model.morphs()) {
         rig.morphs.push_back({std::string(morph.name), morph.node, morph.default_weight});
+    }
+    if (model.instances().empty()) {
+        return skeleton_rig({{.nodes = std::move(rig.nodes),
+                              .morphs = std::move(rig.morphs),
+                              .space = rig.space,
+                              .metres_per_unit = rig.metres_per_unit,
+                              .origin = rig.origin}});
     }
     add_vertex_bounds(model, rig);
     add_morph_reach(model, rig);

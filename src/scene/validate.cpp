@@ -1,13 +1,12 @@
 #include <fmt/core.h>
 
-#include <array>
 #include <atomic>
-#include <bit>
 #include <cmath>
 #include <limits>
 
 #include "base/diagnostics.hpp"
 #include "base/parallel.hpp"
+#include "checker.hpp"
 #include "scene/limits.hpp"
 #include "scene/scene.hpp"
 
@@ -37,32 +36,6 @@ bool all_finite(const T* values, std::size_t count) {
     const std::span floats(reinterpret_cast<const float*>(values), count * (sizeof(T) / sizeof(values->x)));
     return !any_bad(floats, [](float x) { return !(std::abs(x) <= std::numeric_limits<float>::max()); });
 }
-
-/// As all_finite(), for one small value.
-template <class T>
-bool is_finite(const T& value) {
-    const auto floats = std::bit_cast<std::array<float, sizeof(T) / sizeof(float)>>(value);
-    return std::ranges::all_of(floats, [](float x) { return std::isfinite(x); });
-}
-
-class Checker {
-public:
-    Checker(std::string_view kind, std::string_view name) : kind_(kind), name_(name) {}
-
-    void indices(bool holds, std::string_view what) const { require(holds, Code::bad_index, what, "are out of range"); }
-    void length(bool holds, std::string_view what) const { require(holds, Code::damaged, what, "are malformed"); }
-    void finite(bool holds, std::string_view what) const {
-        require(holds, Code::bad_number, what, "are not all finite");
-    }
-
-private:
-    void require(bool holds, Code code, std::string_view what, std::string_view fault) const {
-        if (!holds) throw Failure({code, fmt::format("the {} of {} \"{}\" {}", what, kind_, name_, fault)});
-    }
-
-    std::string_view kind_;
-    std::string_view name_;
-};
 
 bool faces_are_whole(const RawMesh& mesh) {
     const Buffer<std::uint32_t>& starts = mesh.face_starts;
@@ -175,6 +148,7 @@ void validate(const Scene& scene) {
         check.finite(std::isfinite(morph.default_weight), "weights");
     }
     for (const RawClip& clip : scene.clips) validate_clip(clip, scene);
+    validate_level(scene);
 
     std::vector<std::size_t> slot_counts(scene.meshes.size()), joint_counts(scene.meshes.size());
     for_each_mesh(scene, [&](const RawMesh& mesh, std::size_t i) {

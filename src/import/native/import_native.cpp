@@ -1,6 +1,7 @@
 // Cooked files as sources, for conversion to another output format. They are read through the runtime.
 #include <glm/gtc/quaternion.hpp>
 #include <glm/matrix.hpp>
+#include <map>
 
 #include "import/import.hpp"
 #include "import/open_cooked.hpp"
@@ -44,7 +45,7 @@ void add_weights(const Mesh& from, RawMesh& mesh) {
 }
 
 RawMesh mesh_of(const Mesh& from, Space space, bool skinned) {
-    RawMesh mesh{.name = std::string(from.name)};
+    RawMesh mesh{.name = std::string(from.name), .properties = read_properties(from.properties())};
     for (const VertexAttribute& attribute : from.layout) {
         // An exact layout may hold its sets in any order, and skip some.
         while (attribute.semantic == Semantic::uv && mesh.uv_sets.size() <= attribute.set)
@@ -87,6 +88,43 @@ void add_shared_image_folder(const std::filesystem::path& folder, Scene& scene) 
     }
 }
 
+glm::mat4 matrix_from(const Matrix& m) {
+    return glm::transpose(glm::mat4(loaded(m.x), loaded(m.y), loaded(m.z), {0, 0, 0, 1}));
+}
+
+void add_colliders(const Model& model, Scene& scene) {
+    std::map<std::uint32_t, std::uint32_t> geometries;
+    for (const Collider& from : model.colliders()) {
+        SceneCollider& collider = scene.colliders.emplace_back(SceneCollider{
+            from.node, from.shape, matrix_from(from.offset), loaded(from.half_extents), from.radius, from.half_height});
+        if (!collider.has_geometry()) continue;
+        const auto [known, is_new] =
+            geometries.try_emplace(from.geometry, static_cast<std::uint32_t>(geometries.size()));
+        collider.geometry = known->second;
+        if (!is_new) continue;
+        CollisionMesh& mesh = scene.collision_meshes.emplace_back();
+        for (const Float3& vertex : from.vertices) mesh.vertices.push_back(loaded(vertex));
+        mesh.indices.assign(from.indices.begin(), from.indices.end());
+    }
+}
+
+void add_level(const Model& model, Scene& scene) {
+    scene.properties = read_properties(model.properties());
+    for (std::size_t i = 0; i < scene.nodes.size(); ++i)
+        scene.nodes[i].properties = read_properties(model.nodes()[i].properties());
+    for (const Light& light : model.lights()) {
+        scene.lights.push_back({light.node, light.type, loaded(light.color), light.intensity, light.range,
+                                light.inner_cone, light.outer_cone, loaded(light.direction)});
+    }
+    for (const Camera& camera : model.cameras()) {
+        scene.cameras.push_back({camera.node, camera.projection, camera.yfov, camera.height, camera.aspect,
+                                 camera.near_plane, camera.far_plane, loaded(camera.direction), loaded(camera.up)});
+    }
+    add_colliders(model, scene);
+    for (const Reference& reference : model.references())
+        scene.references.push_back({reference.node, std::string(reference.path)});
+}
+
 void add_drawn(const Model& model, Scene& scene) {
     read_materials(model, scene.materials, scene.images);
     std::vector<bool> skinned(model.meshes().size(), false);  // An exact layout gives rigid meshes joints too.
@@ -96,9 +134,7 @@ void add_drawn(const Model& model, Scene& scene) {
     for (std::size_t i = 0; i < skinned.size(); ++i)
         scene.meshes.push_back(mesh_of(model.meshes()[i], model.space(), skinned[i]));
     std::vector<SkinJoint> joints;
-    for (const auto& [m, node] : model.joints()) {
-        joints.push_back({node, glm::transpose(glm::mat4(loaded(m.x), loaded(m.y), loaded(m.z), {0, 0, 0, 1}))});
-    }
+    for (const auto& [inverse_bind, node] : model.joints()) joints.push_back({node, matrix_from(inverse_bind)});
     for (const Instance& instance : model.instances()) {
         scene.instances.push_back({instance.node,
                                    instance.mesh,
@@ -134,6 +170,13 @@ RawClip clip_of(const Model& model, const Animation& animation, const Scene& sce
     std::erase_if(clip.tracks, [&](const SampledTrack& track) {
         return std::ranges::count(track.frames, scene.nodes[track.node].rest) == std::ssize(track.frames);
     });
+    for (std::size_t i = 0; i < from.curves().size(); ++i) {
+        const Curve curve = from.curves()[i];
+        if (const std::int32_t node = animation.curve_nodes()[i]; node >= 0) {
+            clip.curves.push_back(
+                {static_cast<std::uint32_t>(node), std::string(curve.name), {curve.keys.begin(), curve.keys.end()}});
+        }
+    }
     return clip;
 }
 
@@ -174,7 +217,10 @@ Scene import_native(const Source& source, const ImportOptions& options, Warnings
     scene.morphs = std::move(rig.morphs);
     scene.source_metres_per_unit = rig.metres_per_unit;
     scene.origin = rig.origin;
-    if (!clip) add_drawn(model, scene);
+    if (!clip) {
+        add_drawn(model, scene);
+        add_level(model, scene);
+    }
     add_shared_image_folder(source.path.parent_path(), scene);
     if (clip && options.clips) {
         scene.clips.push_back(clip_of(model, *Animation::bind(model, clip->view), scene, options.frame_rate));

@@ -2,6 +2,7 @@
 #include <glm/matrix.hpp>
 
 #include "animation/body_motion.hpp"
+#include "animation/edit_curves.hpp"
 #include "animation/move_tracks.hpp"
 
 namespace kiln::offline {
@@ -34,6 +35,7 @@ void close_tracks(RawClip& clip) {
 void close_loop(CookedClip& clip, const Body& body, std::uint32_t root_joint) {
     clip.loops = true;
     if (clip.duration == 0) return;
+    close_curves(clip);
     const BodyMotion motion = find_body_motion(clip, body, root_joint);
     std::vector<glm::dmat4> moves, undo;
     bool is_still = true;

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "animation/clip_poses.hpp"
+#include "animation/edit_curves.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -78,6 +79,7 @@ RawClip cut_clip(const RawClip& clip, double from, double to) {
             own.set(static_cast<float>(time - from), track.visible_at(time));
         }
     }
+    for (const KeyedCurve& curve : clip.curves) part.curves.push_back(cut_curve(curve, from, to));
     return part;
 }
 

@@ -2,6 +2,7 @@
 #include <glm/gtc/quaternion.hpp>
 
 #include "animation/clip_poses.hpp"
+#include "animation/edit_curves.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -60,6 +61,7 @@ void make_additive(CookedClip& clip, const RawClip& base, const SceneBase& scene
     subtract_tracks(
         clip.weight_tracks, base.weight_tracks, &SampledWeights::morph, moments,
         [&](std::uint32_t morph) { return scene.morphs[morph].default_weight; }, std::minus<>(), 0.0F);
+    subtract_curves(clip, base);
 }
 
 }  // namespace kiln::offline

@@ -215,6 +215,10 @@ void warn_of_names(const std::vector<std::string_view>& names, std::string_view 
                   "names are matched exactly, then without a namespace such as mixamorig:; --joint-map pairs others"});
 }
 
+std::vector<std::uint32_t> match_nodes(const Scene& scene, const Rig& rig) {
+    return format::match_labels(labels_of(scene.nodes), labels_of(rig.nodes));
+}
+
 std::vector<std::uint32_t> match_morphs(const Scene& scene, const Rig& rig) {
     return format::match_labels(labels_of(scene.morphs, scene.nodes), labels_of(rig.morphs, rig.nodes));
 }
@@ -234,8 +238,7 @@ std::size_t warn_of_lost_morphs(const Scene& scene, const std::vector<std::uint3
 }
 
 SkeletonMatch match_skeletons(const Scene& scene, const Rig& rig, Warnings& warnings) {
-    SkeletonMatch match{format::match_labels(labels_of(scene.nodes), labels_of(rig.nodes)), match_morphs(scene, rig),
-                        std::vector<NodeLink>(rig.nodes.size())};
+    SkeletonMatch match{match_nodes(scene, rig), match_morphs(scene, rig), std::vector<NodeLink>(rig.nodes.size())};
     const std::vector<Use> uses = uses_of(scene);
     pass_over_armatures(scene, rig, uses, match);
     link_nodes(scene, rig, uses, match);

@@ -27,6 +27,9 @@ struct SkeletonMatch {
 /// Warns about what differs, and throws if the scene's clips do not fit the rig at all.
 SkeletonMatch match_skeletons(const Scene& scene, const Rig& rig, Warnings& warnings);
 
+/// Returns, for each of the scene's nodes, the rig's node of that name, or none.
+std::vector<std::uint32_t> match_nodes(const Scene& scene, const Rig& rig);
+
 /// Returns, for each of the scene's morphs, the rig's or none.
 std::vector<std::uint32_t> match_morphs(const Scene& scene, const Rig& rig);
 /// Returns the number of morphs that the clips move and the rig lacks.

@@ -185,6 +185,7 @@ OrderedMesh order_with(WeldedMesh mesh, Optimiser optimise) {
     });
 
     OrderedMesh ordered{{select_vertices(mesh, sources), std::move(mesh.name), std::move(corners)}};
+    ordered.mesh.properties = std::move(mesh.properties);
     add_sections(batches, vertices, ordered);
     if (!mesh.points.empty() && !sources.empty()) {
         const Buffer<std::uint32_t> points = gather(mesh.points, sources);

@@ -85,6 +85,7 @@ CookedMesh with_vertices_repeated(const CookedMesh& mesh, std::span<const std::u
         copy.lods.push_back({Buffer<std::uint32_t>::copy_of(lod.corners), lod.sections, lod.meshlets, lod.error});
     copy.layout = mesh.layout;
     copy.stride = mesh.stride;
+    copy.properties = mesh.properties;
     return copy;
 }
 

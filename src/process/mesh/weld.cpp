@@ -174,6 +174,7 @@ WeldedMesh weld(RawMesh mesh) {
     for (auto& colors : mesh.color_sets) welded.color_sets.push_back(stream_of(std::move(colors)));
     welded.weights = std::move(mesh.weights);
     welded.targets = std::move(mesh.targets);
+    welded.properties = std::move(mesh.properties);
     static_cast<Faces&>(welded) = std::move(mesh);
     return welded;
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "animation/body_motion.hpp"
+#include "animation/edit_curves.hpp"
 #include "animation/skeleton_match.hpp"
 #include "base/parallel.hpp"
 #include "process/pivots.hpp"
@@ -237,6 +238,7 @@ JointMatch fit_clips(Scene& scene, const Rig& rig, const JointMap& map, Warnings
         warn_of_names({match.unused.begin(), match.unused.end()},
                       "the skeleton lacks these joints, so their motion is dropped", warnings);
     }
+    bind_curves(scene, rig, both.pairs.sources, warnings);
     if (decision.plan) {
         retarget_all(scene, both, *decision.plan, warnings);
         scene.nodes = rig.nodes;

@@ -33,13 +33,28 @@ bool may_be_far(const std::vector<SceneNode>& nodes, double distance) {
     return std::ranges::any_of(model_matrices(nodes), is_far);
 }
 
-/// Returns the box around all instances and their nodes.
+/// Returns the nodes whose places the origin is chosen for: those with a mesh or, in a file of markers, the leaves.
+std::vector<bool> anchors_of(const WeldedScene& scene) {
+    const bool only_markers = scene.instances.empty() && (scene.clips.empty() || has_level_data(scene));
+    std::vector<bool> anchors(scene.nodes.size(), only_markers);
+    for (const SceneNode& node : scene.nodes) {
+        if (node.parent != none) anchors[node.parent] = false;
+    }
+    for (const RawInstance& instance : scene.instances) anchors[instance.node] = true;
+    return anchors;
+}
+
+/// Returns the box around all instances and their nodes, or around the markers of a file that has no instances.
 PreciseBox box_of_instances(const WeldedScene& scene, const std::vector<glm::dmat4>& matrices) {
     std::vector<Box> own(scene.meshes.size());
     for_each_mesh(scene, [&](const WeldedMesh& mesh, std::size_t i) {
         for (const std::uint32_t vertex : mesh.corners) own[i].add(mesh.positions[vertex]);
     });
     PreciseBox box;
+    const std::vector<bool> anchors = anchors_of(scene);
+    for (std::size_t i = 0; i < anchors.size() && scene.instances.empty(); ++i) {
+        if (anchors[i]) box.add(matrices[i][3]);
+    }
     for (const RawInstance& instance : scene.instances) {
         if (own[instance.mesh].empty()) continue;
         const glm::dmat4& matrix = matrices[instance.node];
@@ -53,8 +68,7 @@ PreciseBox box_of_instances(const WeldedScene& scene, const std::vector<glm::dma
 /// zero, moves to the meshes: its rotation and scale are floats, whose errors grow with the distance to its children.
 std::vector<glm::dvec3> choose_pivots(const WeldedScene& scene, const std::vector<glm::dmat4>& matrices,
                                       const PreciseBox& box, double distance) {
-    std::vector<bool> above_meshes(scene.nodes.size(), false);
-    for (const RawInstance& instance : scene.instances) above_meshes[instance.node] = true;
+    std::vector<bool> above_meshes = anchors_of(scene);
     std::vector<glm::dvec3> pivots(scene.nodes.size(), glm::dvec3(0));
     for (std::size_t i = pivots.size(); i-- > 0;) {
         if (!above_meshes[i]) continue;
@@ -62,6 +76,13 @@ std::vector<glm::dvec3> choose_pivots(const WeldedScene& scene, const std::vecto
         const glm::dvec3 place(matrices[i][3]);
         if (box.is_far_from(place, distance)) pivots[i] = to_local(matrices[i], box.centre() - place);
     }
+    // The place of such a node is its meaning.
+    for (const SceneLight& light : scene.lights) {
+        if (light.type != LightType::directional) pivots[light.node] = glm::dvec3(0);
+    }
+    for (const SceneCamera& camera : scene.cameras) pivots[camera.node] = glm::dvec3(0);
+    for (const SceneCollider& collider : scene.colliders) pivots[collider.node] = glm::dvec3(0);
+    for (const SceneReference& reference : scene.references) pivots[reference.node] = glm::dvec3(0);
     return pivots;
 }
 

@@ -4,6 +4,19 @@
 #include "process/passes.hpp"
 
 namespace kiln::offline {
+namespace {
+
+/// Text that is UTF-8 stays as it is, line ends and all.
+template <class Clean>
+void clean_properties(std::vector<SceneProperty>& properties, const Clean& clean) {
+    for (SceneProperty& property : properties) {
+        clean(property.name);
+        if (auto* text = std::get_if<std::string>(&property.value); text && !is_utf8(*text)) clean(*text);
+        if (auto* items = property.items()) clean_properties(*items, clean);
+    }
+}
+
+}  // namespace
 
 void clean_names(Scene& scene, Warnings& warnings) {
     std::string example;
@@ -15,12 +28,20 @@ void clean_names(Scene& scene, Warnings& warnings) {
         note(name);
         name = printable(name);
     };
-    for (SceneNode& node : scene.nodes) clean(node.name);
-    for (SceneMaterial& material : scene.materials) clean(material.name);
+    const auto clean_owner = [&](auto& owner) {
+        clean(owner.name);
+        clean_properties(owner.properties, clean);
+    };
+    clean_properties(scene.properties, clean);
+    for (SceneNode& node : scene.nodes) clean_owner(node);
+    for (SceneMaterial& material : scene.materials) clean_owner(material);
     for (SceneMorph& morph : scene.morphs) clean(morph.name);
-    for (RawClip& clip : scene.clips) clean(clip.take);
+    for (RawClip& clip : scene.clips) {
+        clean(clip.take);
+        for (KeyedCurve& curve : clip.curves) clean(curve.name);
+    }
     for (RawMesh& mesh : scene.meshes) {
-        clean(mesh.name);
+        clean_owner(mesh);
         for_each_attribute(mesh, [&](auto& attribute) { clean(attribute.name); });
     }
     // Paths keep their bytes, which may be just what the file on disk is called.

@@ -45,6 +45,7 @@ CookedMesh copy_of(const CookedMesh& mesh) {
     CookedMesh copy{select_vertices(mesh, all), mesh.name};
     copy.corners = Buffer<std::uint32_t>::copy_of(mesh.corners);
     copy.sections = mesh.sections;
+    copy.properties = mesh.properties;
     copy.weights = {Buffer<std::uint32_t>::copy_of(mesh.weights.starts),
                     Buffer<Influence>::copy_of(mesh.weights.influences)};
     for (const VertexTarget& target : mesh.targets) {

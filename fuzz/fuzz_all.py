@@ -14,7 +14,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 TARGETS = ["fbx-binary", "fbx-text", "obj", "ply", "gltf", "collada", "classic", "material-merge",
-           "kmesh", "kclip", "kbones", "dds", "ktx2", "image"]
+           "kmesh", "kclip", "kbones", "kpak", "dds", "ktx2", "image"]
 NEXT_FILE = b"\n--next file--\n"
 LONGEST_INPUT = 16384
 WAYS = (["--bone-texture", "--root-motion", "extract"], ["--vertex", "compact", "--lods", "2", "--meshlets"],
@@ -35,7 +35,7 @@ def cooked_seeds(kiln: Path, source: Path, way: list[str]) -> list[tuple[str, by
 def make_seeds(programs: Path, seeds: Path) -> None:
     for program, tests in (("fbx", "*"), ("obj", "-ObjPieces.*:ObjFaceLayout.*"), ("exchange", "GltfIn.*:GltfDraco.*"),
                            ("ply", "-*CutAnywhere*"), ("collada", "*"), ("safety", "*Survives*"), ("texture", "*"),
-                           ("image", "*")):
+                           ("image", "*"), ("packs", "Packs.*")):
         subprocess.run([programs / f"test_{program}", f"--gtest_filter={tests}"], stdout=subprocess.DEVNULL, check=True,
                        env={**os.environ, "KILN_SEED_FOLDER": str(seeds)})
     made = [seed for source in sorted(seeds.glob("fbx-text/*")) for way in WAYS

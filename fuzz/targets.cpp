@@ -1,5 +1,6 @@
 #include "targets.hpp"
 
+#include <kiln/assets.hpp>
 #include <kiln/decompress.hpp>
 #include <map>
 
@@ -155,6 +156,25 @@ void texture(std::string_view input) {
     image(input);
 }
 
+/// As a game opens it: without checking the hashes first.
+void pack(std::string_view input) {
+    const std::vector<std::byte> bytes = copy_of(input);
+    const Result<Pack> opened = Pack::open(bytes);
+    if (!opened) return;
+    use_everything(*opened, bytes);
+    if (static_cast<bool>(opened->verify()) != static_cast<bool>(verify(bytes))) throw std::logic_error("two verdicts");
+    Assets assets(all_decompressors());
+    assets.mount(*opened);
+    for (const PackEntry& entry : opened->entries()) {
+        if (entry.size > largest_fuzzed_image) continue;
+        const Result<Asset> asset = assets.read(entry.name);
+        if (asset ? asset->bytes.size() != entry.size : !entry.compressed)
+            throw std::logic_error("an entry is misread");
+        const Result<ModelAsset> model = assets.model(entry.name);
+        if (model && assets.clips(*model)) read_everything(model->model, model->bytes);
+    }
+}
+
 }  // namespace
 
 void run_fuzz_target(std::string_view name, std::string_view input) {
@@ -170,6 +190,7 @@ void run_fuzz_target(std::string_view name, std::string_view input) {
         {"kmesh", cooked},
         {"kclip", cooked},
         {"kbones", cooked},
+        {"kpak", pack},
         {"image", image},
         {"ktx2", texture},
         {"dds", texture}};

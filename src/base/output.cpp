@@ -50,7 +50,7 @@ Outputs::~Outputs() {
     for (const Staged& file : staged_) std::filesystem::remove(file.temporary, ignored);
 }
 
-void Outputs::stage(const std::filesystem::path& path, std::span<const char> bytes, Durable durable) {
+OpenFile Outputs::create_temporary(const std::filesystem::path& path, Durable durable) {
     std::error_code error;
     if (path.has_parent_path() && !std::filesystem::create_directories(path.parent_path(), error) && error) {
         throw unwritable(path, error);
@@ -73,10 +73,28 @@ void Outputs::stage(const std::filesystem::path& path, std::span<const char> byt
     } while (error == std::errc::file_exists);
     if (error) throw unwritable(path, error);
     staged_.push_back({temporary, path, durable});
+    return file;
+}
 
-    error = file.write(bytes, durable);
+void Outputs::stage(const std::filesystem::path& path, std::span<const char> bytes, Durable durable) {
+    OpenFile file = create_temporary(path, durable);
+    std::error_code error = file.write(bytes, durable);
     if (!error) error = file.close();
     if (error) throw unwritable(path, error);
+}
+
+void Outputs::stage_in_parts(const std::filesystem::path& path, const std::function<void(const WriteAt&)>& write,
+                             Durable durable) {
+    OpenFile file = create_temporary(path, durable);
+    const auto check = [&](const std::error_code& error) {
+        if (error) throw unwritable(path, error);
+    };
+    write([&](std::uint64_t offset, std::span<const char> bytes) {
+        check(file.seek(offset));
+        check(file.write(bytes, Durable::no));
+    });
+    check(file.write({}, durable));
+    check(file.close());
 }
 
 std::string Outputs::read_staged() const {

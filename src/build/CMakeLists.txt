@@ -1,6 +1,6 @@
 kiln_layer(build
     PUBLIC kiln_cook
-    PRIVATE kiln_formats external::uv toml_headers)
+    PRIVATE kiln_decompress kiln_format kiln_formats kiln_write external::uv external::zstd toml_headers xxhash_headers)
 kiln_optimize_lightly(kiln_build project/project_file.cpp)
 
 include(${PROJECT_SOURCE_DIR}/cmake/tool_version.cmake)

@@ -247,6 +247,19 @@ void use_everything(const TextureFile& file) {
     }
 }
 
+void use_everything(const Pack& pack, std::span<const std::byte> file) {
+    for (const PackEntry& entry : pack.entries()) {
+        touch(entry.name);
+        touch(entry.stored);
+        const std::ptrdiff_t offset = entry.stored.data() - file.data();
+        require(offset > 0 && offset % 16 == 0 && std::ssize(entry.stored) <= std::ssize(file) - offset,
+                "an entry is aligned, and lies in the pack");
+        require(entry.compressed || entry.size == entry.stored.size(), "a plain entry is stored whole");
+        const std::optional<PackEntry> found = pack.find(entry.name);
+        require(found && found->name.data() == entry.name.data(), "an entry is found by its name");
+    }
+}
+
 void use_everything(const Model& model, const BoneTexture& texture) {
     require(!texture.fits(model) || texture.width() == 3 * model.joints().size(), "a texture that fits has the joints");
     touch(texture.texels());

@@ -4,6 +4,7 @@
 
 #include <kiln/animation.hpp>
 #include <kiln/bone_texture.hpp>
+#include <kiln/pack.hpp>
 #include <kiln/texture.hpp>
 
 namespace kiln::test {
@@ -16,5 +17,6 @@ void use_everything(const Model& model, std::span<const std::byte> file);
 void use_everything(const Model& model, const Clip& clip);
 void use_everything(const Model& model, const BoneTexture& texture);
 void use_everything(const TextureFile& file);
+void use_everything(const Pack& pack, std::span<const std::byte> file);
 
 }  // namespace kiln::test

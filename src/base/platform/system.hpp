@@ -38,6 +38,8 @@ public:
 
     /// Returns the number of bytes read, which is 0 at the end. Any number of threads may call this at once.
     std::size_t read(std::uint64_t offset, std::span<char> into, std::error_code& error) const;
+    /// Sets where the next write() starts.
+    std::error_code seek(std::uint64_t offset) const;
     std::error_code write(std::span<const char> bytes, Durable durable) const;
     /// Removes a file that came from lock().
     void remove(const std::string& path);

@@ -61,6 +61,10 @@ std::size_t OpenFile::read(std::uint64_t offset, std::span<char> into, std::erro
     return error ? 0 : static_cast<std::size_t>(got);
 }
 
+std::error_code OpenFile::seek(std::uint64_t offset) const {
+    return error_if(lseek(static_cast<int>(handle_), static_cast<off_t>(offset), SEEK_SET) < 0);
+}
+
 std::error_code OpenFile::write(std::span<const char> bytes, Durable durable) const {
     const auto file = static_cast<int>(handle_);
 #ifdef __linux__

@@ -83,6 +83,12 @@ std::size_t OpenFile::read(std::uint64_t offset, std::span<char> into, std::erro
     return got;
 }
 
+std::error_code OpenFile::seek(std::uint64_t offset) const {
+    LARGE_INTEGER place{};
+    place.QuadPart = static_cast<LONGLONG>(offset);
+    return error_if(!SetFilePointerEx(as_handle(handle_), place, nullptr, FILE_BEGIN));
+}
+
 std::error_code OpenFile::write(std::span<const char> bytes, Durable durable) const {
     for (DWORD written = 0; !bytes.empty(); bytes = bytes.subspan(written)) {
         const auto count = static_cast<DWORD>(std::min(bytes.size(), largest_transfer));

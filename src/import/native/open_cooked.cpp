@@ -42,11 +42,18 @@ std::optional<Opened<Model>> open_compressed(std::span<const char> file) {
 }
 
 Cooked open_file(const std::filesystem::path& path, Inputs& inputs) {
-    Buffer<char> bytes = inputs.read(path);
+    return open_bytes(inputs.read(path));
+}
+
+Cooked open_bytes(Buffer<char> bytes) {
     refuse_placeholder(std::string_view(bytes.data(), bytes.size()), "");
     // The hash goes first: damage can pass for a feature that a newer kiln wrote.
     if (const Result<void> verified = verify(std::as_bytes(std::span(bytes))); !verified)
         throw refusal(verified.error());
+    if (Pack::open(std::as_bytes(std::span(bytes)))) {
+        throw Failure(
+            {Code::unknown_format, "this is a pack, not one cooked file", "name a file of the folder that was packed"});
+    }
     Cooked cooked;
     if ((cooked.model = open_compressed(bytes))) {
         cooked.compressed_model = std::move(bytes);

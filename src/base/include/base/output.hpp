@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -14,6 +16,9 @@ class OpenFile;
 /// Whether a file must outlast a power cut. Flushing takes milliseconds, so it is for what cannot be cooked again.
 enum class Durable : bool { no, yes };
 
+/// Writes bytes at an offset of a file, or throws.
+using WriteAt = std::function<void(std::uint64_t, std::span<const char>)>;
+
 /// Files that appear whole or not at all. Each is written under a temporary name, and none takes its real name
 /// before all are written. Those not committed are removed.
 class Outputs {
@@ -26,6 +31,10 @@ public:
     /// Makes the file's folder if need be.
     void stage(const std::filesystem::path& path, std::span<const char> bytes, Durable durable = Durable::no);
 
+    /// As stage(), for a file that is too large to hold in memory.
+    void stage_in_parts(const std::filesystem::path& path, const std::function<void(const WriteAt&)>& write,
+                        Durable durable);
+
     /// Returns the bytes that were staged last. There must be a file that is not committed yet.
     std::string read_staged() const;
 
@@ -33,6 +42,8 @@ public:
     void commit();
 
 private:
+    OpenFile create_temporary(const std::filesystem::path& path, Durable durable);
+
     struct Staged {
         std::filesystem::path temporary;
         std::filesystem::path path;

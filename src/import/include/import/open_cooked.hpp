@@ -16,6 +16,9 @@ std::optional<Opened<Model>> open_compressed(std::span<const char> file);
 /// Opens and verifies a file of any cooked kind that someone else may have damaged, or throws.
 Cooked open_file(const std::filesystem::path& path, Inputs& inputs);
 
+/// As open_file(), for a file that has been read.
+Cooked open_bytes(Buffer<char> bytes);
+
 /// As open_file(), for one that must be a clip. A failure names the file.
 Opened<Clip> open_clip(const std::filesystem::path& path, Inputs& inputs);
 

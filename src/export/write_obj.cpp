@@ -35,6 +35,13 @@ glm::dmat4 widened(const Matrix& m) {
     return glm::transpose(glm::mat4(loaded(m.x), loaded(m.y), loaded(m.z), {0, 0, 0, 1}));
 }
 
+/// The vertices that only levels of detail use come last.
+std::uint32_t vertices_of_full_mesh(const Mesh& mesh) {
+    std::uint32_t count = 0;
+    for (std::uint32_t i = 0; i < mesh.index_count; ++i) count = std::max(count, mesh.index(i) + 1);
+    return count;
+}
+
 /// Places far instances in doubles. Pose::deform() would round their vertices to the floats of model space.
 class FarPlacer {
 public:
@@ -83,10 +90,12 @@ public:
         const Counts before = counts_;
         std::vector<PosedVertex> vertices(mesh.vertex_count);
         pose_.deform(instance, vertices);
+        if (!mesh.lods.empty()) vertices.resize(vertices_of_full_mesh(mesh));
         add_vertices(mesh, vertices, far_positions(instance, vertices));
         const bool mirrored = pose_.mirrored(instance);
         const bool left_handed = model_.space() == Space::d3d || model_.space() == Space::d3d_z_up;
         for (std::size_t i = 0; i < mesh.sections.size(); ++i) {
+            if (mesh.sections[i].index_count == 0) continue;
             fmt::format_to(out(), "usemtl {}\n", obj_name(model_.materials()[instance.materials[i]].name));
             add_faces(mesh, mesh.sections[i], before, left_handed != mirrored);
         }
@@ -111,7 +120,7 @@ private:
 
     void add_vertices(const Mesh& mesh, std::span<const PosedVertex> vertices, std::span<const glm::dvec3> precise) {
         const std::optional<VertexAttribute> color = mesh.attribute(Semantic::color);
-        for (std::uint32_t i = 0; i < mesh.vertex_count; ++i, ++counts_.positions) {
+        for (std::uint32_t i = 0; i < vertices.size(); ++i, ++counts_.positions) {
             if (precise.empty()) {
                 const Float3 p = transform_point(placement_, vertices[i].position);
                 fmt::format_to(out(), FMT_COMPILE("v {} {} {}"), p.x, p.y, p.z);
@@ -126,13 +135,13 @@ private:
             text_ += '\n';
         }
         if (const auto uv = mesh.attribute(Semantic::uv)) {
-            for (std::uint32_t i = 0; i < mesh.vertex_count; ++i, ++counts_.uvs) {
+            for (std::uint32_t i = 0; i < vertices.size(); ++i, ++counts_.uvs) {
                 const Float4 t = mesh.read(*uv, i);
                 fmt::format_to(out(), FMT_COMPILE("vt {} {}\n"), t.x, model_.space() == Space::opengl ? t.y : 1 - t.y);
             }
         }
         if (mesh.attribute(Semantic::normal)) {
-            for (std::uint32_t i = 0; i < mesh.vertex_count; ++i, ++counts_.normals) {
+            for (std::uint32_t i = 0; i < vertices.size(); ++i, ++counts_.normals) {
                 const Float3 n = transform_normal(placement_, vertices[i].normal);
                 fmt::format_to(out(), FMT_COMPILE("vn {} {} {}\n"), n.x, n.y, n.z);
             }

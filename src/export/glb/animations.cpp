@@ -8,7 +8,7 @@ namespace kiln::offline::glb {
 namespace {
 
 /// A node of the document, and its "translation", "rotation", "scale" or "weights".
-using Property = std::pair<std::size_t, std::string_view>;
+using NodePath = std::pair<std::size_t, std::string_view>;
 
 struct SampledProperty {
     std::vector<float> rest;  ///< One key's worth.
@@ -34,7 +34,7 @@ public:
     Recording(const Model& model, const Animation& animation, const Nodes& nodes) : model_(model), nodes_(nodes) {
         const Clip& clip = animation.clip();
         Pose pose(model);
-        visit(pose, {}, [&](const Property& property, std::span<const float> value) {
+        visit(pose, {}, [&](const NodePath& property, std::span<const float> value) {
             channels.emplace_back(property, SampledProperty{{value.begin(), value.end()}});
         });
         for (const float time : times_to_key(clip)) {
@@ -42,7 +42,7 @@ public:
             animation.sample(time, pose);
             auto next = channels.begin();
             const bool steps = times.empty() || is_step(times.back(), time);
-            visit(pose, clip.root_motion(0, time), [&](const Property& property, std::span<const float> value) {
+            visit(pose, clip.root_motion(0, time), [&](const NodePath& property, std::span<const float> value) {
                 add_key(property, value, steps, next++->second);
             });
             times.push_back(time);
@@ -50,7 +50,7 @@ public:
     }
 
     std::vector<float> times;
-    std::vector<std::pair<Property, SampledProperty>> channels;
+    std::vector<std::pair<NodePath, SampledProperty>> channels;
 
 private:
     template <class Visit>
@@ -73,7 +73,7 @@ private:
         }
     }
 
-    void add_key(const Property& property, std::span<const float> value, bool steps, SampledProperty& channel) const {
+    void add_key(const NodePath& property, std::span<const float> value, bool steps, SampledProperty& channel) const {
         std::vector<float>& keys = channel.keys;
         const std::size_t width = value.size();
         if (!keys.empty() && !channel.changes) {
@@ -95,12 +95,6 @@ private:
     const Model& model_;
     const Nodes& nodes_;
 };
-
-std::size_t add_times(std::span<const float> times, Document& document) {
-    const std::size_t accessor = document.add_floats(times, 1);
-    document.bound(accessor, times, 1);
-    return accessor;
-}
 
 void add_channel(Json target, Json sampler, Json& animation) {
     animation["channels"].push_back({{"sampler", animation["samplers"].size()}, {"target", std::move(target)}});
@@ -161,13 +155,12 @@ void add_visibility(const Model& model, const Animation& animation, const Nodes&
             fmt::format("/nodes/{}/extensions/KHR_node_visibility/visible", nodes.of_instances[instance]);
         const std::size_t input = add_times(keys.times, document);
         const std::size_t output = document.add_integers(keys.states, 1, Component::uint8, Target::other);
-        add_channel({{"path", "pointer"}, {"extensions", {{"KHR_animation_pointer", {{"pointer", pointer}}}}}},
-                    {{"input", input}, {"output", output}, {"interpolation", "STEP"}}, result);
-        document.uses_extension("KHR_animation_pointer");
+        add_pointer_channel(pointer, {{"input", input}, {"output", output}, {"interpolation", "STEP"}}, result,
+                            document);
     }
 }
 
-Json describe_animation(const Recording& recording, std::string_view name, const std::set<Property>& moved,
+Json describe_animation(const Recording& recording, std::string_view name, const std::set<NodePath>& moved,
                         Document& document) {
     // What holds still has a key at each end, so that a clip in which nothing moves keeps its length.
     std::vector<float> ends{recording.times.front()};
@@ -193,6 +186,18 @@ Json describe_animation(const Recording& recording, std::string_view name, const
 
 }  // namespace
 
+std::size_t add_times(std::span<const float> times, Document& document) {
+    const std::size_t accessor = document.add_floats(times, 1);
+    document.bound(accessor, times, 1);
+    return accessor;
+}
+
+void add_pointer_channel(const std::string& pointer, Json sampler, Json& animation, Document& document) {
+    add_channel({{"path", "pointer"}, {"extensions", {{"KHR_animation_pointer", {{"pointer", pointer}}}}}},
+                std::move(sampler), animation);
+    document.uses_extension("KHR_animation_pointer");
+}
+
 std::vector<bool> find_toggled_nodes(const Model& model, std::span<const Animation> animations) {
     std::vector<bool> toggled(model.nodes().size(), false);
     for (const Animation& animation : animations) {
@@ -208,7 +213,7 @@ std::vector<bool> find_toggled_nodes(const Model& model, std::span<const Animati
 void add_animations(const Model& model, std::span<const Animation> animations, const Nodes& nodes, Document& document) {
     // Many tools leave a property as the last clip had it, so each clip keys all that any of them moves.
     std::vector<Recording> recordings;
-    std::set<Property> moved;
+    std::set<NodePath> moved;
     for (const Animation& animation : animations) {
         for (const auto& [property, channel] : recordings.emplace_back(model, animation, nodes).channels) {
             if (channel.changes || channel.keys != channel.rest) moved.insert(property);
@@ -218,6 +223,7 @@ void add_animations(const Model& model, std::span<const Animation> animations, c
     for (std::size_t i = 0; i < animations.size(); ++i) {
         Json animation = describe_animation(recordings[i], animations[i].clip().name(), moved, document);
         add_visibility(model, animations[i], nodes, animation, document);
+        add_curves(model, animations[i], animation, document);
         document.add("animations", std::move(animation));
     }
 }

@@ -57,6 +57,7 @@ public:
         }
         if (maps.specular && own.unlit == 0)
             extension(result, "KHR_materials_specular")["specularColorTexture"] = describe(*maps.specular);
+        add_extras(own.properties(), result);
         document_.add("materials", std::move(result));
         return uv_sets_;
     }

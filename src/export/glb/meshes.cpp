@@ -20,6 +20,7 @@ void name_targets(const Model& model, const Mesh& mesh, Json& result) {
     std::vector<float> factors(mesh.targets.size());
     mesh.target_weights(Pose(model).morph_weights(), factors);
     result["weights"] = factors;
+    result["extras"]["targetNames"] = Json::array();
     for (const MorphTarget& target : mesh.targets) {
         const std::string name(model.morphs()[target.morph].name);
         result["extras"]["targetNames"].push_back(
@@ -27,20 +28,22 @@ void name_targets(const Model& model, const Mesh& mesh, Json& result) {
     }
 }
 
-/// With a primitive for each section, but no materials or weights yet.
+/// With a primitive for each section that has triangles, but no materials or weights yet.
 Json describe(const Model& model, const Mesh& mesh, const MaterialNeeds& needs, Document& document) {
     const auto is_empty = [](const Section& section) { return section.index_count == 0; };
-    if (mesh.sections.empty() || std::ranges::any_of(mesh.sections, is_empty)) {
-        throw Failure({Code::damaged, fmt::format("mesh \"{}\" has a part with no triangles", mesh.name)});
+    if (std::ranges::all_of(mesh.sections, is_empty)) {
+        throw Failure({Code::damaged, fmt::format("mesh \"{}\" has no triangles", mesh.name)});
     }
     const ToGltf to_gltf(model);
     Json result{{"name", mesh.name}};
+    add_extras(mesh.properties(), result);
     Json primitive{{"attributes", add_vertices(mesh, to_gltf, needs, document)}};
     for (const MorphTarget& target : mesh.targets) {
         primitive["targets"].push_back(add_target(mesh, target, to_gltf, document));
     }
     if (!mesh.targets.empty()) name_targets(model, mesh, result);
     for (const Section& section : mesh.sections) {
+        if (is_empty(section)) continue;
         primitive["indices"] = add_indices(mesh, section, to_gltf.mirrors(), document);
         result["primitives"].push_back(primitive);
     }
@@ -77,8 +80,9 @@ void add_meshes(const Model& model, const Nodes& nodes, const Skins& skins, std:
         const auto [version, is_new] =
             versions.try_emplace({instance.mesh, {instance.materials.begin(), instance.materials.end()}});
         if (is_new) {
-            for (std::size_t k = 0; k < mesh.sections.size(); ++k) {
-                described["primitives"][k]["material"] = instance.materials[k];
+            for (std::size_t k = 0, primitive = 0; k < mesh.sections.size(); ++k) {
+                if (mesh.sections[k].index_count != 0)
+                    described["primitives"][primitive++]["material"] = instance.materials[k];
             }
             version->second = document.add("meshes", described);
         }

@@ -32,6 +32,7 @@ Json describe(const Node& node, const SceneTransform& rest) {
     if (rest.translation != SceneTransform().translation) result["translation"] = list_of(rest.translation);
     if (rest.rotation != SceneTransform().rotation) result["rotation"] = list_of(xyzw(rest.rotation));
     if (rest.scale != SceneTransform().scale) result["scale"] = list_of(rest.scale);
+    add_extras(node.properties(), result);
     return result;
 }
 
@@ -82,6 +83,7 @@ Nodes add_nodes(const Model& model, bool has_root_motion, std::vector<bool> togg
         roots = Json::array({document.add("nodes", node)});
     }
     document["scene"] = document.add("scenes", {{"name", name}, {"nodes", roots}});
+    add_extras(model.properties(), document["scenes"].back());
 
     // A glTF node shows one mesh. A mesh that clips show or hide must not take its node's children along.
     std::vector<int> shown(model.nodes().size(), 0);

@@ -24,6 +24,15 @@ Nodes add_nodes(const Model& model, bool has_root_motion, std::vector<bool> togg
 /// A node with no transform of its own.
 std::size_t add_child(std::size_t parent, const std::string& name, Document& document);
 
+/// Gives an object of the document these properties as its "extras".
+void add_extras(const Properties& properties, Json& owner);
+
+/// Adds the lights and cameras, in the model's order, and the colliders.
+void add_level(const Model& model, Document& document);
+
+/// glTF's colours end at 1. Returns the factor that moves from a light's colour to its intensity.
+float color_excess(const Light& light);
+
 /// Returns how many UV sets each material needs.
 std::vector<std::uint32_t> add_materials(const Model& model, const GlbMaps& maps, Document& document);
 
@@ -40,6 +49,12 @@ void add_meshes(const Model& model, const Nodes& nodes, const Skins& skins, std:
                 Document& document);
 
 void add_animations(const Model& model, std::span<const Animation> animations, const Nodes& nodes, Document& document);
+
+std::size_t add_times(std::span<const float> times, Document& document);
+void add_pointer_channel(const std::string& pointer, Json sampler, Json& animation, Document& document);
+
+/// Adds a channel to `result` for each of the animation's curves.
+void add_curves(const Model& model, const Animation& animation, Json& result, Document& document);
 
 /// Calls visit(vertex, slot, joint, weight) for each weight that is not zero, and returns the number of slots.
 template <class Visit>

@@ -12,6 +12,7 @@ Buffer<char> write_glb(const Model& model, std::span<const Animation> animations
     const std::vector<std::uint32_t> uv_needs = glb::add_materials(model, maps, document);
     const glb::Skins skins = glb::add_skins(model, document);
     glb::add_meshes(model, nodes, skins, uv_needs, document);
+    glb::add_level(model, document);
     glb::add_animations(model, animations, nodes, document);
     return document.finish();
 }

@@ -72,7 +72,7 @@ std::optional<Companion> find_companion(Inputs& inputs, const std::filesystem::p
     if (!path) return std::nullopt;
     const std::filesystem::path base =
         absolute_path(*path).parent_path().lexically_relative(absolute_path(folder / "."));
-    Companion companion{inputs.open(*path), to_text(*path), base == "." ? "" : to_text(base)};
+    Companion companion{inputs.open(*path), to_text(*path), base == "." ? "" : to_text(base), &inputs.memo()};
     refuse_placeholder(companion.input, companion.path);
     return companion;
 }

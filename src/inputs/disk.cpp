@@ -8,6 +8,7 @@
 #include "base/hash.hpp"
 #include "base/input.hpp"
 #include "base/text.hpp"
+#include "inputs/source_path.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -69,11 +70,12 @@ std::string Disk::absolute(const std::filesystem::path& path) const {
     return joined(folder, rest);
 }
 
+bool Disk::is_in_output(const std::string& file) {
+    return is_hidden_ && is_within(real_folder(std::string(folder_of(file))), output_);
+}
+
 bool Disk::hides(const std::string& path) {
-    if (!is_hidden_) return false;
-    const std::string folder(folder_of(path));
-    const std::string& real = real_folder(folder);
-    return is_within(real, output_) && is_hidden_(joined(real, path.substr(path.rfind('/') + 1)));
+    return is_in_output(path) && is_hidden_(in_real_folder(path));
 }
 
 void Disk::note_failure(const std::string& folder, const std::error_code& error) {
@@ -101,6 +103,10 @@ FileKind Disk::kind(const std::string& path) {
 std::string Disk::real_path(const std::string& path) {
     const std::string folder(folder_of(path));
     if (folder.empty() || folder == path) return path;
+    {
+        const std::lock_guard lock(mutex_);
+        if (const auto known = real_folders_.find(path); known != real_folders_.end()) return known->second;
+    }
     const std::string& real = real_folder(folder);
     const std::string name = path.substr(path.rfind('/') + 1);
     if (name.empty() || name == ".") return real;
@@ -157,7 +163,7 @@ std::vector<std::string> Disk::ending(const std::string& folder, const std::stri
     return names;
 }
 
-std::vector<std::string> Disk::below(const std::string& root, const std::string& name) {
+Disk::ByText<Disk::Matches> Disk::index_by_folders(const std::string& root, const std::string& name) {
     const auto index = [&] {
         ByText<std::vector<std::string>> files;
         std::vector<std::string> level{""};
@@ -175,10 +181,49 @@ std::vector<std::string> Disk::below(const std::string& root, const std::string&
         }
         return files;
     };
-    std::vector<std::string> found = copy_of(remembered(mutex_, trees_, root, index), stem_of(name));
-    std::erase_if(found,
-                  [&](const std::string& path) { return !matches_name(name, path) || hides(joined(root, path)); });
-    return found;
+    ByText<Matches> by_folders{{"", {}}};
+    for (const std::string& path : copy_of(remembered(mutex_, trees_, root, index), stem_of(name))) {
+        if (!matches_name(name, path) || hides(joined(root, path))) continue;
+        std::vector<std::string> folders = path_parts(folded_name(folder_of(path)));
+        for (std::string end;; folders.pop_back()) {
+            by_folders[end].files.push_back(path);
+            if (folders.empty()) break;
+            end.insert(0, folders.back() + '/');
+        }
+    }
+    for (auto& [end, matches] : by_folders) {
+        std::string text;
+        for (const std::string& file : matches.files) (text += file) += '\0';
+        matches.hash = hash_bytes(text);
+    }
+    return by_folders;
+}
+
+const Disk::Matches& Disk::matches_below(const std::string& root, const std::string& name) {
+    const std::size_t name_start = name.rfind('/') + 1;
+    const std::string last = name.substr(name_start);
+    const ByText<Matches>& by_folders =
+        remembered(mutex_, matches_, root + '\0' + last, [&] { return index_by_folders(root, last); });
+    for (std::size_t start = 0;; start = name.find('/', start) + 1) {
+        const auto found = by_folders.find(name.substr(start, name_start - start));
+        if (found != by_folders.end()) return found->second;
+    }
+}
+
+const std::vector<std::string>& Disk::below(const std::string& root, const std::string& name) {
+    return matches_below(root, name).files;
+}
+
+std::optional<std::uint64_t> Disk::known_content(const std::string& path, const Stamp& stamp) {
+    const std::lock_guard lock(mutex_);
+    const auto hashed = contents_.find(path);
+    if (hashed == contents_.end() || hashed->second.stamp != stamp || stamp == Stamp()) return std::nullopt;
+    return hashed->second.answer;
+}
+
+void Disk::note_content(const Dependency& content) {
+    const std::lock_guard lock(mutex_);
+    contents_[content.path] = content;
 }
 
 Dependency Disk::content(const Dependency& known) {
@@ -186,11 +231,8 @@ Dependency Disk::content(const Dependency& known) {
     if (status.error) return {.path = known.path, .answer = static_cast<std::uint64_t>(FileKind::file)};
     if (status.kind != FileKind::file) return {.path = known.path, .answer = static_cast<std::uint64_t>(status.kind)};
     if (status.stamp == known.stamp) return known;
-    {
-        const std::lock_guard lock(mutex_);
-        const auto hashed = contents_.find(known.path);
-        if (hashed != contents_.end() && hashed->second.stamp == status.stamp) return hashed->second;
-    }
+    if (const std::optional<std::uint64_t> hash = known_content(known.path, status.stamp))
+        return {.path = known.path, .answer = *hash, .stamp = status.stamp};
     Dependency dependency{.path = known.path, .answer = static_cast<std::uint64_t>(FileKind::file)};
     try {
         const Input input = Input::open_hashed(to_path(known.path));
@@ -199,8 +241,8 @@ Dependency Disk::content(const Dependency& known) {
     } catch (const Failure&) {
         return dependency;  // "Unreadable" is an answer too. A cook will say why.
     }
-    const std::lock_guard lock(mutex_);
-    return contents_[known.path] = std::move(dependency);
+    note_content(dependency);
+    return dependency;
 }
 
 std::uint64_t Disk::answer(Query query, const std::string& path, const std::string& name) {
@@ -219,8 +261,7 @@ std::uint64_t Disk::answer(Query query, const std::string& path, const std::stri
             for (const FolderEntry& entry : named(path, name)) text += entry.name + static_cast<char>(entry.kind);
             break;
         case Query::below:
-            for (const std::string& file : below(path, name)) text += file + '\0';
-            break;
+            return matches_below(path, name).hash;
         case Query::project:
             for (const std::string& folder : project_folders_) text += relative_to(real_folder(path), folder) + '\0';
             break;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/diagnostics.hpp"
+#include "base/hash.hpp"
 #include "base/text.hpp"
 
 namespace kiln::offline {
@@ -16,7 +17,11 @@ void Inputs::ask(Query query, const std::string& path, const std::string& name) 
 void Inputs::close(const std::string& path, const Input& input) {
     read_.push_back({.path = path, .stamp = input.status().settled ? input.status().stamp : Stamp()});
     try {
-        read_.back().answer = input.content_hash();
+        // A large file that many sources share is hashed once.
+        const bool is_large = input.size() > hash_block_size;
+        const auto known = is_large ? disk_.known_content(path, read_.back().stamp) : std::nullopt;
+        read_.back().answer = known ? *known : input.content_hash();
+        if (is_large && !known) disk_.note_content(read_.back());
     } catch (const Failure&) {
         // The file has shrunk, which changed_file() will report, or the answer stays 0 and the asset stale.
     }
@@ -73,7 +78,7 @@ std::vector<std::string> Inputs::ending(const std::filesystem::path& folder, std
     return disk_.ending(disk_.absolute(folder), folded_name(end));
 }
 
-std::vector<std::string> Inputs::below(const std::filesystem::path& root, std::string_view name) {
+const std::vector<std::string>& Inputs::below(const std::filesystem::path& root, std::string_view name) {
     ask(Query::below, disk_.absolute(root), folded_name(name));
     return disk_.below(disk_.absolute(root), folded_name(name));
 }
@@ -97,7 +102,16 @@ std::vector<Dependency> Inputs::dependencies() {
     for (const auto& [path, input] : std::exchange(open_, {})) close(path, input);
     std::vector<Dependency> dependencies;
     dependencies.reserve(dependencies_.size());
-    for (const auto& [key, dependency] : dependencies_) dependencies.push_back(dependency);
+    // While a file's content is the same, it is still a file. Each query that is left out spares a build a system call.
+    const auto is_implied = [&](const Dependency& dependency) {
+        if (dependency.query != Query::kind || dependency.answer != static_cast<std::uint64_t>(FileKind::file))
+            return false;
+        const auto content = dependencies_.find({Query::content, dependency.path, ""});
+        return content != dependencies_.end() && content->second.was_read() && !disk_.is_in_output(dependency.path);
+    };
+    for (const auto& [key, dependency] : dependencies_) {
+        if (!is_implied(dependency)) dependencies.push_back(dependency);
+    }
     return dependencies;
 }
 

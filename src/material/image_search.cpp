@@ -1,5 +1,7 @@
 #include "material/image_search.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -27,7 +29,28 @@ std::string with_any_extension(const std::string& name) {
     return name.substr(0, name.rfind('.')) + ".*";
 }
 
+/// Fewer files are ranked sooner than it is worth keeping their order for other sources.
+constexpr std::size_t fewest_shared_candidates = 16;
+
+std::size_t depth_of(const std::string& relative) {
+    return static_cast<std::size_t>(std::ranges::count(relative, '/'));
+}
+
+std::string last_parts(std::span<const std::string> parts, std::size_t count) {
+    std::string path;
+    for (const std::string& part : parts.last(count)) path = joined(path, part);
+    return path;
+}
+
 }  // namespace
+
+struct ImageSearch::Candidate {
+    std::tuple<std::size_t, bool, std::size_t, std::size_t> rank;  ///< Lower is better.
+    fs::path file;
+
+    bool operator<(const Candidate& other) const { return std::tie(rank, file) < std::tie(other.rank, other.file); }
+    bool operator==(const Candidate&) const = default;
+};
 
 ImageSearch::ImageSearch(Inputs& inputs, const fs::path& source, std::span<const fs::path> extra_folders)
     : inputs_(inputs), confinement_(inputs, source), roots_{inputs.real_path(source.parent_path())} {
@@ -106,40 +129,96 @@ ImageSearch::Outcome ImageSearch::find(std::span<const std::string> written, con
     return outcome;
 }
 
-bool ImageSearch::find_named(std::span<const std::string> written, bool any_extension, Outcome& outcome) const {
-    using Rank = std::tuple<std::size_t, bool, std::size_t, std::size_t>;  // Lower is better.
-    std::vector<std::pair<Rank, fs::path>> candidates;
+/// Returns the files with a written name, the best first. With `only_best`, returns just those that share the most
+/// folders with a written path, without a look at the others: each prop of a pack may have its own albedo.png.
+ImageSearch::Candidates ImageSearch::candidates_for(std::span<const std::string> written, bool any_extension,
+                                                    bool only_best) const {
+    struct Group {
+        std::vector<std::string> parts;
+        std::size_t root;
+        std::span<const std::string> files;
+    };
+    const auto candidate = [&](const Group& group, const std::string& inside) {
+        const fs::path file = roots_[group.root] / to_path(inside);
+        std::vector<std::string> parts = group.parts;
+        if (any_extension) parts.back().replace(parts.back().size() - 2, 2, to_text(file.extension()));
+        // Only the folders from a root down count, so that the choice does not depend on where the project lies.
+        const std::size_t shared =
+            common_suffix_length(parts, (group.root == 0 ? "" : roots_[group.root].filename()) / to_path(inside));
+        return Candidate{{SIZE_MAX - shared, to_text(file.filename()) != parts.back(),
+                          group.root * levels + depth_of(inside), image_extension_rank(inside).value_or(0)},
+                         file};
+    };
+
+    std::vector<Group> groups;
     for (const std::string& path : written) {
         std::vector<std::string> parts = path_parts(path);
         if (parts.empty()) continue;
-        const std::string name = any_extension ? with_any_extension(parts.back()) : parts.back();
+        if (any_extension) parts.back() = with_any_extension(parts.back());
+        const std::size_t most = only_best ? std::min(parts.size(), levels) : 1;
         for (std::size_t root = 0; root < roots_.size(); ++root) {
-            for (const std::string& inside : inputs_.below(roots_[root], name)) {
-                const fs::path file = roots_[root] / to_path(inside);
-                if (any_extension) parts.back() = name.substr(0, name.size() - 2) + to_text(file.extension());
-                // Only the folders from a root down count, so that the choice does not depend on where the project
-                // lies.
-                const std::size_t shared =
-                    common_suffix_length(parts, (root == 0 ? "" : roots_[root].filename()) / to_path(inside));
-                const std::size_t distance = root * levels + static_cast<std::size_t>(std::ranges::count(inside, '/'));
-                candidates.emplace_back(Rank{SIZE_MAX - shared, to_text(file.filename()) != parts.back(), distance,
-                                             image_extension_rank(inside).value_or(0)},
-                                        file);
+            groups.push_back({parts, root, inputs_.below(roots_[root], last_parts(parts, most))});
+            // The root's own name counts too, for a file whose whole path follows that name in the written one.
+            for (std::size_t count = 1; root != 0 && count <= most && count < parts.size(); ++count) {
+                if (folded_name(parts[parts.size() - count - 1]) != folded_name(to_text(roots_[root].filename())))
+                    continue;
+                const std::span<const std::string> files = inputs_.below(roots_[root], last_parts(parts, count));
+                const auto deeper = std::ranges::partition_point(
+                    files, [&](const std::string& inside) { return depth_of(inside) < count; });
+                groups.push_back({parts, root, {files.begin(), deeper}});
             }
         }
     }
-    std::sort(candidates.begin(), candidates.end());
+    std::erase_if(groups, [](const Group& group) { return group.files.empty(); });
+
+    // No file of a group shares more folders than the group's shallowest.
+    const auto shared_by = [&](const Group& group) {
+        return SIZE_MAX - std::get<0>(candidate(group, group.files[0]).rank);
+    };
+    std::size_t most_shared = 0, count = 0;
+    for (const Group& group : groups) most_shared = std::max(most_shared, shared_by(group));
+    if (only_best) std::erase_if(groups, [&](const Group& group) { return shared_by(group) < most_shared; });
+    for (const Group& group : groups) count += group.files.size();
+
+    const auto rank_all = [&] {
+        std::vector<Candidate> candidates;
+        for (const Group& group : groups) {
+            for (const std::string& inside : group.files) candidates.push_back(candidate(group, inside));
+        }
+        if (only_best)
+            std::erase_if(candidates, [&](const Candidate& c) { return SIZE_MAX - std::get<0>(c.rank) < most_shared; });
+        std::sort(candidates.begin(), candidates.end());
+        candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
+        return candidates;
+    };
+    if (!only_best || count < fewest_shared_candidates)
+        return std::make_shared<const std::vector<Candidate>>(rank_all());
+    std::string key = fmt::format("images {} {}", any_extension, most_shared);
+    for (const Group& group : groups) {
+        key += fmt::format("\n{} {} {} {}", group.root, group.files.size(), to_text(roots_[group.root]) + '\0',
+                           last_parts(group.parts, most_shared) + '\0');
+    }
+    return inputs_.memo().get(key, rank_all);
+}
+
+bool ImageSearch::take_first(std::span<const Candidate> candidates, Outcome& outcome) const {
     const auto best = std::find_if(candidates.begin(), candidates.end(),
-                                   [&](const auto& candidate) { return accept(candidate.second, outcome); });
-    for (auto other = best; other != candidates.end() && other->first == best->first; ++other) {
+                                   [&](const Candidate& candidate) { return accept(candidate.file, outcome); });
+    for (auto other = best; other != candidates.end() && other->rank == best->rank; ++other) {
         Outcome tied;
-        if (other->second == best->second || !accept(other->second, tied)) continue;
+        if (other->file == best->file || !accept(other->file, tied)) continue;
         if (!std::equal(tied.content.begin(), tied.content.end(), outcome.content.begin(), outcome.content.end())) {
             outcome.ambiguous_with = tied.path;
             break;
         }
     }
     return best != candidates.end();
+}
+
+bool ImageSearch::find_named(std::span<const std::string> written, bool any_extension, Outcome& outcome) const {
+    const Candidates best = candidates_for(written, any_extension, true);
+    if (best->empty()) return false;
+    return take_first(*best, outcome) || take_first(*candidates_for(written, any_extension, false), outcome);
 }
 
 std::string ImageSearch::relative(const fs::path& path) const {

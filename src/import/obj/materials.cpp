@@ -1,8 +1,12 @@
 #include "obj/materials.hpp"
 
+#include <fmt/core.h>
+
 #include <map>
+#include <memory>
 #include <set>
 
+#include "base/memo.hpp"
 #include "common/text_input.hpp"
 #include "obj/mtl_values.hpp"
 #include "obj/words.hpp"
@@ -10,11 +14,40 @@
 namespace kiln::offline::obj {
 namespace {
 
-struct Definition {
-    MtlMaterial material;
-    std::string file;
-    std::string base;
+/// A smaller library is parsed sooner than it is worth keeping.
+constexpr std::uint64_t smallest_shared_library = 2048;
+
+struct Library {
+    std::map<std::string, MtlMaterial> materials;
+    Warnings warnings;
 };
+
+struct Definition {
+    const MtlMaterial& material;
+    const std::string& file;
+    const std::string& base;
+};
+
+/// A pack may have one library for thousands of sources, so a run parses each version of a large one once.
+std::shared_ptr<const Library> read_library(const Companion& file, const Encoding& encoding,
+                                            const std::string& obj_head) {
+    const auto parse = [&] {
+        const Buffer<char> text = TextInput(file.input, encoding, file.path).read_all();
+        Library library;
+        for (MtlMaterial& material : parse_mtl({text.data(), text.size()}, file.path, obj_head, library.warnings)) {
+            const std::string name = material.name;
+            library.materials.try_emplace(name, std::move(material));
+        }
+        return library;
+    };
+    const FileStatus& status = file.input.status();
+    if (file.memo == nullptr || !status.settled || file.input.size() < smallest_shared_library)
+        return std::make_shared<const Library>(parse());
+    const Stamp& stamp = status.stamp;
+    return file.memo->get(fmt::format("mtl {} {} {} {} {} {}\n{}", stamp.size, stamp.modified, stamp.changed,
+                                      stamp.inode, blender_version_of_obj(obj_head), encoding.name(), file.path),
+                          parse);
+}
 
 /// Splits a list of paths at the blanks outside quotes.
 std::vector<std::string_view> split_paths(std::string_view text) {
@@ -61,22 +94,44 @@ public:
 
     bool complete() const { return complete_; }
 
-    const Definition* find(const std::string& name) const {
-        const auto found = definitions_.find(name);
-        return found == definitions_.end() ? nullptr : &found->second;
+    /// Returns the definitions of these names. Takes no longer for a large library of which few materials are used.
+    std::map<std::string, Definition> find(std::set<std::string> names) const {
+        std::map<std::string, Definition> found;
+        for (const Loaded& loaded : loaded_) {
+            const std::map<std::string, MtlMaterial>& materials = loaded.library->materials;
+            std::vector<const MtlMaterial*> used;
+            if (materials.size() < names.size()) {
+                for (const auto& [name, material] : materials) {
+                    if (names.contains(name)) used.push_back(&material);
+                }
+            } else {
+                for (const std::string& name : names) {
+                    if (const auto known = materials.find(name); known != materials.end())
+                        used.push_back(&known->second);
+                }
+            }
+            for (const MtlMaterial* material : used) {
+                found.emplace(material->name, Definition{*material, loaded.file, loaded.base});
+                names.erase(material->name);
+            }
+        }
+        return found;
     }
 
 private:
+    struct Loaded {
+        std::shared_ptr<const Library> library;
+        std::string file;
+        std::string base;
+    };
+
     bool load(std::string_view path) {
         if (path.empty() || !source_.find_companion) return false;
         const std::optional<Companion> library = source_.find_companion(path);
         if (!library) return false;
         if (!files_.insert(library->path).second) return true;
-        const Buffer<char> text = TextInput(library->input, encoding_, library->path).read_all();
-        for (const MtlMaterial& material :
-             parse_mtl({text.data(), text.size()}, library->path, source_.input.head(256), warnings_)) {
-            definitions_.try_emplace(material.name, Definition{material, library->path, library->base});
-        }
+        loaded_.push_back({read_library(*library, encoding_, source_.input.head(256)), library->path, library->base});
+        warnings_.merge(loaded_.back().library->warnings);
         return true;
     }
 
@@ -85,7 +140,7 @@ private:
     Warnings& warnings_;
     std::set<std::string> statements_;
     std::set<std::string> files_;
-    std::map<std::string, Definition> definitions_;
+    std::vector<Loaded> loaded_;
     bool complete_ = true;
 };
 
@@ -116,12 +171,15 @@ void add_materials(const Structure& structure, bool has_vertex_colors, const Sou
     const bool names_any = structure.materials.size() > 1 || !structure.materials.front().name.empty();
     if (structure.libraries.empty() && names_any) libraries.load_by_stem();
 
+    std::set<std::string> names;
+    for (const NameUse& use : structure.materials) names.insert(use.name);
+    const std::map<std::string, Definition> definitions = libraries.find(std::move(names));
     ImageNumbers image_numbers;
     for (const NameUse& use : structure.materials) {
         if (use.name.empty()) {
             scene.materials.emplace_back();
-        } else if (const Definition* definition = libraries.find(use.name)) {
-            add_defined(*definition, scene, image_numbers, warnings);
+        } else if (const auto definition = definitions.find(use.name); definition != definitions.end()) {
+            add_defined(definition->second, scene, image_numbers, warnings);
         } else {
             SceneMaterial& undefined = scene.materials.emplace_back(SceneMaterial{{}, use.name});
             undefined.phong = undefined;

@@ -247,13 +247,16 @@ MtlWriter find_writer(std::string_view text, std::string_view obj_head) {
     const std::string signature = first_comment(text);
     if (!signature.starts_with("Blender")) return {.is_max = signature.starts_with("3ds Max")};
     if (signature.starts_with("Blender3D")) return {.blender = 249};  // The name that it had until then.
-    std::optional<int> version = blender_version(signature);
-    if (const std::string other = first_comment(obj_head); !version && other.starts_with("Blender"))
-        version = blender_version(other);
-    return {.blender = version.value_or(first_principled_blender)};
+    return {.blender = blender_version(signature).value_or(blender_version_of_obj(obj_head))};
 }
 
 }  // namespace
+
+int blender_version_of_obj(std::string_view obj_head) {
+    const std::string signature = first_comment(obj_head);
+    return signature.starts_with("Blender") ? blender_version(signature).value_or(first_principled_blender)
+                                            : first_principled_blender;
+}
 
 std::vector<MtlMaterial> parse_mtl(std::string_view text, const std::string& file, std::string_view obj_head,
                                    Warnings& warnings) {

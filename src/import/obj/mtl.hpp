@@ -34,6 +34,9 @@ struct MtlMaterial {
     MtlWriter writer = {};
 };
 
+/// Returns all that parse_mtl() takes from `obj_head`, as a number.
+int blender_version_of_obj(std::string_view obj_head);
+
 /// Reads a material library. `file` is the library's name in errors. `obj_head` is the start of the OBJ file, where
 /// older versions of Blender give their number.
 std::vector<MtlMaterial> parse_mtl(std::string_view text, const std::string& file, std::string_view obj_head,

@@ -26,11 +26,14 @@ struct ImportOptions {
     double assimp_limits = 1;  ///< Multiplies the time and the memory that import_other() allows.
 };
 
+class Memo;
+
 /// A file that a source names, such as an OBJ's material library.
 struct Companion {
     Input input;
-    std::string path;  ///< For messages.
-    std::string base;  ///< Its folder, relative to the source's.
+    std::string path;      ///< For messages.
+    std::string base;      ///< Its folder, relative to the source's.
+    Memo* memo = nullptr;  ///< Where the sources of one run share what they make of it.
 };
 
 struct Source {

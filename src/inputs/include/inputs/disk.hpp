@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/file_status.hpp"
+#include "base/memo.hpp"
 #include "base/paths.hpp"
 
 namespace kiln::offline {
@@ -73,16 +74,32 @@ public:
     std::vector<std::string> ending(const std::string& folder, const std::string& end);
     /// Returns the files with this folded_name() in `root` and its sub-folders, other than hidden and linked ones and
     /// the output folder. The paths are relative to `root`, the shallowest first.
-    std::vector<std::string> below(const std::string& root, const std::string& name);
+    /// Folders may come before the name, as in "a/b/c.png". Then only the files that share the most of them count.
+    const std::vector<std::string>& below(const std::string& root, const std::string& name);
+    /// Whether a file lies where `is_hidden` may hide it.
+    bool is_in_output(const std::string& file);
 
     /// Returns a file's current content hash. `known` is an earlier dependency on that file, or has no stamp.
     Dependency content(const Dependency& known);
     std::uint64_t answer(Query query, const std::string& path, const std::string& name);
 
+    /// Returns the hash that content() or note_content() had for the file when it had this stamp, if any.
+    std::optional<std::uint64_t> known_content(const std::string& path, const Stamp& stamp);
+    void note_content(const Dependency& content);
+
+    Memo& memo() { return memo_; }
+
 private:
     template <class Value>
     using ByText = std::unordered_map<std::string, Value>;
 
+    struct Matches {
+        std::vector<std::string> files;
+        std::uint64_t hash = 0;
+    };
+
+    const Matches& matches_below(const std::string& root, const std::string& name);
+    ByText<Matches> index_by_folders(const std::string& root, const std::string& name);
     bool hides(const std::string& path);
     void note_failure(const std::string& folder, const std::error_code& error);
 
@@ -98,7 +115,10 @@ private:
     ByText<std::vector<FolderEntry>> entries_;
     ByText<ByText<std::vector<FolderEntry>>> names_;
     ByText<ByText<std::vector<std::string>>> trees_;
+    /// For each root and name, the files under each run of folders that their paths end in.
+    ByText<ByText<Matches>> matches_;
     ByText<Dependency> contents_;
+    Memo memo_;
 };
 
 }  // namespace kiln::offline

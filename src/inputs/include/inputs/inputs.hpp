@@ -27,12 +27,14 @@ public:
     std::filesystem::path real_path(const std::filesystem::path& path);
     std::vector<FolderEntry> named(const std::filesystem::path& folder, std::string_view name);
     std::vector<std::string> ending(const std::filesystem::path& folder, std::string_view end);
-    std::vector<std::string> below(const std::filesystem::path& root, std::string_view name);
+    const std::vector<std::string>& below(const std::filesystem::path& root, std::string_view name);
     /// The answer is recorded relative to `source_folder`, so that a project can be moved.
     const std::vector<std::string>& project_folders(const std::filesystem::path& source_folder);
     /// Whether an earlier query was not allowed to read this very folder.
     bool is_denied(const std::filesystem::path& folder);
     const std::string& output() const { return disk_.output(); }
+    /// A value in it may depend only on answers that each cook which takes the value has asked for.
+    Memo& memo() { return disk_.memo(); }
 
     /// Notes that the cook followed an absolute path, which does not move with the project.
     void depend_on_location() { portable_ = false; }

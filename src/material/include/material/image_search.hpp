@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -38,6 +39,11 @@ public:
     std::string relative(const std::filesystem::path& path) const;
 
 private:
+    struct Candidate;
+    using Candidates = std::shared_ptr<const std::vector<Candidate>>;
+
+    Candidates candidates_for(std::span<const std::string> written, bool any_extension, bool only_best) const;
+    bool take_first(std::span<const Candidate> candidates, Outcome& outcome) const;
     bool is_in_roots(const std::filesystem::path& real) const;
     bool find_named(std::span<const std::string> written, bool any_extension, Outcome& outcome) const;
     bool accept(const std::filesystem::path& path, Outcome& outcome) const;

@@ -23,6 +23,10 @@ CLI::Option* add_path(CLI::App& command, const std::string& flag, std::filesyste
     return command.add_option_function<std::string>(flag, set, help);
 }
 
+void add_dry_run(CLI::App& command, Arguments& arguments) {
+    command.add_flag("-n,--dry-run", arguments.options.dry_run, "Write nothing; say what would be done, and why");
+}
+
 /// Adds the flags that convert, build and watch have in common.
 void add_cooking(CLI::App& command, Arguments& arguments, bool for_project) {
     for (const offline::Setting& setting : offline::settings()) {
@@ -35,23 +39,46 @@ void add_cooking(CLI::App& command, Arguments& arguments, bool for_project) {
     command.add_flag("--force", arguments.options.force, "Cook even what is up to date; hand edits are kept");
     command.add_flag("--reset-materials", arguments.options.reset_materials, "Discard hand edits to material XML");
     command.add_flag("--explain", arguments.explain, "Say why each source had to be cooked");
+    CLI::Option* quiet = command.add_flag("-q,--quiet", arguments.quiet, "Print only errors");
+    command.add_flag("-v,--verbose", arguments.verbose, "List every warning, accepted ones too")->excludes(quiet);
     command.add_flag("--timings", arguments.timings, "Report the time that each stage took");
     command.add_option("-j,--jobs", arguments.threads, "Threads to use (default: one a core)")
         ->check(CLI::Range(1, 256).description(""))
         ->type_name("N");
     if (command.get_name() == "watch") return;
     command.add_flag("--json", arguments.json, "Print the results as JSON");
+    add_dry_run(command, arguments);
     add_path(command, "--depfile", arguments.depfile, "Write what was read, for Make or Ninja")->type_name("FILE");
 }
 
-void add_build(CLI::App& command, Arguments& arguments) {
-    arguments.command = command.get_name() == "watch" ? Command::watch : Command::build;
+void add_folder(CLI::App& command, Arguments& arguments, const std::string& help) {
     arguments.files = {""};
     command
         .add_option_function<std::string>(
             "DIR", [&arguments](const std::string& path) { arguments.files = {path == "." ? "" : to_path(path)}; },
-            "The project's folder, which may hold a kiln.toml (default: this one)")
+            help + " (default: this one)")
         ->type_name("");
+}
+
+void add_init(CLI::App& command, Arguments& arguments) {
+    arguments.command = Command::init;
+    add_folder(command, arguments, "The project's folder");
+}
+
+void add_clean(CLI::App& command, Arguments& arguments) {
+    arguments.command = Command::clean;
+    add_folder(command, arguments, "The project's folder, or an output folder");
+    add_path(command, "-o,--output", arguments.options.output, "The folder that was built to (default: DIR/cooked)")
+        ->type_name("DIR");
+    add_dry_run(command, arguments);
+    CLI::Option* quiet = command.add_flag("-q,--quiet", arguments.quiet, "Print only errors");
+    command.add_flag("-v,--verbose", arguments.verbose, "List the files that are removed")->excludes(quiet);
+    command.add_flag("--json", arguments.json, "Print the results as JSON");
+}
+
+void add_build(CLI::App& command, Arguments& arguments) {
+    arguments.command = command.get_name() == "watch" ? Command::watch : Command::build;
+    add_folder(command, arguments, "The project's folder, which may hold a kiln.toml");
     add_path(command, "-o,--output", arguments.options.output, "The folder to write to (default: DIR/cooked)")
         ->type_name("DIR");
     add_cooking(command, arguments, true);
@@ -78,12 +105,15 @@ void add_convert(CLI::App& command, Arguments& arguments) {
         ->type_name("");
     add_path(command, "-o,--output", options.output, "The folder to write to; a course project needs none")
         ->type_name("DIR");
+    add_path(command, "--project", arguments.project, "Cook the sources as kiln build does for this project's folder")
+        ->type_name("DIR");
     add_cooking(command, arguments, false);
     command.callback([&arguments, &options] {
-        if (options.output.empty() && output_format(options).traits.needs_output) {
+        const bool is_alone = arguments.project.empty();  // Otherwise kiln.toml may give what is missing.
+        if (is_alone && options.output.empty() && output_format(options).traits.needs_output) {
             throw CLI::RequiredError("--output");
         }
-        if (const std::string conflict = format_conflict(options); !conflict.empty()) {
+        if (const std::string conflict = format_conflict(options); is_alone && !conflict.empty()) {
             throw CLI::ValidationError(conflict);
         }
         if (options.name.empty()) return;
@@ -96,6 +126,8 @@ void add_convert(CLI::App& command, Arguments& arguments) {
 void add_info(CLI::App& command, Arguments& arguments) {
     add_file(command, arguments, "FILE", "A cooked file, or a source to cook in memory");
     command.add_flag("--json", arguments.json, "Print JSON");
+    command.add_flag("--nodes", arguments.nodes,
+                     "Also show the tree of nodes, with their properties, lights, cameras and colliders");
     add_path(command, "--skeleton", arguments.options.cook.skeleton, "Show how the source's joints match this model's")
         ->type_name("MODEL");
     add_cook_options(command, arguments.options.cook);
@@ -141,13 +173,15 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
     add_command("convert", add_convert, "Cook FBX, OBJ, glTF, images and other files");
     add_command("build", add_build, "Cook what has changed in a folder of sources");
     add_command("watch", add_build, "Build, and again whenever a file changes");
+    add_command("init", add_init, "Start a project: write a kiln.toml and entries for .gitignore");
+    add_command("clean", add_clean, "Delete the outputs that kiln can cook again");
     add_command("info", add_info, "Describe a source or cooked file, and check it for damage");
     add_command("export", add_export, "Write a model as GLB, or as OBJ just as the runtime poses it");
     for (const ViewerCommand& command : {view_command, render_command}) app.add_subcommand(command.name, command.help);
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? exit_done : exit_usage;
+        return explain_usage(app, error);
     }
     if (app.get_subcommands().empty()) {
         std::cerr << app.help();

@@ -10,7 +10,7 @@
 
 namespace kiln::cli {
 
-enum class Command : std::uint8_t { convert, build, watch, info, export_obj, export_glb };
+enum class Command : std::uint8_t { convert, build, watch, init, clean, info, export_obj, export_glb };
 
 struct Arguments {
     Command command = Command::convert;
@@ -18,11 +18,15 @@ struct Arguments {
     offline::ConvertOptions options;
     std::vector<offline::Assignment> choices;  ///< The settings that were given, in order.
     std::filesystem::path depfile;
+    std::filesystem::path project;  ///< The folder whose kiln.toml convert follows, if any.
     std::vector<std::string> clips;
     float time = 0;
     unsigned threads = 0;
     bool json = false;
+    bool nodes = false;
     bool explain = false;
+    bool quiet = false;
+    bool verbose = false;
     bool timings = false;
 };
 

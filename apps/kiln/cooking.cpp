@@ -9,6 +9,7 @@
 #include "build/project.hpp"
 #include "build/watcher.hpp"
 #include "print.hpp"
+#include "print_faults.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -20,8 +21,8 @@ using FileClock = std::filesystem::file_time_type::clock;
 using Paths = std::vector<std::filesystem::path>;
 
 /// Draws only on a terminal, and only once the work has taken a moment. The last call erases the line.
-offline::Progress progress_bar() {
-    if (!offline::stderr_is_terminal()) return {};
+offline::Progress progress_bar(const Arguments& arguments) {
+    if (arguments.quiet || !offline::stderr_is_terminal()) return {};
     using std::chrono::milliseconds;
     return [due = Clock::now() + milliseconds(100), drawn = std::size_t{0}](const offline::ProgressState& now) mutable {
         constexpr std::size_t width = 24, longest_name = 28;
@@ -63,30 +64,50 @@ Paths inputs_of(const Build& build, bool with_outputs) {
     return paths;
 }
 
-void print_messages(const Report& report, const Arguments& arguments) {
-    print_diagnostics(report);
-    if (arguments.timings) print_timings(report);
+Detail detail_for(const Arguments& arguments) {
+    if (arguments.quiet || arguments.verbose) return arguments.quiet ? Detail::errors : Detail::all;
+    const bool is_one_file = arguments.command == Command::convert && arguments.files.size() == 1;
+    return arguments.json || is_one_file ? Detail::each : Detail::grouped;
 }
 
-void print_summary(const Build& build, const Arguments& arguments, Clock::time_point start) {
-    if (build.project.failed) return;
+/// Follows what is on stdout, so that the errors come last where both streams go to one place.
+void print_messages(const Build& build, const Arguments& arguments, bool with_up_to_date = true) {
+    std::fflush(stdout);
+    std::vector<const Report*> reports{&build.project};
+    for (const Report& report : build.reports) {
+        if (report.up_to_date && !with_up_to_date) continue;
+        reports.push_back(&report);
+        if (arguments.timings) print_timings(report);
+    }
+    print_faults(reports, detail_for(arguments));
+    if (build.reports.size() > 1 && !arguments.json) print_failed_sources(build.reports);
+}
+
+void print_build(const Build& build, const Arguments& arguments, Clock::time_point start, bool with_up_to_date = true) {
+    if (build.project.failed || arguments.quiet) return print_messages(build, arguments, with_up_to_date);
+    const bool dry_run = arguments.options.dry_run;
     std::size_t cooked = 0, current = 0, failed = 0;
     for (const Report& report : build.reports) {
         ++(report.failed ? failed : report.up_to_date ? current : cooked);
-        if (!report.failed && !report.up_to_date) print_status(report, arguments.explain);
+        if (!report.failed && !report.up_to_date) print_status(report, arguments);
     }
-    for (const std::filesystem::path& path : build.removed) {
-        fmt::print("removed {}\n", offline::printable(offline::to_text(path)));
-    }
-    fmt::print("{} cooked, {} up to date, {} failed in {:.2f} s\n", cooked, current, failed,
+    print_fates(dry_run ? "would remove" : "removed", build.removed, arguments.explain || dry_run);
+    print_messages(build, arguments, with_up_to_date);
+    fmt::print("{} {}, {} up to date, {} failed in {:.2f} s\n", cooked, dry_run ? "to cook" : "cooked", current, failed,
                std::chrono::duration<double>(Clock::now() - start).count());
 }
 
 offline::BuildOptions build_options(const Arguments& arguments) {
     const offline::ConvertOptions& given = arguments.options;
-    return {arguments.files[0],    given.output,
-            arguments.choices,     given.force,
-            given.reset_materials, arguments.command == Command::watch || !arguments.depfile.empty()};
+    return {.folder = arguments.project.empty()  ? arguments.files[0]
+                      : arguments.project == "." ? ""
+                                                 : arguments.project,
+            .output = given.output,
+            .choices = arguments.choices,
+            .force = given.force,
+            .reset_materials = given.reset_materials,
+            .list_inputs = arguments.command == Command::watch || !arguments.depfile.empty(),
+            .dry_run = given.dry_run};
 }
 
 /// Returns the diagnostics of the project and of the assets that failed.
@@ -108,11 +129,17 @@ bool run_convert(const Arguments& arguments) {
     offline::ConvertOptions options = arguments.options;
     options.list_inputs = !arguments.depfile.empty();
     const FileClock::time_point started = FileClock::now();
-    const Build build{offline::convert(arguments.files, options, progress_bar())};
-    for (const Report& report : build.reports) print_messages(report, arguments);
-    arguments.json ? print_results_json(build, arguments.timings, arguments.explain)
-                   : print_results(build.reports, arguments.explain);
-    if (!succeeded(build) || arguments.depfile.empty()) return succeeded(build);
+    const offline::Progress progress = progress_bar(arguments);
+    const Build build = arguments.project.empty()
+                            ? Build{offline::convert(arguments.files, options, progress)}
+                            : offline::build_some(arguments.files, build_options(arguments), progress);
+    if (arguments.json) {
+        print_results_json(build, arguments);
+    } else if (!arguments.quiet) {
+        print_results(build.reports, arguments);
+    }
+    print_messages(build, arguments);
+    if (!succeeded(build) || arguments.depfile.empty() || options.dry_run) return succeeded(build);
 
     Paths targets;
     for (const Report& report : build.reports) {
@@ -128,16 +155,34 @@ bool run_convert(const Arguments& arguments) {
 bool run_build(const Arguments& arguments) {
     const Clock::time_point start = Clock::now();
     const FileClock::time_point started = FileClock::now();
-    const Build build = offline::build(build_options(arguments), progress_bar());
-    print_diagnostics(build.project);
-    for (const Report& report : build.reports) print_messages(report, arguments);
-    arguments.json ? print_results_json(build, arguments.timings, arguments.explain)
-                   : print_summary(build, arguments, start);
-    if (succeeded(build) && !arguments.depfile.empty()) {
+    const Build build = offline::build(build_options(arguments), progress_bar(arguments));
+    if (arguments.json) {
+        print_results_json(build, arguments);
+        print_messages(build, arguments);
+    } else {
+        print_build(build, arguments, start);
+    }
+    if (succeeded(build) && !arguments.depfile.empty() && !arguments.options.dry_run) {
         offline::write_depfile(arguments.depfile,
                                {{arguments.depfile}, inputs_of(build, true), outputs_of(build), started});
     }
     return succeeded(build);
+}
+
+bool run_clean(const Arguments& arguments) {
+    const offline::Cleaning cleaning = offline::clean(build_options(arguments));
+    const bool dry_run = arguments.options.dry_run;
+    if (arguments.json) {
+        print_cleaning_json(cleaning);
+    } else if (!arguments.quiet) {
+        if (dry_run || arguments.verbose) print_fates(dry_run ? "would remove" : "removed", cleaning.removed, dry_run);
+        print_fates(dry_run ? "would keep" : "kept", cleaning.kept, true);
+        fmt::print("{} {}, {} kept\n", cleaning.removed.size(), dry_run ? "to remove" : "removed",
+                   cleaning.kept.size());
+    }
+    std::fflush(stdout);
+    print_diagnostics(cleaning.report);
+    return !cleaning.report.failed;
 }
 
 bool run_watch(const Arguments& arguments) {
@@ -146,7 +191,7 @@ bool run_watch(const Arguments& arguments) {
     std::optional<std::string> faults;
     for (;; watcher.wait()) {
         const Clock::time_point start = Clock::now();
-        const Build build = offline::build(options, progress_bar());
+        const Build build = offline::build(options, progress_bar(arguments));
         watcher.watch(inputs_of(build, true));
         options.force = options.reset_materials = false;
 
@@ -155,11 +200,7 @@ bool run_watch(const Arguments& arguments) {
         const auto is_cooked = [](const Report& report) { return !report.failed && !report.up_to_date; };
         const bool same_faults = std::exchange(faults, faults_of(build)) == faults_of(build);
         if (same_faults && build.removed.empty() && std::ranges::none_of(build.reports, is_cooked)) continue;
-        print_diagnostics(build.project);
-        for (const Report& report : build.reports) {
-            if (first || !report.up_to_date) print_messages(report, arguments);
-        }
-        print_summary(build, arguments, start);
+        print_build(build, arguments, start, first);
         if (std::fflush(stdout) != 0) return false;
     }
 }

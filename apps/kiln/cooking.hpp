@@ -7,6 +7,7 @@ namespace kiln::cli {
 
 bool run_convert(const Arguments& arguments);
 bool run_build(const Arguments& arguments);
+bool run_clean(const Arguments& arguments);
 /// Runs until the process is ended.
 bool run_watch(const Arguments& arguments);
 

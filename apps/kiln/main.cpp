@@ -8,6 +8,7 @@
 #include "arguments.hpp"
 #include "base/parallel.hpp"
 #include "cooking.hpp"
+#include "init.hpp"
 #include "preview/export.hpp"
 #include "preview/inspect.hpp"
 #include "print.hpp"
@@ -30,9 +31,12 @@ int run_and_print(const Arguments& arguments) {
         report = offline::export_obj(arguments.files[0], options.cook, {options.output, clip, arguments.time});
     } else if (arguments.command == Command::export_glb) {
         report = offline::export_glb(arguments.files[0], options.cook, options.output, arguments.clips);
+    } else if (arguments.command == Command::init) {
+        report = init_project(arguments.files[0]);
     } else {
         const auto command = arguments.command == Command::convert ? run_convert
                              : arguments.command == Command::build ? run_build
+                             : arguments.command == Command::clean ? run_clean
                                                                    : run_watch;
         offline::with_threads(arguments.threads, [&] { report.failed = !command(arguments); });
     }

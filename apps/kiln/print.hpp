@@ -2,20 +2,22 @@
 
 #include <span>
 
-#include "build/convert.hpp"
+#include "arguments.hpp"
+#include "build/project.hpp"
 #include "common/print.hpp"
 #include "preview/inspect.hpp"
 
 namespace kiln::cli {
 
 /// To stderr.
-
 void print_timings(const offline::Report& report);
 
 /// To stdout.
-void print_status(const offline::Report& report, bool explain);
-void print_results(std::span<const offline::Report> reports, bool explain);
-void print_results_json(const offline::Build& build, bool timings, bool explain);
+void print_status(const offline::Report& report, const Arguments& arguments);
+void print_fates(const char* verb, std::span<const offline::OutputFate> outputs, bool explain);
+void print_results(std::span<const offline::Report> reports, const Arguments& arguments);
+void print_results_json(const offline::Build& build, const Arguments& arguments);
+void print_cleaning_json(const offline::Cleaning& cleaning);
 void print_cooked(const offline::Inspection& seen);
 void print_cooked_json(const offline::Inspection& seen);
 

@@ -69,14 +69,18 @@ std::string update(const Member& owner, std::span<const Member> separate, Output
     std::ranges::for_each(separate, add_to_key);
 
     check_task(task, folder);
-    if (!task.record && !task.report.failed) {
+    if (!task.record && !task.report.failed && !folder.is_dry_run()) {
         cook_task(task, folder, [&](Inputs& inputs, Report& report) {
             const Cooked model = own ? cooked_of(owner, inputs) : load_skeleton(owner.job, true, inputs).cooked;
             std::vector<Cooked> others;
             std::vector<Clip> clips;
             for (const Member& member : separate) {
-                for (const auto& clip : others.emplace_back(cooked_of(member, inputs)).clips)
-                    clips.push_back(clip.view);
+                try {
+                    for (const auto& clip : others.emplace_back(cooked_of(member, inputs)).clips)
+                        clips.push_back(clip.view);
+                } catch (const Failure& failure) {
+                    if (!says_source_is_empty(failure)) throw;
+                }
             }
             CookedAsset asset;
             const std::string stem = own ? owner.job.plan.stem : to_text(owner.job.plan.cook.skeleton.stem());
@@ -108,14 +112,16 @@ std::unordered_set<std::string> update_bone_textures(std::span<const Job> jobs, 
     };
     std::map<std::string, std::vector<Member>> models, clips;
     std::set<std::string> incomplete;  // A texture without a failed source's clips must not replace the old one.
+    std::set<std::string> uncooked;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
         const ConvertOptions& options = jobs[i].options;
         if (jobs[i].plan.is_image) continue;
-        if (tasks[i].report.failed) {
+        if (tasks[i].report.failed || !tasks[i].record) {  // A dry run leaves a stale task without a record.
             ids.insert(id_of(jobs[i], false, folder));
             const std::filesystem::path& skeleton = jobs[i].plan.cook.skeleton;
             if (in_project ? !skeleton.empty() : tasks[i].report.machine_failed())
                 incomplete.insert(group_of(skeleton));
+            if (!tasks[i].report.failed && (!skeleton.empty() || !in_project)) uncooked.insert(group_of(skeleton));
             if (!skeleton.empty() && options.bone_texture) ids.insert(id_of(jobs[i], true, folder));
         } else if (!tasks[i].record->outline.has_model) {
             clips[group_of(jobs[i].plan.cook.skeleton)].push_back({jobs[i], tasks[i]});
@@ -125,7 +131,12 @@ std::unordered_set<std::string> update_bone_textures(std::span<const Job> jobs, 
             folder.retire(id_of(jobs[i], false, folder));
         }
     }
+    incomplete.insert(uncooked.begin(), uncooked.end());
     for (const auto& [group, members] : models) {
+        for (const Member& model : uncooked.contains(group) ? std::span(members) : std::span<const Member>()) {
+            model.task.report.up_to_date = false;
+            model.task.report.reason = "a source of its bone texture must be cooked";
+        }
         for (const Member& model : members)
             ids.insert(incomplete.contains(group) ? id_of(model.job, false, folder)
                                                   : update(model, clips[group], folder));
@@ -135,7 +146,7 @@ std::unordered_set<std::string> update_bone_textures(std::span<const Job> jobs, 
         if (!members[0].job.plan.cook.skeleton.empty()) {
             ids.insert(incomplete.contains(group) ? id_of(members[0].job, true, folder)
                                                   : update(members[0], members, folder));
-        } else if (!in_project) {
+        } else if (!in_project && !uncooked.contains(group)) {
             continue_attempt(members[0].task.report, [](Report&) {
                 throw Failure({Code::nothing_to_cook, "a bone texture needs a model, and there are only clips",
                                "name the character as another source, or with --skeleton"});

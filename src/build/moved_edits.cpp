@@ -16,7 +16,7 @@ bool MovedEdits::is_used(const std::string& xml) {
 
 /// A file that cannot be read or parsed may hold edits too.
 bool MovedEdits::may_hold_edits(const std::string& xml) const {
-    bool edited = !is_gone(xml);
+    bool edited = !is_gone(xml) && !folder_.would_be_removed(xml);
     attempt(to_path(xml), [&](Report&) {
         if (edited) edited = holds_edits({xml, read_if_there(xml), folder_.load_base(folder_.shown(xml))});
     });
@@ -116,10 +116,12 @@ void MovedEdits::adopt(std::span<Task* const> stale, const std::function<std::ve
     }
 }
 
-void MovedEdits::remove_adopted(std::vector<std::filesystem::path>& removed) {
+void MovedEdits::remove_adopted(std::vector<OutputFate>& removed) {
     for (const Former& former : formers_.value_or(std::vector<Former>())) {
         const bool is_done = former.heir && !former.heir->report.failed && read_if_there(former.xml) == former.text;
-        if (is_done && folder_.remove_material_file(former.xml)) removed.push_back(folder_.shown(former.xml));
+        if (is_done && folder_.remove_material_file(former.xml))
+            removed.push_back(
+                {folder_.shown(former.xml), "its edits move to " + to_text(job_of(*former.heir).plan.material_file)});
     }
 }
 

@@ -19,7 +19,7 @@ public:
     void adopt(std::span<Task* const> stale, const std::function<std::vector<std::string>()>& former_ids);
 
     /// For a project: deletes each adopted file whose new asset is cooked, and adds it to `removed`.
-    void remove_adopted(std::vector<std::filesystem::path>& removed);
+    void remove_adopted(std::vector<OutputFate>& removed);
 
     /// For a project: warns of edited files beside new outputs that no record lists, as in a fresh clone.
     void warn_of_unrecorded(Warnings& warnings);

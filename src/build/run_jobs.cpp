@@ -8,6 +8,7 @@
 
 #include "base/parallel.hpp"
 #include "bone_textures.hpp"
+#include "cook/accepted_warnings.hpp"
 #include "cook/lone_image.hpp"
 #include "cook/make_asset.hpp"
 #include "formats/formats.hpp"
@@ -24,12 +25,12 @@ public:
     Run(std::vector<Job> jobs, const fs::path& root, const ProjectRun& project)
         : jobs_(std::move(jobs)),
           project_(project),
-          folder_(root),
+          folder_(root, project.dry_run),
           tasks_(jobs_.size()),
           stems_(jobs_.size()),
           moved_edits_(jobs_, tasks_, folder_) {
         if (!project.folder.empty()) {
-            owner_ = joined(relative_to(disk().output(), real(project.folder)), ".");
+            owner_ = project_name(project.folder, disk());
             disk().set_project_folders({real(project.folder), real(project.sources)});
         }
     }
@@ -37,6 +38,7 @@ public:
     std::vector<Report> cook() {
         for (const auto& format : output_formats()) format->relate(jobs_, *this);
         each([&](std::size_t i) { describe(i); });
+        wanted_ids_.reserve(tasks_.size());
         for (const Task& task : tasks_) wanted_ids_.insert(task.target.id);
         find_clashes();
         update(false);
@@ -49,6 +51,9 @@ public:
         if (owner_.empty()) moved_edits_.warn_of_unadopted();
         std::vector<Report> reports;
         reports.reserve(tasks_.size());
+        for (Task& task : tasks_) {
+            if (task.options->accepted) task.options->accepted->set_aside(task.report);
+        }
         for (Task& task : tasks_) reports.push_back(std::move(task.report));
         return reports;
     }
@@ -112,11 +117,8 @@ private:
     /// Returns the records whose edits a new source may take over. Outside a whole build, their sources must be gone.
     std::vector<std::string> former_ids() {
         if (project_.whole) return dropped(wanted_ids_);
-        std::vector<std::string> ids = folder_.ids();
-        std::erase_if(ids, [&](const std::string& id) {
-            const std::string source = folder_.source_of(folder_.load(id).value_or(Record()));
-            return source.empty() || wanted_ids_.contains(id) || !is_gone(source);
-        });
+        std::vector<std::string> ids = folder_.ids_without_source();
+        std::erase_if(ids, [&](const std::string& id) { return wanted_ids_.contains(id); });
         return ids;
     }
 
@@ -161,7 +163,9 @@ private:
     void describe(std::size_t i) {
         const Job& job = jobs_[i];
         tasks_[i] = {target_of(job), &job.options, {.source = job.source}};
-        stems_[i] = joined(folder_.spelled(job.plan.output), job.plan.stem);
+        // A model, a file of only clips and an image may share a stem, as they have no output in common.
+        const char* kind = job.plan.is_image ? "/" : source_formats().of(job.source).only_clips ? "@" : "";
+        stems_[i] = folded_name(joined(folder_.spelled(job.plan.output), job.plan.stem)) + kind;
         if (job.fault) fail(tasks_[i], *job.fault);
     }
 
@@ -171,12 +175,10 @@ private:
 
     /// Names that differ only in letter case are one file on Windows.
     void find_clashes() {
-        std::unordered_map<std::string, std::size_t> owners;
+        std::unordered_map<std::string_view, std::size_t> owners(jobs_.size());
         for (std::size_t i = 0; i < jobs_.size(); ++i) {
             const fs::path& source = jobs_[i].source;
-            // A model, a file of only clips and an image may share a stem, as they have no output in common.
-            const char* kind = jobs_[i].plan.is_image ? "/" : source_formats().of(source).only_clips ? "@" : "";
-            const auto [owner, first] = owners.emplace(folded_name(stems_[i]) + kind, i);
+            const auto [owner, first] = owners.emplace(stems_[i], i);
             if (first || tasks_[i].report.failed) continue;
             const fs::path& other = jobs_[owner->second].source;
             const auto can_cook = [&](const fs::path& path) {
@@ -229,17 +231,24 @@ private:
             return is_late == late && !tasks_[i].report.failed;
         };
         each([&](std::size_t i) {
-            if (is_due(i)) check_task(tasks_[i], folder_);
+            if (!is_due(i)) return;
+            check_task(tasks_[i], folder_);
+            // Most of a record has served its purpose. Its memory is quicker to use again than fresh pages are.
+            if (tasks_[i].record && project_.whole && !jobs_[i].options.list_inputs) {
+                tasks_[i].record->dependencies = std::vector<Dependency>();
+                std::string().swap(tasks_[i].record->key);
+            }
         });
         std::vector<Task*> stale;
         std::vector<const SharedSkeleton*> skeletons(jobs_.size());
         for (std::size_t i = 0; i < jobs_.size(); ++i) {
             if (tasks_[i].record || !is_due(i)) continue;
             stale.push_back(&tasks_[i]);
-            skeletons[i] = skeleton_for(jobs_[i]);
+            if (!project_.dry_run) skeletons[i] = skeleton_for(jobs_[i]);
         }
         if (stale.empty()) return;
         moved_edits_.adopt(stale, [this] { return former_ids(); });
+        if (project_.dry_run) return;
         std::erase_if(stale, [](const Task* task) { return task->report.failed; });
         for (Task& task : tasks_) {
             if (!task.record) continue;
@@ -266,10 +275,18 @@ private:
 
     void cook_asset(const Job& job, const SharedSkeleton* shared, Task& task) {
         cook_task(task, folder_, [&](Inputs& inputs, Report& report) {
-            if (!shared) return make_asset(job, nullptr, folder_, inputs, report);
-            inputs.include(shared->inputs);
-            if (!shared->skeleton) throw Failure(shared->report.diagnostics.list().back());
-            return make_asset(job, &*shared->skeleton, folder_, inputs, report);
+            if (shared) inputs.include(shared->inputs);
+            if (shared && !shared->skeleton) throw Failure(shared->report.diagnostics.list().back());
+            try {
+                return make_asset(job, shared ? &*shared->skeleton : nullptr, folder_, inputs, report);
+            } catch (const Failure& failure) {
+                // Nobody has asked for this very file, and a bought pack may hold a few empty ones.
+                if (owner_.empty() || !says_source_is_empty(failure)) throw;
+                Diagnostic warning = failure.diagnostic();
+                warning.fatal = false;
+                report.diagnostics.add(std::move(warning));
+                return CookedAsset();
+            }
         });
     }
 
@@ -320,16 +337,21 @@ std::set<std::string> failed_sources(const Build& build) {
 
 }  // namespace
 
-std::vector<Job> plan_jobs(const fs::path& source, const ConvertOptions& options, const Destination& destination) {
+std::vector<Job> plan_jobs(const fs::path& source, const ConvertOptions& options, const Destination& destination,
+                           Disk& disk) {
     if (std::error_code error; !is_image_source(source) || is_directory(source, error))
         return output_format(options).plan(source, options, destination);
     const ConvertOptions native;
-    return {plan_image(source, options, destination, output_format(native))};
+    return {plan_image(source, options, destination, output_format(native), disk)};
 }
 
 bool repeats_cube_map(const Job& job, std::set<std::string>& seen) {
     const std::string cube_map = cube_map_of(job);
     return !cube_map.empty() && !seen.insert(cube_map).second;
+}
+
+std::string project_name(const fs::path& project, Disk& disk) {
+    return joined(relative_to(disk.output(), disk.real_path(disk.absolute(project))), ".");
 }
 
 Build run_jobs(std::vector<Job> jobs, const ProjectRun& project) {
@@ -354,14 +376,15 @@ Build run_jobs(std::vector<Job> jobs, const ProjectRun& project) {
     for (const auto& entry : roots) {
         const Root& root = entry.second;
         std::vector<Job> own;
-        own.reserve(root.jobs.size());
-        for (const std::size_t i : root.jobs) {
-            build.reports[i].source = jobs[i].source;
-            own.push_back(std::move(jobs[i]));
+        for (const std::size_t i : root.jobs) build.reports[i].source = jobs[i].source;
+        if (root.jobs.size() == jobs.size()) {
+            own.swap(jobs);
+        } else {
+            for (const std::size_t i : root.jobs) own.push_back(std::move(jobs[i]));
         }
         // A folder that came and went with each failed build would wake a watcher for ever.
         std::error_code ignored;
-        if (!own.empty() && own[0].options.list_inputs) create_directories(root.path, ignored);
+        if (!own.empty() && own[0].options.list_inputs && !project.dry_run) create_directories(root.path, ignored);
 
         attempt_in(root, [&] {
             auto run = std::make_unique<Run>(std::move(own), root.path, project);
@@ -371,7 +394,8 @@ Build run_jobs(std::vector<Job> jobs, const ProjectRun& project) {
         });
     }
     for (const auto& run : runs) {
-        if (!build.project.failed) attempt_in(*run.first, [&] { run.second->clean_up(failed_sources(build), build); });
+        if (!build.project.failed && project.deletes)
+            attempt_in(*run.first, [&] { run.second->clean_up(failed_sources(build), build); });
     }
     return build;
 }
@@ -381,10 +405,11 @@ std::vector<Report> convert(std::span<const fs::path> sources, const ConvertOpti
     const Destination destination{options.output, options.output};
     std::vector<Job> jobs;
     std::set<std::string> cube_maps;
+    Disk disk;
     for (const fs::path& source : sources) {
         const OutputFormat& format = output_format(options);
         const Report planned = attempt(source, [&](Report&) {
-            for (Job& job : plan_jobs(source, options, destination)) {
+            for (Job& job : plan_jobs(source, options, destination, disk)) {
                 if (!repeats_cube_map(job, cube_maps)) jobs.push_back(std::move(job));
             }
         });
@@ -393,7 +418,7 @@ std::vector<Report> convert(std::span<const fs::path> sources, const ConvertOpti
         job.plan.output = options.output;
         job.fault = planned.diagnostics.list().back();
     }
-    return run_jobs(std::move(jobs), {.progress = progress}).reports;
+    return run_jobs(std::move(jobs), {.progress = progress, .dry_run = options.dry_run}).reports;
 }
 
 }  // namespace kiln::offline

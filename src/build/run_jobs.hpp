@@ -15,14 +15,19 @@ struct ProjectRun {
     bool whole = false;             ///< These are all the project's jobs, so the outputs of any others are deleted.
     Progress progress = {};
     std::vector<std::filesystem::path> earlier_roots = {};  ///< Where else the project may have outputs to delete.
+    bool dry_run = false;
+    bool deletes = true;  ///< False leaves superseded outputs to a later run.
 };
 
 /// Returns the jobs of a model, a clip or an image, or of a folder that the output format takes.
 std::vector<Job> plan_jobs(const std::filesystem::path& source, const ConvertOptions& options,
-                           const Destination& destination);
+                           const Destination& destination, Disk& disk);
 
 /// Whether the job is that of a face whose cube map is in `seen`. Adds the cube map otherwise.
 bool repeats_cube_map(const Job& job, std::set<std::string>& seen);
+
+/// Returns what the records of a folder call a project.
+std::string project_name(const std::filesystem::path& project, Disk& disk);
 
 /// Cooks what is stale, and deletes what is no longer made.
 Build run_jobs(std::vector<Job> jobs, const ProjectRun& project);

@@ -38,28 +38,28 @@ struct CubeFiles {
 };
 
 /// Returns the faces beside `source` in the spelling that finds the most, or nothing if its name is no face's.
-std::optional<CubeFiles> find_faces(const fs::path& source) {
+std::optional<CubeFiles> find_faces(const fs::path& source, Disk& disk) {
     const std::string stem = to_text(source.stem()), extension = to_text(source.extension());
+    const std::string folder(folder_of(disk.absolute(source)));
     std::optional<CubeFiles> best;
     for (const FaceNames& faces : face_spellings) {
         const auto own = std::ranges::find_if(faces, [&](auto face) { return to_lower(stem).ends_with(face); });
         if (own == faces.end()) continue;
         CubeFiles cube{stem.substr(0, stem.size() - own->size())};
-        const std::vector<FolderEntry> entries = list_folder(to_text(absolute_path(source).parent_path()));
         for (const std::string_view face : faces) {
-            const std::string name = fmt::format("{}{}{}", cube.prefix, face, extension), lower = to_lower(name);
-            const auto found = std::ranges::find_if(entries, [&](const FolderEntry& entry) {
-                return entry.name.size() == lower.size() && to_lower(entry.name) == lower;
-            });
-            found == entries.end() ? cube.absent.push_back(name) : cube.present.push_back(found->name);
+            const std::string name = fmt::format("{}{}{}", cube.prefix, face, extension);
+            const std::vector<FolderEntry> found = disk.named(folder, folded_name(name));
+            found.empty() ? cube.absent.push_back(name) : cube.present.push_back(found[0].name);
         }
         if (!best || cube.present.size() > best->present.size()) best = std::move(cube);
     }
+    if (best && !best->absent.empty() && disk.denied_folder(disk.real_folder(folder)) == disk.real_folder(folder))
+        fail_to_read(folder, "folder", make_error_code(std::errc::permission_denied));
     return best;
 }
 
-void plan_cube_map(Job& job) {
-    const std::optional<CubeFiles> cube = find_faces(job.source);
+void plan_cube_map(Job& job, Disk& disk) {
+    const std::optional<CubeFiles> cube = find_faces(job.source, disk);
     if (!cube || cube->present.size() < 2) return;  // A panorama, which may be called street_front.
     for (std::size_t i = 0; i < cube->present.size(); ++i) job.plan.values[face_key(i)] = cube->present[i];
     if (!cube->absent.empty()) {
@@ -97,15 +97,14 @@ bool is_image_source(const fs::path& path) {
 }
 
 Job plan_image(const fs::path& source, const ConvertOptions& options, const Destination& destination,
-               const OutputFormat& format) {
+               const OutputFormat& format, Disk& disk) {
     Job job(source, options, format);
     job.plan.is_image = true;
     job.plan.output = destination.usual;
     job.plan.cook.skeleton.clear();
-    Disk disk;
     Report unrecorded;
     const fs::path real = to_path(disk.in_real_folder(disk.absolute(source)));
-    if (image_settings(options.cook, real, unrecorded).role == ImageRole::cube) plan_cube_map(job);
+    if (image_settings(options.cook, real, unrecorded).role == ImageRole::cube) plan_cube_map(job, disk);
     return job;
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/numbers.hpp"
 #include "clip_rules.hpp"
+#include "cook/accepted_warnings.hpp"
 #include "cook/image_settings.hpp"
 #include "texture/choose_codec.hpp"
 
@@ -184,6 +185,15 @@ Setting::Value table(Field field, const char* placeholder) {
             }};
 }
 
+/// Entries add to earlier ones.
+Setting::Value acceptances() {
+    return {Kind::list, "CODE[:GLOB]",
+            [](ConvertOptions& options, Words given, const fs::path& base) {
+                options.accepted = std::make_shared<AcceptedWarnings>(given, base, options.accepted);
+            },
+            [](const ConvertOptions&, const PathSpeller&, std::string&) {}};
+}
+
 Setting::Value parts() {
     return {Kind::list, "{mesh,materials,clips}",
             [](ConvertOptions& options, Words given, const fs::path&) {
@@ -265,6 +275,8 @@ std::vector<Setting> common_settings() {
         {"name", output, value(FIELD(name), Kind::text, "STEM", stem), "The outputs' stem (default: the source's)"},
         {"only", output, parts(), "Write only these, with commas between"},
         {"strict", output, flag(FIELD(strict)), "Fail a source that has warnings, and write nothing for it", false},
+        {"accept", output, acceptances(),
+         "Neither print this warning nor let it fail --strict, for the files of the glob; may be repeated", false},
     };
 }
 

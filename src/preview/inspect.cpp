@@ -65,7 +65,7 @@ DescribedImage describe_lone_image(const CookOptions& options, Report& report) {
     }
     ConvertOptions native;
     native.cook = options;
-    const Job job = plan_image(file, native, {}, output_format(native));
+    const Job job = plan_image(file, native, {}, output_format(native), disk);
     if (job.fault) throw Failure(*job.fault);
     TextureScheduler scheduler;
     std::optional<ImageInfo> info;

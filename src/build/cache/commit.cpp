@@ -119,6 +119,7 @@ std::optional<Record> OutputFolder::commit(const Target& target, const CookedAss
         inherit(*old, asset, record, of_this_run);
     }
     claim(target.id, record, report.source);
+    if (is_dry_run()) return record;
 
     Outputs own_record, outputs;
     own_record.stage(to_path(record_path(target.id)), encode(record, disk_.output()));
@@ -168,7 +169,7 @@ void OutputFolder::retire_all_but(const std::string& id, Record record, const st
     record.version.clear();
     const std::string source = source_of(record);
     std::erase_if(record.dependencies, [&](const Dependency& dependency) { return dependency.path != source; });
-    replace_file(to_path(record_path(id)), encode(record, disk_.output()));
+    write_record(id, record);
     note_superseded(id, record);
 }
 
@@ -201,7 +202,7 @@ std::unordered_set<std::string> OutputFolder::unedited_outputs(std::span<const s
     return paths;
 }
 
-std::vector<std::filesystem::path> OutputFolder::sweep() {
+std::vector<OutputFate> OutputFolder::sweep() {
     if (to_sweep_.empty()) return {};
     FileSet used;
     for (const std::string& id : ids()) {
@@ -217,17 +218,22 @@ std::vector<std::filesystem::path> OutputFolder::sweep() {
         }
     }
 
-    std::vector<std::filesystem::path> removed;
+    std::vector<OutputFate> removed;
+    std::string reason;
     // Returns whether nothing is left to do about the file.
     const auto remove_output = [&](const RecordedOutput& output) {
         const auto& [file, kind] = output;
         const bool is_ours = kind != OutputKind::edited_materials && is_within(file.path, disk_.output());
         if (!is_ours || used.contains(file.path)) return true;
         if (const Dependency now = disk_.content(file); now.answer != file.answer) return !now.is_unreadable();
+        if (is_dry_run()) {
+            if (unremoved_.insert(file.path).second) removed.push_back({shown(file.path), reason});
+            return true;
+        }
         std::error_code error;
         if (!remove(to_path(file.path), error)) return false;
         if (kind == OutputKind::materials) remove(to_path(base_path(file.path)), error);
-        removed.push_back(shown(file.path));
+        removed.push_back({shown(file.path), reason});
         std::string folder(folder_of(file.path));
         while (folder != disk_.output() && !is_link(folder) && remove(to_path(folder), error)) {
             folder = std::string(folder_of(folder));
@@ -240,6 +246,10 @@ std::vector<std::filesystem::path> OutputFolder::sweep() {
     std::map<std::string, std::vector<RecordedOutput>> left;
     for (const std::string& id : std::exchange(to_sweep_, {})) {
         const Record record = load(id).value_or(Record());
+        const std::string source = source_of(record);
+        reason = source.empty() ? "its source is gone"
+                                : relative_to(disk_.working_folder(), source) +
+                                      (is_gone(source) ? " is gone" : " is no longer cooked to this file");
         std::vector<RecordedOutput>& files = left[id] = record.superseded;
         if (retired_.contains(id)) {
             files.insert(files.end(), record.outputs.rbegin(), record.outputs.rend());
@@ -251,9 +261,10 @@ std::vector<std::filesystem::path> OutputFolder::sweep() {
             if (is_image(output)) used.insert(output.file.path);
         }
     }
+    reason = "no cooked model uses it any more";
     for (auto& [id, files] : left) {
         if (std::ranges::all_of(files, is_image)) std::erase_if(files, remove_output);
-        if (!files.empty()) continue;  // The record stays as it is, so the next run tries again.
+        if (!files.empty() || is_dry_run()) continue;  // The record stays as it is, so the next run tries again.
         if (std::error_code error; retired_.contains(id)) {
             remove(to_path(record_path(id)), error);
         } else if (std::optional<Record> record = load(id)) {

@@ -5,8 +5,6 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
-#include "cook/image_settings.hpp"
-#include "texture/image_file.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -28,12 +26,6 @@ std::string what_changed(const Dependency& dependency, std::uint64_t answer, con
     return path + (answer == absent ? " is gone" : dependency.answer == absent ? " has appeared" : " changed");
 }
 
-/// Returns "-HASH.EXT" of a material's image, or an empty string for any other path.
-std::string ending_of(const std::string& path) {
-    const std::size_t folder = path.rfind("textures/");
-    return folder != std::string::npos && is_cooked_image_path(path.substr(folder)) ? path.substr(path.rfind('-')) : "";
-}
-
 }  // namespace
 
 bool is_gone(const std::string& path) {
@@ -41,9 +33,9 @@ bool is_gone(const std::string& path) {
     return status.kind == FileKind::absent && !status.error && !is_link(path);
 }
 
-OutputFolder::OutputFolder(const std::filesystem::path& path)
+OutputFolder::OutputFolder(const std::filesystem::path& path, bool dry_run)
     : path_(path),
-      lock_(path.empty() ? "." : path, ".kiln/lock"),
+      lock_(dry_run ? nullptr : std::make_unique<FolderLock>(path.empty() ? "." : path, ".kiln/lock")),
       disk_(path.empty() ? "." : path, [this](const std::string& file) { return holds_image(file); }) {}
 
 std::string OutputFolder::spelled(const std::filesystem::path& path) const {
@@ -84,6 +76,7 @@ std::vector<std::string> OutputFolder::ids() const {
 }
 
 std::optional<Record> OutputFolder::load(const std::string& id) const {
+    if (const auto unwritten = unwritten_.find(id); unwritten != unwritten_.end()) return unwritten->second;
     return decode_record(read_if_there(record_path(id)), disk_.output());
 }
 
@@ -100,6 +93,7 @@ std::string OutputFolder::source_of(const Record& record) const {
 }
 
 void OutputFolder::copy_material_file(const std::string& from, const std::string& to, std::string_view text) const {
+    if (is_dry_run()) return;
     Outputs outputs;
     const std::string base = read_if_there(base_path(from));
     if (!base.empty()) outputs.stage(to_path(base_path(to)), base, Durable::yes);
@@ -107,73 +101,32 @@ void OutputFolder::copy_material_file(const std::string& from, const std::string
     outputs.commit();
 }
 
-bool OutputFolder::remove_material_file(const std::string& xml) const {
+bool OutputFolder::remove_material_file(const std::string& xml) {
+    if (is_dry_run()) return unremoved_.insert(xml).second;
     std::error_code error;
     if (!remove(to_path(xml), error)) return false;
     remove(to_path(base_path(xml)), error);
     return true;
 }
 
-void OutputFolder::save(const std::string& id, const Record& record) const {
-    try {
+void OutputFolder::write_record(const std::string& id, const Record& record) {
+    if (is_dry_run()) {
+        unwritten_[id] = record;
+    } else {
         replace_file(to_path(record_path(id)), encode(record, disk_.output()));
+    }
+}
+
+void OutputFolder::save(const std::string& id, const Record& record) {
+    try {
+        if (!is_dry_run()) write_record(id, record);
     } catch (const Failure&) {
         // The record that is there is still true. This one would only have saved the next run some time.
     }
 }
 
-bool OutputFolder::holds_image(const std::string& path) {
-    const std::lock_guard lock(mutex_);
-    if (!images_) {
-        std::unordered_map<std::string, std::uint64_t> images;
-        for (const std::string& id : ids()) {
-            const Record record = load(id).value_or(Record());
-            for (const auto* list : {&record.outputs, &record.retained, &record.superseded}) {
-                for (const RecordedOutput& output : *list) {
-                    if (output.kind != OutputKind::image && output.kind != OutputKind::lone_image) continue;
-                    std::uint64_t& hash = images[output.file.path];
-                    if (list == &record.outputs && record.version == tool_version()) hash = output.file.answer;
-                }
-            }
-        }
-        for (const auto& [image, hash] : images) {
-            if (hash != 0 && !ending_of(image).empty()) images_by_ending_.emplace(ending_of(image), image);
-        }
-        images_ = std::move(images);
-    }
-    return images_->contains(path) || new_images_.contains(path);
-}
-
-bool OutputFolder::is_foreign_image(const std::filesystem::path& path) {
-    return known_status_of(disk_.absolute(path)).kind == FileKind::file && !holds_image(inside(path));
-}
-
-/// Returns the bytes of an undamaged texture with this key that this version of kiln wrote: at `path`, or under the
-/// name of another image with the same content. Returns none if there is no such file.
-Buffer<char> OutputFolder::earlier_texture(const std::string& path, std::uint64_t key) {
-    holds_image(path);  // Loads the two tables, which do not change afterwards.
-    std::vector<std::string> paths{path};
-    for (auto [other, end] = images_by_ending_.equal_range(ending_of(path)); other != end; ++other) {
-        if (other->second != path) paths.push_back(other->second);
-    }
-    for (const std::string& candidate : paths) {
-        const auto recorded = images_.value().find(candidate);
-        if (recorded == images_.value().end() || recorded->second == 0) continue;
-        if (status_of(candidate).kind != FileKind::file) continue;
-        Buffer<char> bytes = Input::open(to_path(candidate)).read_all();
-        if (hash_content(bytes) == recorded->second && describe_image(bytes).value_or(ImageInfo()).key == key)
-            return bytes;
-    }
-    return {};
-}
-
-ServedTexture OutputFolder::serve_texture(const TextureRequest& request, const std::filesystem::path& path,
-                                          bool force) {
-    const std::string file = inside(path);
-    return textures_.serve(request, {file, path, force}, [&] { return earlier_texture(file, request.key); });
-}
-
 std::string OutputFolder::check(const Target& target, Record& record, Report& report) {
+    if (record.version.empty()) return "its outputs were removed";
     if (record.version != tool_version()) return "kiln itself changed";
     if (record.key != target.key) return changed_option(record.key, target.key);
     for (const RuleAnswer& answer : record.rule_answers) {

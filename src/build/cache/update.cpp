@@ -4,6 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "cook/accepted_warnings.hpp"
 #include "inputs/dependencies.hpp"
 
 namespace kiln::offline {
@@ -15,8 +16,12 @@ constexpr int most_attempts = 3;
 constexpr std::uint64_t large_source = std::uint64_t{32} << 20;
 
 void hold_to_strict(const Task& task) {
-    if (task.options->strict && !task.report.diagnostics.list().empty()) {
-        throw Failure({Code::strict, "there were warnings, and --strict was given"});
+    const auto is_accepted = [&](const Diagnostic& warning) {
+        return task.options->accepted && task.options->accepted->covers(warning, task.report.source);
+    };
+    if (task.options->strict && !std::ranges::all_of(task.report.diagnostics.list(), is_accepted)) {
+        throw Failure({Code::strict, "there were warnings, and --strict was given",
+                       "mend their causes, or accept them with --accept CODE:GLOB or in kiln.toml"});
     }
 }
 
@@ -35,6 +40,10 @@ void warn_of_unportable_names(const CookedAsset& asset, OutputFolder& folder, Wa
 
 }  // namespace
 
+bool says_source_is_empty(const Failure& failure) {
+    return failure.diagnostic().code == Code::nothing_to_cook && failure.diagnostic().file.empty();
+}
+
 void check_task(Task& task, OutputFolder& folder) {
     continue_attempt(task.report, [&](Report& report) {
         std::optional<Record> record = folder.load(task.target.id);
@@ -44,6 +53,7 @@ void check_task(Task& task, OutputFolder& folder) {
                         : !record                       ? "it has no record in this folder"
                                                         : folder.check(task.target, *record, report);
         report.timings.finished("check");
+        if (!report.reason.empty() && record) folder.note_images(*record);
         if (!report.reason.empty()) return;
         task.record = std::move(record);
         hold_to_strict(task);

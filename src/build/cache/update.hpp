@@ -15,6 +15,9 @@ struct Task {
     bool has_old_record = false;
 };
 
+/// Whether a cook failed only because its own source holds nothing that can be cooked.
+bool says_source_is_empty(const Failure& failure);
+
 /// Either gives the task its record, or its report the reason to cook.
 void check_task(Task& task, OutputFolder& folder);
 

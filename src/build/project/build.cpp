@@ -1,14 +1,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 
+#include "base/parallel.hpp"
 #include "build/project.hpp"
+#include "cook/accepted_warnings.hpp"
 #include "cook/lone_image.hpp"
 #include "formats/formats.hpp"
 #include "import/open_cooked.hpp"
 #include "inputs/disk.hpp"
 #include "inputs/rule_book.hpp"
 #include "material/edit_file.hpp"
+#include "project/planning.hpp"
 #include "project/project_file.hpp"
 #include "run_jobs.hpp"
 
@@ -51,7 +55,11 @@ public:
         defaults_.reset_materials = options.reset_materials;
         defaults_.list_inputs = options.list_inputs;
         for (const Assignment& choice : file_.defaults) choice.apply(defaults_);
-        for (const Assignment& choice : options.choices) choice.apply(defaults_);
+        for (const Assignment& choice : options.choices) {
+            choice.apply(defaults_);
+            if (choice.setting->name == "accept")
+                Assignment{choice.setting, choice.words, options.folder}.apply(defaults_);
+        }
         // `only` in kiln.toml says what the project consists of. --only merely limits one run.
         defaults_.keeps_other_outputs = std::ranges::any_of(
             options.choices, [](const Assignment& choice) { return choice.setting->name == "only"; });
@@ -60,7 +68,8 @@ public:
         real_folder_ = real(options.folder);
         real_sources_ = real(sources_);
         real_output_ = real(output_);
-        used_.resize(file_.assets.size());
+        prefix_ = real_sources_ == real_folder_ ? "" : from(real_folder_, real_sources_);
+        used_ = std::vector<std::atomic<bool>>(file_.assets.size());
         for (const std::string& glob : file_.exclude) excluded_.add(glob);
         for (std::size_t i = 0; i < file_.assets.size(); ++i) {
             for (const std::string& glob : file_.assets[i].files) {
@@ -90,6 +99,33 @@ public:
         return is_within(path, real_sources_) ? from(real_sources_, path) : "";
     }
 
+    /// As inside_sources(), but throws for a file that is not there.
+    std::string inside_or_refuse(const fs::path& source) {
+        std::string inside = inside_sources(source);
+        if (!inside.empty()) return inside;
+        throw Failure(
+            {Code::nothing_to_cook, "it is not among the sources of " + to_text(file_path_), "", {}, to_text(source)});
+    }
+
+    /// Plans a job for each source, and erases the sources that only repeat a cube map.
+    std::vector<Job> jobs_for(std::vector<std::string>& sources) {
+        std::vector<std::optional<Job>> planned(sources.size());
+        parallel_blocks(sources.size(), 64, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t i = begin; i < end; ++i) planned[i] = job_for(sources[i]);
+        });
+        std::vector<std::string> all = std::exchange(sources, {});
+        std::vector<Job> jobs;
+        jobs.reserve(all.size());
+        std::set<std::string> cube_maps;
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            if (repeats_cube_map(planned[i].value(), cube_maps)) continue;
+            jobs.push_back(std::move(planned[i].value()));
+            sources.push_back(std::move(all[i]));
+        }
+        return jobs;
+    }
+
+    /// Any number of threads may call it at once.
     Job job_for(const std::string& inside, std::span<const Assignment> last = {}) {
         const fs::path source = sources_ / to_path(inside);
         ConvertOptions options = options_for(inside, last);
@@ -108,7 +144,7 @@ public:
         const std::string_view folder = folder_of(inside);
         const Destination destination{given_output_, folder.empty() ? output_ : output_ / to_path(folder),
                                       options_.folder, static_cast<std::size_t>(std::ranges::count(inside, '/'))};
-        return std::move(plan_jobs(source, options, destination).at(0));
+        return std::move(plan_jobs(source, options, destination, disk_).at(0));
     }
 
     /// A rule that matches nothing, or an override file without a source, is most likely misnamed.
@@ -139,10 +175,19 @@ public:
 
     ProjectRun run(bool whole, const Progress& progress) const {
         ProjectRun run{to_path(real_folder_), to_path(real_sources_), output_, whole, progress};
+        run.dry_run = options_.dry_run;
         if (!whole) return run;
-        run.earlier_roots = output_format(defaults_).record_folders({given_output_, output_, options_.folder});
+        run.earlier_roots = record_folders(output_format(defaults_));
         run.earlier_roots.insert(run.earlier_roots.begin(), output_);
         return run;
+    }
+
+    std::vector<fs::path> record_folders(const OutputFormat& format) const {
+        return format.record_folders({given_output_, output_, options_.folder});
+    }
+
+    void set_accepted_aside(Report& report) const {
+        if (defaults_.accepted) defaults_.accepted->set_aside(report);
     }
 
 private:
@@ -153,10 +198,7 @@ private:
     }
 
     /// Returns the path that globs are matched against.
-    std::string from_project(const std::string& inside) {
-        if (!prefix_) prefix_ = real_sources_ == real_folder_ ? "" : from(real_folder_, real_sources_);
-        return joined(*prefix_, inside);
-    }
+    std::string from_project(const std::string& inside) const { return joined(prefix_, inside); }
 
     /// An [[image]] names images with `files`, whichever sources use them. With a role, it makes sources of them too.
     void aim_at_images(Rule& rule) {
@@ -166,6 +208,7 @@ private:
             return;
         }
         for (const std::string& glob : rule.match) lone_images_.add(glob);
+        has_lone_images_ = true;
     }
 
     /// An output folder that holds the sources holds the textures that were made of them too.
@@ -176,17 +219,28 @@ private:
         return info && info->key != 0;
     }
 
+    /// Takes a name that does not start with a dot.
+    SourceFormat::Discovery discovery_of(const std::string& name) {
+        using enum SourceFormat::Discovery;
+        const auto [known, is_new] =
+            discoveries_.try_emplace(name.substr(std::min(name.rfind('.'), name.size())), never);
+        if (!is_new) return known->second;
+        const fs::path path = to_path(name);
+        const bool is_named = by_extension_.contains(extension_of(path));
+        if (is_image_source(path)) return known->second = is_named || has_lone_images_ ? by_rule : never;
+        const SourceFormat::Discovery own = source_formats().of(path).discovery;
+        return known->second = own != by_rule || (is_named && source_formats().is_source(path)) ? own : never;
+    }
+
     /// Whether the search takes this file for a source.
-    bool is_discovered(const fs::path& name, const std::string& inside) {
-        const auto is_named_by_asset = [&] {
-            const auto globs = by_extension_.find(extension_of(name));
-            return globs != by_extension_.end() && globs->second.matches(from_project(inside));
-        };
-        if (is_image_source(name))
-            return (lone_images_.matches(from_project(inside)) || is_named_by_asset()) && !is_own_texture(inside);
-        const SourceFormat::Discovery discovery = source_formats().of(name).discovery;
+    bool is_discovered(const std::string& name, const std::string& inside) {
+        const SourceFormat::Discovery discovery = discovery_of(name);
         if (discovery != SourceFormat::Discovery::by_rule) return discovery == SourceFormat::Discovery::always;
-        return source_formats().is_source(name) && is_named_by_asset();
+        const fs::path path = to_path(name);
+        const auto globs = by_extension_.find(extension_of(path));
+        const bool is_named = globs != by_extension_.end() && globs->second.matches(from_project(inside));
+        if (!is_image_source(path)) return is_named;
+        return (is_named || lone_images_.matches(from_project(inside))) && !is_own_texture(inside);
     }
 
     void walk(const std::string& inside, std::vector<std::string>& found, std::vector<fs::path>& folders) {
@@ -210,8 +264,7 @@ private:
                 if (!skipped) walk(path, found, folders);
                 continue;
             }
-            const fs::path name = to_path(entry.name);
-            if (is_discovered(name, path) && !excluded_.matches(from_project(path))) found.push_back(path);
+            if (is_discovered(entry.name, path) && !excluded_.matches(from_project(path))) found.push_back(path);
             if (is_override_file(entry.name) && !has_source(entry.name, entries) &&
                 !excluded_.matches(from_project(path)))
                 unused_overrides_.add(unused_overrides(to_text(sources_ / to_path(path))));
@@ -234,6 +287,7 @@ private:
     ProjectFile file_;
     GlobSet excluded_, assets_, lone_images_;
     std::map<std::string, GlobSet> by_extension_;  ///< The globs of [[asset]] tables that end in an extension.
+    bool has_lone_images_ = false;
     RuleBook rules_;
     std::set<std::uint64_t> roleless_lines_;  ///< Where the [[image]] rules without a role start.
     Disk disk_;
@@ -241,36 +295,57 @@ private:
     fs::path sources_, output_;
     std::optional<fs::path> given_output_;
     std::string real_folder_, real_sources_, real_output_;
-    std::optional<std::string> prefix_;
-    std::vector<bool> used_;
+    std::string prefix_;  ///< The way from the project's folder to its sources.
+    std::unordered_map<std::string, SourceFormat::Discovery> discoveries_;  ///< By extension, as it is spelled.
+    std::vector<std::atomic<bool>> used_;
     Warnings unused_overrides_;
 };
 
 }  // namespace
 
+ProjectRun run_of_any_format(const BuildOptions& options) {
+    const Project project(options);
+    ProjectRun run = project.run(true, {});
+    for (const auto& format : output_formats())
+        std::ranges::move(project.record_folders(*format), std::back_inserter(run.earlier_roots));
+    return run;
+}
+
 Build build(const BuildOptions& options, const Progress& progress) {
+    return build_and_keep_plan(options, progress, nullptr);
+}
+
+Build build_and_keep_plan(const BuildOptions& options, const Progress& progress, PlannedBuild* planned) {
     Build built;
     Report own = attempt(options.folder / "kiln.toml", [&](Report& report) {
         report.inputs.push_back(report.source);
         Project project(options);
-        std::vector<std::string> found = project.find_sources(report.inputs), sources;
-        std::vector<Job> jobs;
-        jobs.reserve(found.size());
-        std::set<std::string> cube_maps;
-        for (std::string& source : found) {
-            Job job = project.job_for(source);
-            if (repeats_cube_map(job, cube_maps)) continue;
-            jobs.push_back(std::move(job));
-            sources.push_back(std::move(source));
-        }
+        std::vector<std::string> sources = project.find_sources(report.inputs);
+        std::vector<Job> jobs = project.jobs_for(sources);
+        if (planned != nullptr) *planned = {jobs, project.run(false, {})};
         report.diagnostics = project.unused_settings();
         built = run_jobs(std::move(jobs), project.run(true, progress));
         report.diagnostics.merge(project.unused_rules(sources, built.reports));
         std::erase_if(built.reports, [](const Report& one) { return one.failed && is_object_code(one.source); });
         if (built.project.failed) throw Failure(built.project.diagnostics.list().back());
         report.diagnostics.merge(built.project.diagnostics);
+        project.set_accepted_aside(report);
     });
     built.project = std::move(own);
+    return built;
+}
+
+Build build_some(std::span<const fs::path> sources, const BuildOptions& options, const Progress& progress) {
+    Build built;
+    built.project = attempt(options.folder / "kiln.toml", [&](Report& report) {
+        report.inputs.push_back(report.source);
+        Project project(options);
+        std::vector<std::string> inside;
+        for (const fs::path& source : sources) inside.push_back(project.inside_or_refuse(source));
+        std::vector<Job> jobs = project.jobs_for(inside);
+        for (Job& job : jobs) job.options.bone_texture = false;
+        built.reports = run_jobs(std::move(jobs), project.run(false, progress)).reports;
+    });
     return built;
 }
 
@@ -286,15 +361,20 @@ Report build_one(const fs::path& source, BuildOptions options) {
         if (!exists(options.folder / "kiln.toml")) options.folder = own_folder;
         report.inputs.push_back(options.folder / "kiln.toml");
         Project project(options);
-        const std::string inside = project.inside_sources(source);
-        if (inside.empty()) {
-            throw Failure({Code::nothing_to_cook, "it is not among the sources of " + to_text(report.inputs[0])});
-        }
+        const std::string inside = project.inside_or_refuse(source);
         // A bone texture needs the other sources too, so it is left to `kiln build`.
         std::vector<Job> jobs{project.job_for(inside, options.choices)};
         jobs[0].options.bone_texture = false;
+        const bool wants_all = jobs[0].options.mesh && jobs[0].options.materials && jobs[0].options.clips;
         report = std::move(run_jobs(std::move(jobs), project.run(false, {})).reports[0]);
         report.inputs.push_back(options.folder / "kiln.toml");
+        // The caller has asked for this very source, so an empty one is an error after all.
+        const std::vector<Diagnostic>& warnings = report.diagnostics.list();
+        const auto empty = std::ranges::find(warnings, Code::nothing_to_cook, &Diagnostic::code);
+        if (report.failed || !wants_all || empty == warnings.end()) return;
+        const Diagnostic fault = *empty;
+        report.diagnostics = {};
+        throw Failure(fault);
     });
 }
 

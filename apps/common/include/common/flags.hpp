@@ -19,4 +19,8 @@ void add_settings(CLI::App& command, offline::CookOptions& options,
 /// Adds all flags that decide what a source cooks to.
 void add_cook_options(CLI::App& command, offline::CookOptions& options);
 
+/// Prints help, the version or a usage error, which for a mistyped command or flag names the nearest one.
+/// Returns the exit status.
+int explain_usage(const CLI::App& app, const CLI::ParseError& error);
+
 }  // namespace kiln::cli

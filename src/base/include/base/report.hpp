@@ -41,7 +41,8 @@ struct RuleAnswer {
 struct Report {
     std::filesystem::path source;
     std::vector<std::filesystem::path> outputs;
-    Warnings diagnostics;  ///< After a failure, the last is the error.
+    Warnings diagnostics;                   ///< After a failure, the last is the error.
+    std::vector<Diagnostic> accepted = {};  ///< Warnings that the user has accepted, and `diagnostics` lacks.
     Timings timings;
     std::vector<RuleAnswer> rule_answers = {};
     bool failed = false;

@@ -21,10 +21,16 @@ struct ProgressState {
 /// Called, by one thread at a time, as the stale assets are cooked. The last call has `done` equal to `stale`.
 using Progress = std::function<void(const ProgressState&)>;
 
+/// An output, and why it was deleted or left.
+struct OutputFate {
+    std::filesystem::path path;
+    std::string reason;
+};
+
 struct Build {
     std::vector<Report> reports;
-    std::vector<std::filesystem::path> removed;  ///< Outputs that nothing makes any more.
-    Report project;                              ///< About kiln.toml, the search for sources, and unused edits.
+    std::vector<OutputFate> removed;  ///< Outputs that nothing makes any more.
+    Report project;                   ///< About kiln.toml, the search for sources, and unused edits.
 };
 
 /// Cooks the sources that are stale, several at once, and gives a report for each in their order.

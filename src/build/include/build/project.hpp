@@ -14,10 +14,24 @@ struct BuildOptions {
     bool force = false;
     bool reset_materials = false;
     bool list_inputs = false;
+    bool dry_run = false;
 };
 
 /// Does not throw. After a fault in the project itself, nothing is cooked or deleted.
 Build build(const BuildOptions& options, const Progress& progress = {});
+
+/// Builds only these sources of the project. Leaves bone textures, and the outputs of other sources, to build().
+Build build_some(std::span<const std::filesystem::path> sources, const BuildOptions& options, const Progress& progress);
+
+struct Cleaning {
+    std::vector<OutputFate> removed;
+    std::vector<OutputFate> kept;
+    Report report;
+};
+
+/// Deletes the project's outputs that nobody has changed and whose sources exist. If options.folder is an output folder
+/// rather than a project, does so for all that kiln wrote there. Does not throw.
+Cleaning clean(const BuildOptions& options);
 
 /// Builds one source as the nearest kiln.toml in or above its folder says; options.folder is ignored.
 /// Here the choices replace all that the project says.

@@ -12,7 +12,7 @@ bool is_image_source(const std::filesystem::path& path);
 /// Plans the job of an image. Each face of a cube map gets a job that makes the whole cube map.
 /// `format` is only the job's owner: an image's output is the same in every format.
 Job plan_image(const std::filesystem::path& source, const ConvertOptions& options, const Destination& destination,
-               const OutputFormat& format);
+               const OutputFormat& format, Disk& disk);
 
 /// Returns a text that the jobs for the faces of one cube map share, or an empty string for any other job.
 std::string cube_map_of(const Job& job);

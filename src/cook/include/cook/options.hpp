@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -67,9 +68,12 @@ struct CookOptions {
     std::optional<std::size_t> lods;
     std::optional<bool> compress;
     bool meshlets = false;
+    bool holds_lods = true;  ///< Whether the output format does. If not, only the finest authored level is kept.
 
     ImageSettings images;
 };
+
+class AcceptedWarnings;
 
 struct ConvertOptions {
     CookOptions cook;
@@ -84,9 +88,11 @@ struct ConvertOptions {
     bool keeps_other_outputs = true;  ///< Earlier outputs of the kinds that are not asked for stay.
     bool bone_texture = false;
     bool strict = false;  ///< A warning fails the asset.
+    std::shared_ptr<const AcceptedWarnings> accepted = {};
     bool force = false;
     bool reset_materials = false;  ///< Discards hand edits to the material XML.
     bool list_inputs = false;
+    bool dry_run = false;  ///< Writes nothing. A stale source gets only its Report::reason.
 };
 
 }  // namespace kiln::offline

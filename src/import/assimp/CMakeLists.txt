@@ -6,8 +6,8 @@ if(NOT assimp_FOUND)
     return()
 endif()
 add_executable(kiln-assimp
-    reader/animations.cpp reader/files.cpp reader/load.cpp reader/main.cpp reader/materials.cpp reader/meshes.cpp
-    reader/nodes.cpp)
+    reader/animations.cpp reader/files.cpp reader/level.cpp reader/load.cpp reader/main.cpp reader/materials.cpp
+    reader/meshes.cpp reader/nodes.cpp)
 if(WIN32)
     target_sources(kiln-assimp PRIVATE reader/system_windows.cpp)
 else()

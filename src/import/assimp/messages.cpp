@@ -6,11 +6,43 @@
 
 #include "base/serialize.hpp"
 
+namespace kiln::offline {
+
+/// Properties hold variants and nest, so they need more than a schema.
+template <class Schema, class Stream>
+void serialize(Stream& stream, PropertyTable& table, std::uint32_t depth = 1) {
+    std::uint64_t count = table.size();
+    stream.integer(count);
+    stream.expect(count, 1);
+    if (count > 0 && depth > max_property_depth) throw MalformedBytes();
+    table.resize(count);
+    for (SceneProperty& property : table) {
+        serialize<Schema>(stream, property.name);
+        std::uint64_t type = property.value.index();
+        stream.integer(type);
+        const SceneProperty::Value blanks[] = {
+            {}, false, std::int64_t{0}, 0.0, PropertyVector(), std::string(), PropertyList(), PropertyTable()};
+        if (type >= std::size(blanks)) throw MalformedBytes();
+        if (type != property.value.index()) property.value = blanks[type];
+        std::visit(
+            [&]<class Held>(Held& value) {
+                if constexpr (std::is_same_v<Held, PropertyList> || std::is_same_v<Held, PropertyTable>) {
+                    serialize<Schema>(stream, *property.items(), depth + 1);
+                } else {
+                    serialize<Schema>(stream, value);
+                }
+            },
+            property.value);
+    }
+}
+
+}  // namespace kiln::offline
+
 namespace kiln::offline::assimp {
 namespace {
 
 /// Changes with the fields below, so that a reader from another build is noticed.
-constexpr std::uint32_t version = 0x6B61003;
+constexpr std::uint32_t version = 0x6B61004;
 
 struct MessageSchema {
     static auto fields(Request& v) {
@@ -23,9 +55,9 @@ struct MessageSchema {
     static auto fields(Diagnostic& v) { return std::tie(v.code, v.message, v.hint, v.count, v.fatal); }
     static auto fields(Scene& v) {
         return std::tie(v.nodes, v.meshes, v.instances, v.materials, v.images, v.morphs, v.clips,
-                        v.source_metres_per_unit);
+                        v.source_metres_per_unit, v.properties, v.lights, v.cameras);
     }
-    static auto fields(SceneNode& v) { return std::tie(v.name, v.parent, v.rest, v.helper); }
+    static auto fields(SceneNode& v) { return std::tie(v.name, v.parent, v.rest, v.helper, v.properties); }
     static auto fields(RawMesh& v) {
         return std::tie(v.name, v.positions, v.corners, v.face_starts, v.face_slots, v.normals, v.uv_sets, v.color_sets,
                         v.smoothing, v.weights.starts, v.weights.influences, v.targets);

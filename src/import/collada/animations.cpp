@@ -54,13 +54,18 @@ SceneTransform evaluate_stack(std::vector<TransformStep> steps, std::span<const 
 class AnimationReader {
 public:
     AnimationReader(Document& document, Sources& sources, AnimationLibrary library, const Hierarchy& hierarchy,
-                    const PlacedMorphs& morphs, std::uint64_t source_size)
+                    const PlacedMorphs& morphs, std::span<const DrivenValue<std::string>> values,
+                    std::uint64_t source_size)
         : document_(document),
           library_(std::move(library)),
           hierarchy_(hierarchy),
           morphs_(morphs),
+          values_(values),
           evaluations_(Budget::of_samples(source_size)),
           is_played_(library_.channels.size()) {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            for (const PathInput& input : values[i].inputs) values_by_path_[input.key].push_back(i);
+        }
         for (const AnimationChannel& channel : library_.channels) curve_of_.push_back(read_curve(sources, channel));
         settle_index_order();
     }
@@ -92,9 +97,10 @@ public:
 private:
     const Curve* read_curve(Sources& sources, const AnimationChannel& channel) {
         const ChannelTarget& target = channel.target;
-        if (target.kind == ChannelTarget::Kind::other || (target.morph && !morphs_.contains(target.morph))) {
+        if (target.kind == ChannelTarget::Kind::other || (target.morph && !morphs_.contains(target.morph)) ||
+            (target.kind == ChannelTarget::Kind::value && !values_by_path_.contains(target.path))) {
             document_.skip(channel.element,
-                           "animation channels that drive no transform, visibility or morph of the scene");
+                           "animation channels that drive no transform, visibility, morph, light, camera or property");
             return nullptr;
         }
         const Element sampler = document_.require("sampler", channel.element, "source", channel.element.parent());
@@ -150,13 +156,17 @@ private:
 
     /// Whether two outermost animations drive one number, and so cannot be meant to play at once.
     bool animations_overlap() const {
-        std::map<std::tuple<std::uint32_t, std::uint32_t, Element, std::uint32_t, ChannelTarget::Kind>, Element> owners;
+        std::map<
+            std::tuple<std::uint32_t, std::uint32_t, Element, std::uint32_t, ChannelTarget::Kind, std::string_view>,
+            Element>
+            owners;
         for (const Element animation : library_.outermost) {
             const ChannelRange range = library_.ranges.at(animation);
             for (std::size_t i = range.begin; i < range.end; ++i) {
                 if (curve_of_[i] == nullptr) continue;
                 const ChannelTarget& target = library_.channels[i].target;
-                const auto key = std::tuple(target.definition, target.step, target.morph, target.first, target.kind);
+                const auto key = std::tuple(target.definition, target.step, target.morph, target.first, target.kind,
+                                            std::string_view(target.path));
                 if (owners.try_emplace(key, animation).first->second != animation) return true;
             }
         }
@@ -217,10 +227,44 @@ private:
         }
         for (auto& [definition, stack_curves] : by_node) add_transforms(definition, std::move(stack_curves), take);
         for (const auto& [morph, source] : by_morph) add_weight(morph, *source.first, source.second, take);
+        add_named_curves(curves, take);
         return take;
     }
 
-    void add_key_times(const Curve& curve, const KeyedTake& take, ComputedChannel& channel) {
+    void add_named_curves(std::span<const BoundCurve> curves, KeyedTake& take) {
+        using Source = std::pair<const Curve*, std::size_t>;  // A curve and its component. Null for a number at rest.
+        std::map<std::size_t, std::vector<Source>> by_value;
+        for (const auto& [curve, target] : curves) {
+            if (target->kind != ChannelTarget::Kind::value) continue;
+            for (const std::size_t value : values_by_path_.at(target->path)) {
+                const std::vector<PathInput>& inputs = values_[value].inputs;
+                document_.spend(32 + target->path.size() / 4);
+                for (std::size_t i = 0; i < inputs.size(); ++i) {
+                    const std::size_t component = inputs[i].component - std::size_t{target->first};
+                    if (inputs[i].key == target->path && component < (target->is_whole ? curve->width() : 1))
+                        by_value.try_emplace(value, inputs.size()).first->second[i] = {curve, component};
+                }
+            }
+        }
+        for (const auto& entry : by_value) {
+            const DrivenValue<std::string>& value = values_[entry.first];
+            ComputedCurve named{value.node, value.name};
+            for (const Source& source : entry.second) {
+                if (source.first) add_key_times(*source.first, take, named);
+            }
+            named.value = [&value, sources = entry.second](double time) {
+                std::vector<double> inputs = value.inputs_at_rest();
+                for (std::size_t i = 0; i < inputs.size(); ++i) {
+                    if (sources[i].first) inputs[i] = sources[i].first->value_at(time, sources[i].second);
+                }
+                return value.formula(inputs);
+            };
+            take.curves.push_back(std::move(named));
+        }
+    }
+
+    template <class Computed>
+    void add_key_times(const Curve& curve, const KeyedTake& take, Computed& channel) {
         append_times(document_, curve.times(), take, channel.times);
         append_times(document_, curve.steps(), take, channel.steps);
         if (channel.times.empty()) channel.times.push_back(take.start);
@@ -273,6 +317,8 @@ private:
     AnimationLibrary library_;
     const Hierarchy& hierarchy_;
     const PlacedMorphs& morphs_;
+    std::span<const DrivenValue<std::string>> values_;
+    std::map<std::string_view, std::vector<std::size_t>> values_by_path_;
     Budget evaluations_;
     std::map<Element, Curve> curves_;
     std::vector<const Curve*> curve_of_;  ///< For each channel; null if it is left out.
@@ -283,9 +329,10 @@ private:
 }  // namespace
 
 std::vector<RawClip> sample_animations(Document& document, Sources& sources, AnimationLibrary library,
-                                       const Hierarchy& hierarchy, const PlacedMorphs& morphs, const Scene& scene,
+                                       const Hierarchy& hierarchy, const PlacedMorphs& morphs,
+                                       std::span<const DrivenValue<std::string>> values, const Scene& scene,
                                        const ImportOptions& options, std::uint64_t source_size) {
-    AnimationReader reader(document, sources, std::move(library), hierarchy, morphs, source_size);
+    AnimationReader reader(document, sources, std::move(library), hierarchy, morphs, values, source_size);
     std::vector<RawClip> clips = sample_takes(reader.read_takes(), scene.nodes, options, source_size);
     reader.warn_of_shear();
     return clips;

@@ -28,6 +28,16 @@ std::uint32_t member_index(std::string_view member, const TransformStep& step) {
     return name.size() == 1 ? static_cast<std::uint32_t>(axes.find(name[0])) : none;
 }
 
+ChannelTarget value_target(std::string_view path, std::optional<std::uint32_t> index) {
+    constexpr std::string_view members = "XYZWRGBA";
+    if (!index && path.size() > 2 && path[path.size() - 2] == '.' &&
+        members.find(path.back()) != std::string_view::npos) {
+        index = static_cast<std::uint32_t>(members.find(path.back()) % 4);
+        path.remove_suffix(2);
+    }
+    return {.kind = TargetKind::value, .first = index.value_or(0), .is_whole = !index, .path = std::string(path)};
+}
+
 class TargetFinder {
 public:
     TargetFinder(const Document& document, const Hierarchy& hierarchy) : hierarchy_(hierarchy) {
@@ -58,7 +68,7 @@ public:
             return target->first < step.size() ? *target : ChannelTarget();
         }
         const auto morph = morphs_.find(path.substr(0, path.find('/')));
-        if (morph == morphs_.end()) return {};
+        if (morph == morphs_.end()) return value_target(path, last);
         return {.kind = TargetKind::weight, .morph = morph->second, .first = last.value_or(0), .is_whole = !last};
     }
 
@@ -114,9 +124,12 @@ AnimationLibrary read_channels(Document& document, Hierarchy& hierarchy) {
     const TargetFinder finder(document, hierarchy);
     AnimationLibrary library;
     const auto add_channel = [&](Element element) {
-        const ChannelTarget target = finder.find(attribute(element, "target"));
+        ChannelTarget target = finder.find(attribute(element, "target"));
+        // Blender leaves the sid out of the channel of a light's power.
+        if (target.path.ends_with('/') && attribute(element, "source").ends_with("_energy-sampler"))
+            target.path += "energy";
         if (target.kind == TargetKind::step) hierarchy.definitions[target.definition].is_animated = true;
-        library.channels.push_back({element, target});
+        library.channels.push_back({element, std::move(target)});
     };
     for (const Element shelf : document.root().children("library_animations")) {
         for (const Element outermost : shelf.children("animation")) {

@@ -6,7 +6,7 @@
 namespace kiln::offline::collada {
 
 struct ChannelTarget {
-    enum class Kind : std::uint8_t { other, step, visibility, weight };
+    enum class Kind : std::uint8_t { other, step, visibility, weight, value };
 
     Kind kind = Kind::other;
     std::uint32_t definition = none;  ///< The node, for a step or a visibility.
@@ -15,6 +15,7 @@ struct ChannelTarget {
     std::uint32_t first = 0;       ///< The first number of the step, or the first weight, that the curve sets.
     bool is_whole = true;          ///< Otherwise the curve sets that number alone.
     bool has_two_indices = false;  ///< A matrix's number, which `first` takes to be named by column and then row.
+    std::string path = {};         ///< For any other value, such as a light's: the target without its index or member.
 };
 
 struct AnimationChannel {

@@ -127,6 +127,7 @@ Document::Document(const Source& source, const Encoding& encoding, Warnings& war
     : warnings_(warnings),
       file_name_(to_lower(source.stem) + source.extension),
       budget_(Budget::of_collada_values(source.input.size())),
+      keeper_(source.input.size(), warnings),
       text_(read_as_utf8(source.input, encoding)),
       line_ends_(find_line_ends({text_.data(), text_.size()})) {
     parse();

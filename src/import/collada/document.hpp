@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "common/blender_version.hpp"
+#include "common/properties.hpp"
 #include "import/import.hpp"
 #include "scene/basis.hpp"
 #include "scene/limits.hpp"
@@ -81,6 +82,7 @@ public:
     void skip(Element where, std::string_view what, std::size_t count = 1);
 
     Warnings& warnings() const { return warnings_; }
+    PropertyKeeper& keeper() { return keeper_; }
 
 private:
     void parse();
@@ -91,6 +93,7 @@ private:
     Warnings& warnings_;
     std::string file_name_;
     Budget budget_;
+    PropertyKeeper keeper_;
     Buffer<char> text_;  ///< Parsed in place, so every string of the XML points into it.
     Buffer<std::size_t> line_ends_;
     pugi::xml_document xml_;

@@ -34,16 +34,15 @@ std::uint64_t cost_of(const NodeDefinition& node) {
     constexpr std::uint64_t each = 32;
     const std::size_t text = attribute(node.element, "id").size() + attribute(node.element, "sid").size() +
                              attribute(node.element, "name").size();
-    return each * (1 + node.meshes.size()) + node.steps.size() + text / 4;
+    return each * (1 + node.meshes.size() + node.optics.size()) + node.steps.size() + text / 4;
 }
 
 }  // namespace
 
-Hierarchy::Hierarchy(Document& document) : document_(document) {
-    const Element scene = find_shown_scene(document);
-    skip_other_scenes(scene);
+Hierarchy::Hierarchy(Document& document) : shown_scene(find_shown_scene(document)), document_(document) {
+    skip_other_scenes(shown_scene);
     std::vector<std::uint32_t> roots;
-    for (const Element node : scene.children("node")) roots.push_back(define(node));
+    for (const Element node : shown_scene.children("node")) roots.push_back(define(node));
     for (std::uint32_t i = 0; i < definitions.size(); ++i) read_definition(i);
     pay_for_copies(roots);
     place(roots);
@@ -84,7 +83,10 @@ void Hierarchy::read_definition(std::uint32_t index) {
         } else if (tag == "instance_geometry" || tag == "instance_controller") {
             node.meshes.push_back(child);
         } else if (tag == "instance_camera" || tag == "instance_light") {
-            document_.skip(child, "cameras and lights");
+            const Element target =
+                document_.find(tag == "instance_light" ? "light" : "camera", attribute(child, "url"));
+            if (target) node.optics.push_back(target);
+            if (!target) document_.skip_unresolved(child);
         }
     }
     if (space != glm::dmat4(1)) node.steps.push_back(matrix_step(glm::inverse(space)));

@@ -14,6 +14,7 @@ struct NodeDefinition {
     std::vector<TransformStep> steps = {};
     std::map<std::string_view, std::uint32_t> step_sids = {};
     std::vector<Element> meshes = {};  ///< Its `<instance_geometry>` and `<instance_controller>` elements.
+    std::vector<Element> optics = {};  ///< The `<light>` and `<camera>` elements that it shows.
     std::vector<std::uint32_t> children = {};
     std::vector<std::uint32_t> copies = {};  ///< Where it is placed.
     bool hidden = false;
@@ -45,6 +46,7 @@ public:
     /// skins or animation, which find their joints by name in other files.
     void add_nodes(bool deforms, std::vector<SceneNode>& nodes);
 
+    Element shown_scene;
     std::vector<NodeDefinition> definitions;
     std::vector<PlacedNode> placed;
 

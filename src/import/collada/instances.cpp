@@ -2,6 +2,7 @@
 
 #include "collada/geometry.hpp"
 #include "collada/materials.hpp"
+#include "collada/properties.hpp"
 #include "common/far_meshes.hpp"
 
 namespace kiln::offline::collada {
@@ -72,6 +73,7 @@ private:
         if (from.morph)
             morphs[from.morph].push_back(read_morph(document_, sources_, from, node, geometry.mesh, scene_.morphs));
         if (from.skin) mesh.skin = read_skin(document_, sources_, from.skin, geometry.mesh);
+        document_.keeper().add(read_extras(document_, from.geometry), geometry.mesh.properties);
         scene_.meshes.push_back(std::move(geometry.mesh));
         geometries_.push_back(from.geometry);
         return mesh;

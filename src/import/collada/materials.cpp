@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "collada/properties.hpp"
+
 namespace kiln::offline::collada {
 namespace {
 
@@ -72,6 +74,7 @@ std::uint32_t Materials::bind_slot(Element binding, const MaterialSlot& slot) {
     if (!is_new) return variant->second;
     document_.spend(64 + 16 * uv_sets.size() + surface.material.name.size());
     SceneMaterial& material = scene_.materials.emplace_back(surface.material);
+    document_.keeper().add(read_extras(document_, element), material.properties);
     if (by_uv_sets.size() > 1) material.name += fmt::format("_uv{}", by_uv_sets.size());
     for (std::size_t i = 0; i < uv_sets.size(); ++i) material.textures[i].uv_set = uv_sets[i];
     return variant->second;

@@ -29,12 +29,6 @@ void scan_words(Element element, const Scan& scan) {
 
 }  // namespace
 
-std::string_view trimmed(std::string_view text) {
-    while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-    while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-    return text;
-}
-
 std::optional<double> to_number(std::string_view word) {
     if (word.starts_with('+')) word.remove_prefix(1);
     std::string text(word);

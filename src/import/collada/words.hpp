@@ -6,10 +6,9 @@
 #include <vector>
 
 #include "collada/document.hpp"
+#include "common/text_input.hpp"
 
 namespace kiln::offline::collada {
-
-std::string_view trimmed(std::string_view text);
 
 /// Takes a comma for a decimal point, as exporters write under some locales. The result may be infinite or NaN.
 std::optional<double> to_number(std::string_view word);

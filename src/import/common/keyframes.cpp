@@ -7,7 +7,7 @@
 #include <map>
 
 #include "base/diagnostics.hpp"
-#include "common/frame_times.hpp"
+#include "common/driven_values.hpp"
 #include "common/visibility.hpp"
 
 namespace kiln::offline {
@@ -20,29 +20,6 @@ double time_tolerance_at(double time) {
 
 glm::dquat unit_rotation(const glm::dvec4& xyzw) {
     return glm::normalize(glm::dquat(xyzw.w, xyzw.x, xyzw.y, xyzw.z));  // Zero gives the identity.
-}
-
-/// Evaluates a channel by step, linear or cubic Hermite interpolation. Linear rotations use slerp (Shoemake,
-/// "Animating Rotation with Quaternion Curves", 1985).
-glm::dvec4 value_at(const KeyedChannel& channel, double time) {
-    const std::vector<double>& times = channel.times;
-    const bool cubic = channel.interpolation == Interpolation::cubic;
-    const auto value = [&](std::size_t key) { return glm::dvec4(channel.values[cubic ? 3 * key + 1 : key]); };
-    const bool stepped = channel.interpolation == Interpolation::step;
-    const auto next = static_cast<std::size_t>(std::ranges::upper_bound(times, time) - times.begin());
-    if (next == 0) return value(0);
-    if (next == times.size() || stepped) return value(next - 1);
-
-    const double span = times[next] - times[next - 1];
-    const double t = (time - times[next - 1]) / span;
-    const glm::dvec4 from = value(next - 1), to = value(next);
-    if (cubic) {
-        const glm::dvec4 leaving(channel.values[3 * next - 1]), arriving(channel.values[3 * next]);
-        return from + (to - from) * (t * t * (3 - 2 * t)) + (leaving * (1 - t) - arriving * t) * (span * t * (1 - t));
-    }
-    if (channel.property != TargetPath::rotation) return from + (to - from) * t;
-    const glm::dquat rotation = glm::slerp(unit_rotation(from), unit_rotation(to), t);
-    return {rotation.x, rotation.y, rotation.z, rotation.w};
 }
 
 /// Finds a frame rate that puts every key on a frame. The end is exempt, since a clip's last step may be short.
@@ -87,6 +64,7 @@ FrameGrid grid_of(const KeyedTake& take, const ImportOptions& options, bool even
         end = std::max(end, std::ranges::max(channel.times));
         most_keys = std::max(most_keys, channel.times.size());
     }
+    for (const ComputedCurve& curve : take.curves) end = std::max(end, std::ranges::max(curve.times));
     end = std::max(take.start, take.end.value_or(end));
     if (!(end - take.start <= max_duration)) {
         throw Failure({Code::too_large,
@@ -151,6 +129,7 @@ public:
         clip.take = take_.name;
         set_timing(clip, grid_, frames_);
         clip.visibility_tracks = visibility_tracks(samples);
+        clip.curves = named_curves(samples);
         return clip;
     }
 
@@ -262,6 +241,28 @@ private:
         return inherit_visibility(rules, std::move(own), samples);
     }
 
+    std::vector<KeyedCurve> named_curves(Budget& samples) const {
+        std::map<std::pair<std::uint32_t, std::string_view>, const ComputedCurve*> latest;
+        for (const ComputedCurve& curve : take_.curves) latest[{curve.node, curve.name}] = &curve;
+        const FrameGrid grid = grid_for_curves(grid_);
+        std::vector<KeyedCurve> curves;
+        for (const auto& entry : latest) {
+            const ComputedCurve& curve = *entry.second;
+            ExtraFrames keys(grid);
+            for (const double time : curve.times) keys.add_key(time);
+            for (const double time : curve.steps) keys.add_step(time, Limit::before);
+            const auto sample_values = [&](std::span<const Moment> moments) {
+                std::vector<double> values;
+                values.reserve(moments.size());
+                for (const Moment& moment : moments) values.push_back(curve.value(time_for(moment, {})));
+                return values;
+            };
+            curves.push_back(
+                {curve.node, curve.name, sample_named_curve(keys, grid, sample_values, take_.name, samples)});
+        }
+        return curves;
+    }
+
     const KeyedTake& take_;
     std::span<const SceneNode> nodes_;
     bool even_;
@@ -273,13 +274,34 @@ private:
 
 }  // namespace
 
+glm::dvec4 value_at(const KeyedChannel& channel, double time) {
+    const std::vector<double>& times = channel.times;
+    const bool cubic = channel.interpolation == Interpolation::cubic;
+    const auto value = [&](std::size_t key) { return glm::dvec4(channel.values[cubic ? 3 * key + 1 : key]); };
+    const bool stepped = channel.interpolation == Interpolation::step;
+    const auto next = static_cast<std::size_t>(std::ranges::upper_bound(times, time) - times.begin());
+    if (next == 0) return value(0);
+    if (next == times.size() || stepped) return value(next - 1);
+
+    const double span = times[next] - times[next - 1];
+    const double t = (time - times[next - 1]) / span;
+    const glm::dvec4 from = value(next - 1), to = value(next);
+    if (cubic) {
+        const glm::dvec4 leaving(channel.values[3 * next - 1]), arriving(channel.values[3 * next]);
+        return from + (to - from) * (t * t * (3 - 2 * t)) + (leaving * (1 - t) - arriving * t) * (span * t * (1 - t));
+    }
+    if (channel.property != TargetPath::rotation) return from + (to - from) * t;
+    const glm::dquat rotation = glm::slerp(unit_rotation(from), unit_rotation(to), t);
+    return {rotation.x, rotation.y, rotation.z, rotation.w};
+}
+
 std::vector<RawClip> sample_takes(std::span<const KeyedTake> takes, std::span<const SceneNode> nodes,
                                   const ImportOptions& options, std::uint64_t source_size) {
     // Few keys can ask for very many frames, so the size of every clip is known before any is made.
     Budget samples = Budget::of_samples(source_size);
     std::vector<KeyedSampler> samplers;
     for (const KeyedTake& take : takes) {
-        if (take.channels.empty() && take.computed.empty()) continue;
+        if (take.channels.empty() && take.computed.empty() && take.curves.empty()) continue;
         samplers.emplace_back(take, nodes, options).plan(samples, takes.size());
     }
     std::vector<RawClip> clips;

@@ -37,12 +37,26 @@ struct ComputedChannel {
     std::function<double(double time)> weight = {};
 };
 
+/// Evaluates a channel by step, linear or cubic Hermite interpolation. Linear rotations use slerp (Shoemake,
+/// "Animating Rotation with Quaternion Curves", 1985).
+glm::dvec4 value_at(const KeyedChannel& channel, double time);
+
+/// A number of a node's light, camera or properties, as a function of time. The members are as in ComputedChannel.
+struct ComputedCurve {
+    std::uint32_t node = 0;
+    std::string name = {};
+    std::vector<double> times = {};
+    std::vector<double> steps = {};
+    std::function<double(double time)> value = {};
+};
+
 struct KeyedTake {
     std::string name;
     double start = 0;                            ///< In seconds.
     std::vector<KeyedChannel> channels = {};     ///< Of two channels for one property, the later wins.
     std::vector<ComputedChannel> computed = {};  ///< Each replaces the keyed channels of its target.
     std::optional<double> end = {};              ///< Unless given, the take ends at its last key.
+    std::vector<ComputedCurve> curves = {};      ///< Of two with one node and name, the later wins.
 };
 
 /// Samples each take that has channels into a clip. Unless `options` has a frame rate, picks one that puts the keys on

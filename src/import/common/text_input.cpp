@@ -36,4 +36,10 @@ Buffer<char> TextInput::read_all(std::size_t padding) const {
     return text;
 }
 
+std::string_view trimmed(std::string_view text) {
+    constexpr std::string_view blanks = " \t\n\v\f\r";
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
 }  // namespace kiln::offline

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "base/input.hpp"
 #include "base/text.hpp"
@@ -27,5 +28,8 @@ private:
     std::optional<Input> decoded_;
     std::uint64_t skipped_ = 0;
 };
+
+/// Returns the text without the white space around it.
+std::string_view trimmed(std::string_view text);
 
 }  // namespace kiln::offline

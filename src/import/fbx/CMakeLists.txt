@@ -1,4 +1,5 @@
 target_sources(kiln_import PRIVATE
+    aim.cpp
     arrays.cpp
     clips.cpp
     curve.cpp
@@ -13,9 +14,12 @@ target_sources(kiln_import PRIVATE
     layers.cpp
     legacy.cpp
     legacy_geometry.cpp
+    level.cpp
     mesh_plan.cpp
+    named_curves.cpp
     node_maths.cpp
     objects.cpp
+    optics.cpp
     parse_binary.cpp
     parse_text.cpp
     pbr_shaders.cpp
@@ -34,5 +38,6 @@ target_sources(kiln_import PRIVATE
     text_numbers.cpp
     textures.cpp
     timeline.cpp
+    user_properties.cpp
     visibility.cpp
 )

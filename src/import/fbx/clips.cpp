@@ -9,7 +9,9 @@
 #include <set>
 
 #include "base/parallel.hpp"
-#include "fbx/sampler.hpp"
+#include "fbx/named_curves.hpp"
+#include "fbx/optics.hpp"
+#include "fbx/user_properties.hpp"
 #include "fbx/visibility.hpp"
 #include "scene/limits.hpp"
 
@@ -50,10 +52,13 @@ public:
         const Timeline& timeline = take_context_.timeline;
         take_context_.samples.spend((nodes_.size() + context_.weight_properties.size()) / 4);
         RawClip clip{.take = take_.name, .visibility_tracks = read_visibility(take_context_, context_.hierarchy)};
+        bool approximated = false;
+        clip.curves = read_named_curves(take_context_, context_.values, approximated);
         for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
             if (plan(node)) clip.tracks.push_back({node});
         }
-        bool keyed = std::ranges::any_of(plans_, &Plan::keyed) || !clip.visibility_tracks.empty();
+        bool keyed =
+            std::ranges::any_of(plans_, &Plan::keyed) || !clip.visibility_tracks.empty() || !clip.curves.empty();
         for (std::uint32_t morph = 0; morph < context_.weight_properties.size(); ++morph) {
             const std::span<const CurveNode> channels = take_.find(context_.weight_properties[morph].target);
             if (!channels.empty()) clip.weight_tracks.push_back({morph});
@@ -72,7 +77,7 @@ public:
 
         std::erase_if(clip.tracks, [&](const SampledTrack& track) { return is_needless(track); });
         std::erase_if(clip.weight_tracks, [&](const SampledWeights& track) { return is_needless(track); });
-        if (approximated_) {
+        if (approximated || approximated_) {
             warnings.add({Code::skipped,
                           fmt::format("take \"{}\" has unsupported tangent settings, so its motion between keys is "
                                       "approximate",
@@ -233,18 +238,26 @@ private:
     std::atomic<bool> approximated_ = false;
 };
 
-bool is_sampled(const ClipContext& context, const std::set<Target>& weight_properties, const Target& target) {
-    if (context.hierarchy.node_of[target.first] == none) return weight_properties.contains(target);
+bool is_sampled(const ClipContext& context, const std::set<Target>& inputs, const Target& target) {
+    const Object& object = context.objects[target.first];
+    if (inputs.contains(target) || (object.subkind == "Camera" && is_derived_camera_property(target.second)))
+        return true;
+    // 3ds Max repeats the curves of lights and cameras in its own parameters.
+    if (object.kind != "Material" && is_exporters_own(object, target.second)) return true;
+    if (context.hierarchy.node_of[target.first] == none) return false;
     // Disabled pre- and post-rotation have no effect, so their curves need no warning.
     const auto properties = node_properties(true);
-    return weight_properties.contains(target) || target.second == visibility_property ||
+    return target.second == visibility_property ||
            std::ranges::find(properties, target.second, &NodeProperty::name) != properties.end();
 }
 
 /// Exporters key every property that they bake, so only curves whose values change count.
 void warn_about_dropped_curves(const ClipContext& context, std::span<const Take> takes, Warnings& warnings) {
-    std::set<Target> weight_properties;
-    for (const WeightProperty& weight : context.weight_properties) weight_properties.insert(weight.target);
+    std::set<Target> inputs;
+    for (const WeightProperty& weight : context.weight_properties) inputs.insert(weight.target);
+    for (const DrivenValue<Target>& value : context.values) {
+        for (const ValueInput<Target>& input : value.inputs) inputs.insert(input.key);
+    }
     CurveReader reader(context.objects, 1);  // The times are not used.
     const auto changes = [&](const Record* curve) {
         const Buffer<float>& values = reader.read(*curve).values;
@@ -253,11 +266,11 @@ void warn_about_dropped_curves(const ClipContext& context, std::span<const Take>
     for (const Take& take : takes) {
         for (const auto& [target, channels] : take.channels) {
             // Blender repeats each blend shape's curve on the geometry.
-            if (context.objects[target.first].kind == "Geometry" || is_sampled(context, weight_properties, target)) {
+            if (context.objects[target.first].kind == "Geometry" || is_sampled(context, inputs, target)) {
                 continue;
             }
             if (std::ranges::none_of(curves_of(channels), changes)) continue;
-            warnings.add({Code::skipped, "animation of materials, cameras, lights or custom properties was skipped"});
+            warnings.add({Code::skipped, "animation of materials, or of other values without a curve, was skipped"});
         }
     }
 }

@@ -1,6 +1,7 @@
 #include "common/far_meshes.hpp"
 #include "fbx/clips.hpp"
 #include "fbx/instances.hpp"
+#include "fbx/level.hpp"
 #include "fbx/skins.hpp"
 #include "fbx/skipped.hpp"
 #include "fbx/space.hpp"
@@ -31,9 +32,12 @@ Scene import_fbx(const Source& source, const ImportOptions& options, Warnings& w
     Scene scene;
     scene.source_metres_per_unit = space.unit;
     scene.nodes = convert_nodes(hierarchy, space);
-    add_instances(objects, plan.uses, geometries, scene);
+    PropertyKeeper keeper(source.input.size(), warnings);
+    const LevelAnimation level = add_level(objects, hierarchy, space, takes, keeper, scene);
+    add_instances(objects, plan.uses, geometries, keeper, scene);
     if (objects.exporter == Exporter::blender) state_green(Green::up, scene.materials);
     for (Geometry& geometry : geometries) scene.meshes.push_back(std::move(geometry.mesh));
+    add_mesh_properties(objects, plan, keeper, scene);
     if (objects.exporter == Exporter::blender) {  // It writes vertex colours as sRGB by default.
         for (RawMesh& mesh : scene.meshes) {
             for (Attribute<glm::vec4>& colors : mesh.color_sets) decode_srgb(colors.values);
@@ -42,7 +46,9 @@ Scene import_fbx(const Source& source, const ImportOptions& options, Warnings& w
     const std::vector<SharedSkin> shared_skins = add_skins(objects, hierarchy, plan, space, scene, warnings);
     const std::vector<WeightProperty> weight_properties = add_shapes(objects, hierarchy, plan, scene, warnings);
     if (options.clips)
-        scene.clips = make_clips({objects, hierarchy, space, weight_properties}, takes, timelines, warnings);
+        scene.clips =
+            make_clips({objects, hierarchy, space, weight_properties, level.values}, takes, timelines, warnings);
+    aim_nodes(level.aims, samples, scene);
     separate_skin_instances(shared_skins, objects.exporter, samples, scene);
     recentre_far_meshes(scene, 1, [&](std::size_t mesh) { return read_precise_positions(plan.meshes[mesh]); });
     warn_about_skipped(objects, warnings);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "fbx/surface.hpp"
+#include "fbx/user_properties.hpp"
 #include "scene/limits.hpp"
 
 namespace kiln::offline::fbx {
@@ -16,8 +17,8 @@ std::uint32_t uv_set_named(const RawMesh& mesh, const std::string& name) {
 
 class MaterialTable {
 public:
-    MaterialTable(const Objects& objects, Scene& scene)
-        : objects_(objects), materials_(scene.materials), images_(objects, scene.images) {}
+    MaterialTable(const Objects& objects, PropertyKeeper& keeper, Scene& scene)
+        : objects_(objects), keeper_(keeper), materials_(scene.materials), images_(objects, scene.images) {}
 
     std::uint32_t find(ObjectIndex material, const std::vector<PolygonTexture>& textures, const RawMesh& mesh) {
         const auto [at, is_new] = entries_.try_emplace({material, textures});
@@ -32,6 +33,8 @@ public:
         if (added) {
             SceneMaterial& copy = materials_.emplace_back(entry.surface.material);
             for (std::size_t i = 0; i < uv_sets.size(); ++i) copy.textures[i].uv_set = uv_sets[i];
+            if (material != none)
+                keeper_.add(read_user_properties(objects_, objects_[material], keeper_), copy.properties);
         }
         return variant->second;
     }
@@ -43,6 +46,7 @@ private:
     };
 
     const Objects& objects_;
+    PropertyKeeper& keeper_;
     std::vector<SceneMaterial>& materials_;
     ImageTable images_;
     std::map<std::pair<ObjectIndex, std::vector<PolygonTexture>>, Entry> entries_;
@@ -62,8 +66,8 @@ std::vector<PolygonTexture> resolve(const Slot& slot, std::span<const ObjectInde
 }  // namespace
 
 void add_instances(const Objects& objects, std::span<const MeshUse> uses, std::span<const Geometry> geometries,
-                   Scene& scene) {
-    MaterialTable table(objects, scene);
+                   PropertyKeeper& keeper, Scene& scene) {
+    MaterialTable table(objects, keeper, scene);
     Budget placed = Budget::of_placed_parts();
     for (const MeshUse& use : uses) placed.spend(geometries[use.mesh].slots.size());
     scene.instances.reserve(uses.size());

@@ -21,6 +21,24 @@ constexpr Renaming pivot_fields[] = {{"TranslationOffset", "RotationOffset"}, {"
                                      {"PostRotation", "PostRotation"},        {"PivotEnabled", "RotationActive"}};
 constexpr Renaming material_fields[] = {{"Ambient", "Ambient"},   {"Diffuse", "Diffuse"},     {"Specular", "Specular"},
                                         {"Emissive", "Emissive"}, {"Shininess", "Shininess"}, {"Alpha", "Opacity"}};
+constexpr Renaming light_fields[] = {{"LightType", "LightType"},
+                                     {"CastLight", "CastLight"},
+                                     {"Color", "Color"},
+                                     {"Intensity", "Intensity"},
+                                     {"ConeAngle", "Cone angle"}};
+constexpr Renaming camera_fields[] = {{"AspectType", "AspectRatioMode"},
+                                      {"AspectW", "AspectWidth"},
+                                      {"AspectH", "AspectHeight"},
+                                      {"PixelRatio", "PixelAspectRatio"},
+                                      {"NearPlane", "NearPlane"},
+                                      {"FarPlane", "FarPlane"},
+                                      {"ApertureMode", "ApertureMode"},
+                                      {"SqueezeRatio", "FilmSqueezeRatio"},
+                                      {"FocalLength", "FocalLength"},
+                                      {"Aperture", "FieldOfView"},
+                                      {"FieldOfViewXProperty", "FieldOfViewX"},
+                                      {"FieldOfViewYProperty", "FieldOfViewY"},
+                                      {"CameraOrthoZoom", "OrthoZoom"}};
 /// Of two entries for one property, the later wins.
 constexpr Renaming texture_fields[] = {{"ModelUVTranslation", "Translation"},
                                        {"ModelUVScaling", "Scaling"},
@@ -198,6 +216,24 @@ private:
         }
     }
 
+    void append_optics(const Record& model, std::vector<Record>& properties) {
+        const bool is_light = subkind_of(model) == "Light";
+        if (!is_light && subkind_of(model) != "Camera") return;
+        append_properties(model, is_light ? std::span<const Renaming>(light_fields) : camera_fields, properties);
+        if (const Record* film = model.find("CameraAperture")) {
+            properties.push_back(make_.property("FilmWidth", film->place, std::array{film->value(0)}));
+            properties.push_back(make_.property("FilmHeight", film->place, std::array{film->value(1)}));
+        }
+        for (const Record& part : model.children()) {  // A camera's second Type is its projection.
+            if (part.name == "Type" && part.value(0).is_number())
+                properties.push_back(make_.property("CameraProjectionType", part.place, part.values));
+        }
+        if (const Record* limits = model.find("Limits")) {
+            const std::array turn{limits->value_of("RXAxis"), limits->value_of("RYAxis"), limits->value_of("RZAxis")};
+            properties.push_back(make_.property(legacy_axis_turn, limits->place, turn));
+        }
+    }
+
     /// A model in FBX 5800 has no channels of its own, so its rest pose is in the takes.
     Record model_properties(const Record& model) {
         std::vector<Record> properties;
@@ -213,6 +249,7 @@ private:
         }
         properties = std::move(firsts);
 
+        append_optics(model, properties);
         const Record* pivots = model.find("Pivots");
         const Record* in_file = pivots ? pivots->find("File") : nullptr;
         if (in_file && in_file->value_of("PivotEnabled").integer() != 0)

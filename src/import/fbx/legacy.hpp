@@ -8,6 +8,9 @@
 
 namespace kiln::offline::fbx {
 
+/// The property for what later versions have as the PostRotation of a light or camera. It turns only that attribute.
+inline constexpr std::string_view legacy_axis_turn = "LegacyAxisTurn";
+
 /// Whether the parsed file has the layout of FBX 3000 to 5800.
 bool is_legacy(const Document& document);
 

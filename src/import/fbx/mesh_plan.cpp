@@ -58,6 +58,7 @@ MeshPlan find_meshes(const Objects& objects, const Hierarchy& hierarchy) {
             // Maya and 3ds Max leave geometry unnamed.
             const Object& named = objects[objects[geometry].name.empty() ? model : geometry];
             plan.meshes.push_back({objects[geometry].record, named.name});
+            plan.geometries.push_back(geometry);
         }
         const auto materials = static_cast<std::uint32_t>(objects.linked(objects[model].sources, "Material").size());
         plan.meshes[mesh].material_count = std::max(plan.meshes[mesh].material_count, materials);

@@ -17,6 +17,7 @@ struct MeshUse {
 struct MeshPlan {
     std::vector<MeshRequest> meshes;
     std::vector<MeshUse> uses;
+    std::vector<ObjectIndex> geometries;  ///< For each mesh: its Geometry, or in FBX 6100 its first model.
 };
 
 /// Finds each distinct mesh and the models that show it. A geometric transform that all of a mesh's models share is

@@ -29,6 +29,7 @@ void read_templates(Objects& objects) {
         if (!source) continue;
         auto defaults = std::make_unique<Template>();
         for (const Record& property : Properties(source).own()) (*defaults)[property.value(0).text()] = &property;
+        if (type.value(0).text() == "NodeAttribute") objects.attribute_template = source->value(0).text();
         objects.templates.emplace(type.value(0).text(), std::move(defaults));
     }
 }
@@ -137,8 +138,7 @@ std::optional<std::string_view> blender_signature(const Document& document) {
 
 Exporter find_exporter(const Document& document) {
     if (blender_signature(document)) return Exporter::blender;
-    const Record* header = document.root.find("FBXHeaderExtension");
-    const Properties info(find_in(header, document, "SceneInfo"));
+    const Properties info(find_scene_info(document));
     const std::string application = to_lower(info.text("Original|ApplicationName"));
     if (application.starts_with("maya")) return Exporter::maya;
     return application.starts_with("3ds max") ? Exporter::max : Exporter::other;
@@ -157,6 +157,10 @@ std::vector<ObjectIndex> Objects::linked(std::span<const Link> links, std::strin
         }
     }
     return found;
+}
+
+const Record* find_scene_info(const Document& document) {
+    return find_in(document.root.find("FBXHeaderExtension"), document, "SceneInfo");
 }
 
 std::string object_name(const Document& document, std::string_view full_name) {

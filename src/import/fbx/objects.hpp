@@ -53,6 +53,7 @@ struct Objects {
     Exporter exporter = Exporter::other;
     bool from_principled_blender = false;  ///< Blender 2.80 or later.
     std::unordered_map<std::string_view, std::unique_ptr<Template>> templates;
+    std::string_view attribute_template;  ///< The class that the template of node attributes is for, such as FbxLight.
 
     const Object& operator[](ObjectIndex index) const { return list[index]; }
     ObjectIndex size() const { return static_cast<ObjectIndex>(list.size()); }
@@ -63,6 +64,9 @@ struct Objects {
 };
 
 Objects read_objects(const Document& document, Warnings& warnings);
+
+/// Returns the record of the file's own properties, or null.
+const Record* find_scene_info(const Document& document);
 
 /// The name in "Model::name", or in the binary form's "name\0\1Model".
 std::string object_name(const Document& document, std::string_view full_name);

@@ -7,12 +7,6 @@
 namespace kiln::offline::fbx {
 namespace {
 
-/// Returns a property's values after its name, type, label (which FBX 6100 lacks) and flags.
-std::span<const Value> payload(const Record* property) {
-    if (!property) return {};
-    return property->values.subspan(std::min<std::size_t>(property->name == "P" ? 4 : 3, property->values.size()));
-}
-
 double finite(const Value& value, const Record& property) {
     if (!std::isfinite(static_cast<float>(value.real()))) {
         fail(Code::bad_number, property.place,
@@ -41,17 +35,22 @@ const Record* Properties::find(std::string_view name) const {
 }
 
 std::int64_t Properties::integer(std::string_view name, std::int64_t fallback) const {
-    const auto values = payload(find(name));
+    const auto values = values_in(find(name));
     return values.empty() ? fallback : values[0].integer();
 }
 
+std::span<const Value> Properties::values_in(const Record* property) {
+    if (!property) return {};
+    return property->values.subspan(std::min<std::size_t>(property->name == "P" ? 4 : 3, property->values.size()));
+}
+
 double Properties::number_in(const Record* property, double fallback) {
-    const auto values = payload(property);
+    const auto values = values_in(property);
     return values.empty() ? fallback : finite(values[0], *property);
 }
 
 glm::dvec3 Properties::vector_in(const Record* property, glm::dvec3 fallback) {
-    const auto values = payload(property);
+    const auto values = values_in(property);
     if (values.empty()) return fallback;
     if (values.size() == 1) return glm::dvec3(finite(values[0], *property));
     return {finite(values[0], *property), finite(values[1], *property),
@@ -59,7 +58,7 @@ glm::dvec3 Properties::vector_in(const Record* property, glm::dvec3 fallback) {
 }
 
 std::string_view Properties::text_in(const Record* property) {
-    const auto values = payload(property);
+    const auto values = values_in(property);
     return values.empty() ? std::string_view() : values[0].text();
 }
 

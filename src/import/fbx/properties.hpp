@@ -28,6 +28,11 @@ public:
     /// Returns the property's text in the file's encoding. Empty if there is no such property.
     std::string_view text(std::string_view name) const { return text_in(find(name)); }
 
+    /// Returns a property's values after its name, type, label (which FBX 6100 lacks) and flags.
+    static std::span<const Value> values_in(const Record* property);
+    static std::string_view flags_in(const Record& property) {
+        return property.value(property.name == "P" ? 3 : 2).text();
+    }
     static double number_in(const Record* property, double fallback);
     /// A property with a single number gives that number to all three components.
     static glm::dvec3 vector_in(const Record* property, glm::dvec3 fallback);

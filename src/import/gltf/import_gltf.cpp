@@ -9,7 +9,7 @@ Scene import_gltf(const Source& source, const ImportOptions& options, Warnings& 
     const std::optional<JsonDocument> document = container ? parse_document(container->json, warnings) : std::nullopt;
     if (!document) return import_other(source, options, warnings);  // glTF 1 is a different format, which Assimp reads.
     const Json root = document->root();
-    Budget budget(container->bytes.size());
+    gltf::Budget budget(container->bytes.size());
     BufferViews views(root, *container, source, budget);
     Accessors accessors(root, views, budget);
 
@@ -17,7 +17,9 @@ Scene import_gltf(const Source& source, const ImportOptions& options, Warnings& 
     std::vector<ImportedNode> nodes = add_nodes(root, scene, warnings);
     add_materials(root, views, budget, scene, warnings);
     state_green(Green::up, scene.materials);
-    add_meshes(root, views, accessors, budget, nodes, scene, warnings);
+    PropertyKeeper keeper(container->bytes.size(), warnings);
+    add_level(root, nodes, keeper, scene);
+    add_meshes(root, views, accessors, budget, nodes, keeper, scene);
     if (options.clips) {
         const std::vector<KeyedTake> takes = read_animations(root, accessors, budget, nodes, warnings);
         scene.clips = sample_takes(takes, scene.nodes, options, budget.input_size());

@@ -76,6 +76,16 @@ bool Json::is_number() const {
     return !missing_ && value_->is_number();
 }
 
+bool Json::is_boolean() const {
+    return !missing_ && value_->is_boolean();
+}
+
+std::optional<std::int64_t> Json::written_integer() const {
+    if (missing_ || !value_->is_number_integer()) return std::nullopt;
+    if (value_->is_number_unsigned() && value_->get<std::uint64_t>() > INT64_MAX) return std::nullopt;
+    return value_->get<std::int64_t>();
+}
+
 void Json::expect(bool has_type, std::string_view type) const {
     if (missing_) fail(Code::damaged, "is missing");
     if (!has_type) fail(Code::damaged, "must be {}", type);

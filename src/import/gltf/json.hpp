@@ -8,6 +8,7 @@
 #include <glm/vec4.hpp>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -44,6 +45,9 @@ public:
     bool is_array() const;
     bool is_string() const;
     bool is_number() const;
+    bool is_boolean() const;
+    /// Returns the value if it is a number that was written without a fraction or exponent, and fits.
+    std::optional<std::int64_t> written_integer() const;
 
     Json operator[](std::string_view key) const;
     Json extension(std::string_view name) const { return (*this)["extensions"][name]; }

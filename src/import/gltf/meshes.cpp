@@ -19,14 +19,14 @@ std::string morph_target_name(const Json& mesh, std::size_t target) {
 class MeshInstancer {
 public:
     MeshInstancer(const Json& root, Accessors& accessors, const DracoMeshes& draco, Budget& budget,
-                  std::span<ImportedNode> nodes, Scene& scene, Warnings& warnings)
+                  std::span<ImportedNode> nodes, PropertyKeeper& keeper, Scene& scene)
         : root_(root),
           accessors_(accessors),
           draco_(draco),
           budget_(budget),
           nodes_(nodes),
-          scene_(scene),
-          warnings_(warnings) {}
+          keeper_(keeper),
+          scene_(scene) {}
 
     void add(const Json& node, ImportedNode& imported) {
         const ImportedMesh& mesh = import_mesh(node, imported);
@@ -70,7 +70,9 @@ private:
         ImportedMesh& mesh = entry->second;
         if (!is_new && scene_.meshes[mesh.index].targets.empty()) return mesh;
 
-        MergedMesh merged = merge_primitives(from, skinned, accessors_, draco_, budget_, warnings_);
+        MergedMesh merged = merge_primitives(from, skinned, accessors_, draco_, budget_, keeper_.warnings);
+        keeper_.add(read_extras(from, 1, keeper_), merged.mesh.properties);
+        add_primitive_extras(from["primitives"], merged.mesh.properties);
         if (merged.mesh.name.empty()) merged.mesh.name = scene_.nodes[imported.node].name;
         add_morphs(from, node["weights"].size() > 0 ? node["weights"] : from["weights"], merged.mesh, imported);
         mesh = {static_cast<std::uint32_t>(scene_.meshes.size()), {}, merged.joint_count};
@@ -81,6 +83,18 @@ private:
         }
         scene_.meshes.push_back(std::move(merged.mesh));
         return mesh;
+    }
+
+    /// A mesh's primitives become one mesh, which lists their extras if any has some.
+    void add_primitive_extras(const Json& primitives, PropertyTable& into) {
+        PropertyList list;
+        bool has_any = false;
+        for (const Json& primitive : primitives) {
+            PropertyTable table = read_extras(primitive, 3, keeper_);
+            has_any |= !table.empty();
+            list.items.push_back({{}, std::move(table)});
+        }
+        if (has_any) keeper_.add({{"primitives", std::move(list)}}, into);
     }
 
     void add_morphs(const Json& from, const Json& weights, RawMesh& mesh, ImportedNode& imported) {
@@ -137,8 +151,8 @@ private:
     const DracoMeshes& draco_;
     Budget& budget_;
     std::span<ImportedNode> nodes_;
+    PropertyKeeper& keeper_;
     Scene& scene_;
-    Warnings& warnings_;
     std::map<std::pair<std::uint32_t, bool>, ImportedMesh> meshes_;  ///< By glTF's mesh index, and whether skinned.
     std::map<std::uint32_t, std::vector<SkinJoint>> skins_;
 };
@@ -162,9 +176,9 @@ std::vector<Json> find_draco_primitives(const Json& root, std::span<const Import
 }  // namespace
 
 void add_meshes(const Json& root, BufferViews& views, Accessors& accessors, Budget& budget,
-                std::span<ImportedNode> nodes, Scene& scene, Warnings& warnings) {
+                std::span<ImportedNode> nodes, PropertyKeeper& keeper, Scene& scene) {
     const DracoMeshes draco(root, find_draco_primitives(root, nodes), views, budget);
-    MeshInstancer instancer(root, accessors, draco, budget, nodes, scene, warnings);
+    MeshInstancer instancer(root, accessors, draco, budget, nodes, keeper, scene);
     for (std::size_t i = 0; i < nodes.size(); ++i) {
         const Json node = root["nodes"].at(i);
         if (nodes[i].in_default_scene && node["mesh"]) instancer.add(node, nodes[i]);

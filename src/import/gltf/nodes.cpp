@@ -54,6 +54,14 @@ glm::dmat4 read_precise_trs(const Json& node) {
     return matrix;
 }
 
+/// Returns the share of the screen below which a level of detail gives way to the next.
+std::optional<float> read_coverage(const Json& extras, std::size_t level) {
+    if (!extras.is_object() || !extras["MSFT_screencoverage"].is_array()) return std::nullopt;
+    const Json coverage = extras["MSFT_screencoverage"].at(level);
+    if (!coverage.is_number() || coverage.number() <= 0) return std::nullopt;
+    return static_cast<float>(std::min(coverage.number(), 1.0));
+}
+
 class HierarchyBuilder {
 public:
     HierarchyBuilder(const Json& root, std::vector<SceneNode>& nodes)
@@ -72,11 +80,42 @@ public:
     /// Adds the whole tree that contains a node, unless that tree has been added already.
     void add_tree(std::size_t node, bool in_default_scene) {
         const std::size_t root = roots_[node];
-        if (imported[root].node != none) return;
-        for (std::vector<std::pair<std::size_t, std::uint32_t>> stack{{root, none}}; !stack.empty();) {
+        if (imported[root].node == none) add_tree_under(root, none, in_default_scene);
+    }
+
+    /// MSFT_lod names nodes outside the scene, each of which stands in for the node that has the extension.
+    std::vector<LodGroup> add_levels_of_detail(Warnings& warnings) {
+        std::vector<LodGroup> groups;
+        std::vector<bool> is_level(from_.size(), false);
+        while (groups.size() < with_levels_.size()) {  // A level may have levels below it.
+            const auto [index, parent] = with_levels_[groups.size()];
+            const Json node = from_.at(index), ids = node.extension("MSFT_lod")["ids"], extras = node["extras"];
+            LodGroup& group = groups.emplace_back(LodGroup{imported[index].node, {{imported[index].node}}});
+            for (std::size_t i = 0; i < ids.size(); ++i) {
+                const std::uint32_t id = ids.at(i).index_into(from_);
+                if (imported[id].node == none && roots_[id] == id) add_tree_under(id, parent, true);
+                if (imported[id].node == none || id == index || is_level[id]) {
+                    warnings.add({Code::bad_lod, "a level of detail that belongs to another node was skipped",
+                                  "give each node levels of its own, without parents"});
+                    continue;
+                }
+                is_level[id] = true;
+                group.levels.push_back({.node = imported[id].node, .coverage = read_coverage(extras, i)});
+            }
+        }
+        std::erase_if(groups, [](const LodGroup& group) { return group.levels.size() < 2; });
+        return groups;
+    }
+
+    std::vector<ImportedNode> imported;
+
+private:
+    void add_tree_under(std::size_t root, std::uint32_t top, bool in_default_scene) {
+        for (std::vector<std::pair<std::size_t, std::uint32_t>> stack{{root, top}}; !stack.empty();) {
             const auto [index, parent] = stack.back();
             stack.pop_back();
             imported[index] = {import_node(index, parent), in_default_scene};
+            if (from_.at(index).extension("MSFT_lod")) with_levels_.emplace_back(index, parent);
             const Json children = from_.at(index)["children"];
             for (std::size_t i = children.size(); i-- > 0;) {
                 stack.emplace_back(children.at(i).integer(), imported[index].node);
@@ -84,9 +123,6 @@ public:
         }
     }
 
-    std::vector<ImportedNode> imported;
-
-private:
     std::uint32_t import_node(std::size_t index, std::uint32_t parent) {
         const Json from = from_.at(index);
         // Clips find their nodes by name, so each node needs one.
@@ -112,9 +148,15 @@ private:
     std::vector<SceneNode>& nodes_;
     std::vector<std::size_t> roots_;
     std::vector<bool> animated_;
+    std::vector<std::pair<std::size_t, std::uint32_t>> with_levels_;  ///< Each with its parent in the Scene.
 };
 
 }  // namespace
+
+Json default_scene(const Json& root) {
+    const Json scenes = root["scenes"];
+    return root["scene"] && scenes.size() > 0 ? root["scene"].resolve(scenes) : scenes.at(0);
+}
 
 std::vector<ImportedNode> add_nodes(const Json& root, Scene& scene, Warnings& warnings) {
     const Json nodes = root["nodes"], scenes = root["scenes"], skins = root["skins"];
@@ -122,9 +164,9 @@ std::vector<ImportedNode> add_nodes(const Json& root, Scene& scene, Warnings& wa
     if (scenes.size() == 0) {
         for (std::size_t node = 0; node < nodes.size(); ++node) hierarchy.add_tree(node, true);
     } else {
-        const Json default_scene = root["scene"] ? root["scene"].resolve(scenes) : scenes.at(0);
-        for (const Json& node : default_scene["nodes"]) hierarchy.add_tree(node.index_into(nodes), true);
+        for (const Json& node : default_scene(root)["nodes"]) hierarchy.add_tree(node.index_into(nodes), true);
     }
+    scene.lod_groups = hierarchy.add_levels_of_detail(warnings);
     std::vector<bool> skin_seen(skins.size(), false);
     std::size_t skipped_meshes = 0;
     for (std::size_t i = 0; i < nodes.size(); ++i) {

@@ -146,6 +146,7 @@ constexpr Property image_source[] = {{"source", integer}};
 constexpr Property ior[] = {{"ior", number}};
 constexpr Property light[] = {{"type", string}};
 constexpr Property lights[] = {{"lights", array<object<light>>}};
+constexpr Property lod[] = {{"ids", array<integer>}};
 constexpr Property meshopt[] = {
     {"buffer", integer}, {"byteLength", byte_count}, {"byteOffset", byte_count}, {"byteStride", integer},
     {"count", integer}, {"filter", string}, {"mode", string}};
@@ -178,6 +179,7 @@ constexpr Property supported_extensions[] = {
     {"KHR_node_visibility", object<visibility>},
     {"KHR_texture_basisu", object<image_source>},
     {"KHR_texture_transform", object<texture_transform>},
+    {"MSFT_lod", object<lod>},
     {"MSFT_texture_dds", object<image_source>},
 };
 

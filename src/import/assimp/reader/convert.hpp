@@ -9,6 +9,7 @@
 #include <string>
 
 #include "common/keyframes.hpp"
+#include "common/properties.hpp"
 #include "import/import.hpp"
 #include "scene/basis.hpp"
 
@@ -32,6 +33,10 @@ struct Hierarchy {
 
 /// Adds the node hierarchy. `format` is the first file extension of Assimp's importer, such as "dae".
 Hierarchy add_nodes(const aiScene& from, std::string_view format, const std::string& stem, Scene& scene);
+
+/// Adds the metadata of the scene and its nodes, and the lights and cameras.
+void add_level(const aiScene& from, std::string_view format, const Hierarchy& hierarchy, PropertyKeeper& keeper,
+               Scene& scene);
 
 /// Adds Assimp's materials in order, then the default material.
 void add_materials(const aiScene& from, std::string_view format, Scene& scene, Warnings& warnings);

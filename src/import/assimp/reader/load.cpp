@@ -128,6 +128,8 @@ Scene load(const Request& request, VirtualFileSystem& files, Warnings& warnings)
 
     Scene scene;
     Hierarchy hierarchy = add_nodes(*from, format, request.stem, scene);
+    PropertyKeeper keeper(files[files.source_name()].content.size(), warnings);
+    add_level(*from, format, hierarchy, keeper, scene);
     add_materials(*from, format, scene, warnings);
     add_meshes(*from, hierarchy, scene, warnings);
     for (RawMesh& mesh : scene.meshes) {  // These formats predate linear colour, or prescribe sRGB.

@@ -69,7 +69,7 @@ def run_tidy(lump: Lump) -> str:
         joined = Path(folder) / "joined.cpp"
         joined.write_text("".join(texts))
         # The build reports compiler warnings; here they would also name clashes between files that never meet.
-        done = subprocess.run(["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(joined), "--",
+        done = subprocess.run(["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(joined), "--",
                                *lump.flags, "-w", "-ferror-limit=0"], capture_output=True, text=True)
     if done.returncode == 0:
         return ""

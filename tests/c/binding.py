@@ -10,7 +10,8 @@ FUNCTIONS = re.findall(r"^KILN_API (.+?) (kiln_\w+)\((.*?)\);", HEADER, re.MULTI
 
 
 def enums():
-    return {name: re.findall(r"KILN_\w+(?: = \d+)?", body) for name, body in re.findall(r"enum (\w+) {(.*?)}", HEADER, re.S)}
+    return {name: re.findall(r"KILN_\w+(?: = \d+)?", body)
+            for name, body in re.findall(r"enum (\w+) {(.*?)}", HEADER, re.S)}
 
 
 def load(path):

@@ -14,7 +14,7 @@
 #ifndef KILN_H
 #define KILN_H
 
-/* NOLINTBEGIN(modernize-use-using, performance-enum-size): this header is C. */
+/* NOLINTBEGIN(modernize-use-using): this header is C. */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -566,6 +566,6 @@ KILN_API kiln_status kiln_aim_ik_solve(const kiln_aim_ik* ik, kiln_pose* pose, c
 #ifdef __cplusplus
 }
 #endif
-/* NOLINTEND(modernize-use-using, performance-enum-size) */
+/* NOLINTEND(modernize-use-using) */
 
 #endif

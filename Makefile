@@ -80,16 +80,16 @@ fuzz:
 
 lint:
 	@tools/install_packages.sh build lint
-	$(FILES) '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
+	$(FILES) '*.c' '*.cpp' '*.h' '*.hpp' | xargs clang-format --dry-run --Werror
 	$(FILES) '*.py' | xargs flake8
 	$(FILES) '*.py' ':!tests' | xargs mypy
 	$(FILES) '*.sh' .ci/run | xargs shellcheck
 	cmake --preset lint --log-level=WARNING
-	$(FILES) '*.cpp' ':!*_windows.cpp' ':!*examples/d3d11/*' | xargs python3 tools/tidy.py --jobs $(JOBS) build/lint
+	$(FILES) '*.c' '*.cpp' ':!*_windows.cpp' ':!*examples/d3d11/*' | xargs python3 tools/tidy.py --jobs $(JOBS) build/lint
 
 format:
 	@tools/install_packages.sh lint
-	$(FILES) '*.cpp' '*.hpp' | xargs clang-format -i
+	$(FILES) '*.c' '*.cpp' '*.h' '*.hpp' | xargs clang-format -i
 
 bench:
 	@tools/install_packages.sh build draw bench

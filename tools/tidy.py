@@ -66,7 +66,7 @@ def run_tidy(lump: Lump) -> str:
         return f"{lump.files[index]}:{int(match[1]) - lines_before[index]}"
 
     with tempfile.TemporaryDirectory() as folder:
-        joined = Path(folder) / "joined.cpp"
+        joined = Path(folder) / f"joined{lump.files[0].suffix}"
         joined.write_text("".join(texts))
         # The build reports compiler warnings; here they would also name clashes between files that never meet.
         done = subprocess.run(["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(joined), "--",

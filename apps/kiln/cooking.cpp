@@ -7,6 +7,7 @@
 
 #include "base/output.hpp"
 #include "build/project.hpp"
+#include "build/watched_project.hpp"
 #include "build/watcher.hpp"
 #include "print.hpp"
 #include "print_faults.hpp"
@@ -106,7 +107,7 @@ offline::BuildOptions build_options(const Arguments& arguments) {
             .choices = arguments.choices,
             .force = given.force,
             .reset_materials = given.reset_materials,
-            .list_inputs = arguments.command == Command::watch || !arguments.depfile.empty(),
+            .list_inputs = !arguments.depfile.empty(),
             .dry_run = given.dry_run};
 }
 
@@ -186,14 +187,13 @@ bool run_clean(const Arguments& arguments) {
 }
 
 bool run_watch(const Arguments& arguments) {
-    offline::BuildOptions options = build_options(arguments);
+    offline::WatchedProject project(build_options(arguments));
     offline::Watcher watcher;
     std::optional<std::string> faults;
-    for (;; watcher.wait()) {
+    for (std::vector<std::string> changed;; changed = watcher.wait()) {
         const Clock::time_point start = Clock::now();
-        const Build build = offline::build(options, progress_bar(arguments));
-        watcher.watch(inputs_of(build, true));
-        options.force = options.reset_materials = false;
+        if (project.update(changed, progress_bar(arguments))) watcher.watch(project.paths());
+        const Build& build = project.build();
 
         // Many events change nothing, and print nothing.
         const bool first = !faults;

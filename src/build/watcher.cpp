@@ -4,6 +4,7 @@
 #include <uv.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 #include <utility>
@@ -79,7 +80,8 @@ struct Watcher::Loop {
         if (itself) folder.inode = 0;
         const bool listed = folder.names.contains("") && (events & UV_RENAME) != 0;
         if (!itself && !listed && !name.empty() && !folder.names.contains(name)) return;
-        self.touched.insert(folder.path + "/" + std::string(name));
+        self.touched.insert(joined(folder.path, name));
+        self.changes.insert(itself || name.empty() ? "" : joined(folder.path, name));
         self.restart_timer();
     }
 
@@ -105,7 +107,8 @@ struct Watcher::Loop {
     uv_loop_t loop{};
     uv_timer_t timer{};
     std::map<std::string, Folder*> folders;  // libuv uses each until it has closed it.
-    std::set<std::string> touched;
+    std::set<std::string> touched;           // Those of the changes that a program may still be writing.
+    std::set<std::string> changes;
     std::uint64_t last_change = 0;
     bool changed = false;
 };
@@ -134,19 +137,25 @@ void Watcher::watch(std::span<const std::filesystem::path> paths) {
     });
     for (auto& [path, names] : wanted) {
         Loop::Folder& folder = *(loop_->folders.contains(path) ? loop_->folders[path] : loop_->open(path));
-        if (!folder.names.contains("") && !std::ranges::includes(folder.names, names)) loop_->restart_timer();
+        std::vector<std::string> added;
+        if (!folder.names.contains("")) std::ranges::set_difference(names, folder.names, std::back_inserter(added));
+        for (const std::string& name : added) loop_->changes.insert(name.empty() ? "" : joined(path, name));
+        if (!added.empty()) loop_->restart_timer();
         folder.names = std::move(names);
     }
 }
 
 bool Watcher::changed() {
     uv_run(&loop_->loop, UV_RUN_NOWAIT);
+    if (loop_->changed) loop_->changes.clear();
     return std::exchange(loop_->changed, false);
 }
 
-void Watcher::wait() {
+std::vector<std::string> Watcher::wait() {
     uv_run(&loop_->loop, UV_RUN_DEFAULT);
     loop_->changed = false;
+    const std::set<std::string> changes = std::exchange(loop_->changes, {});
+    return {changes.begin(), changes.end()};
 }
 
 }  // namespace kiln::offline

@@ -57,12 +57,12 @@ std::string decode_text(const std::string& encoding, std::string_view bytes) {
 }
 
 std::filesystem::path to_path(std::string_view utf8) {
-    return std::u8string(utf8.begin(), utf8.end());
+    return utf8;
 }
 
 std::string to_text(const std::filesystem::path& path) {
-    const std::u8string text = path.generic_u8string();
-    return {text.begin(), text.end()};
+    // Here the generic form differs only in that it joins repeated slashes, and making it visits each part.
+    return path.native().find("//") == std::string::npos ? path.native() : path.generic_string();
 }
 
 }  // namespace kiln::offline

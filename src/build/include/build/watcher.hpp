@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <memory>
 #include <span>
+#include <string>
+#include <vector>
 
 namespace kiln::offline {
 
@@ -20,7 +22,8 @@ public:
 
     /// Whether there has been a change since changed() or wait() last reported one. Returns at once.
     bool changed();
-    void wait();
+    /// Returns the absolute paths that may have changed. An empty one stands for any.
+    std::vector<std::string> wait();
 
 private:
     struct Loop;

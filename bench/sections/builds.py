@@ -15,6 +15,11 @@ def model(number: int, height: int = 1) -> str:
             "usemtl paint\nf 1/1 2/2 3/3\nf 1/1 3/3 4/2\n")
 
 
+def image(number: int) -> bytes:
+    """A TGA of one pixel."""
+    return struct.pack("<2xB9xHHBx", 2, 1, 1, 24) + number.to_bytes(3, "little")
+
+
 def generate(project: Path, count: int) -> None:
     """Each asset has an OBJ, an MTL and a TGA of its own."""
     for number in range(count):
@@ -22,7 +27,7 @@ def generate(project: Path, count: int) -> None:
         stem.parent.mkdir(parents=True, exist_ok=True)
         stem.with_suffix(".obj").write_text(model(number))
         stem.with_suffix(".mtl").write_text(f"newmtl paint\nKd 1 1 1\nmap_Kd {stem.name}.tga\n")
-        stem.with_suffix(".tga").write_bytes(struct.pack("<2xB9xHHBx", 2, 1, 1, 24) + number.to_bytes(3, "little"))
+        stem.with_suffix(".tga").write_bytes(image(number))
 
 
 def write_ninja_file(project: Path, build: Command) -> None:

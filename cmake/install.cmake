@@ -41,9 +41,12 @@ if(MINGW AND CMAKE_CROSSCOMPILING)
     # Visual Studio cannot link what MinGW compiled, so the zip's package builds the runtime in the user's project.
     install(DIRECTORY runtime DESTINATION ${data})
     install(DIRECTORY src/build/public/dll src/build/public/include DESTINATION ${data}/cook PATTERN exports_* EXCLUDE)
+    install(TARGETS kiln_c RUNTIME)
+    install(FILES ${KILN_C_IMPORT_LIBRARY} TYPE LIB)
+    add_dependencies(distributed kiln_c_import_library)
     install(DIRECTORY ${CMAKE_FIND_ROOT_PATH}/share/licences TYPE DOC)
 else()
-    distribute(TARGETS kiln_runtime WITH EXPORT meshkiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    distribute(TARGETS kiln_c kiln_runtime WITH EXPORT meshkiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
     install(DIRECTORY runtime/include/kiln TYPE INCLUDE)
     # The notices of the libraries that are compiled into the programs, where Debian keeps them.
     foreach(library libcli11-dev libdeflate-dev libdraco-dev libfast-float-dev libglm-dev libhwy-dev libimgui-dev
@@ -68,13 +71,13 @@ else()
     endif()
 endif()
 
-install(FILES ${KILN_SINGLE_HEADER} TYPE INCLUDE)
+install(FILES ${KILN_SINGLE_HEADER} runtime/c/include/kiln.h TYPE INCLUDE)
 install(DIRECTORY examples samples shaders DESTINATION ${data} REGEX "/(generator|__pycache__)$|\\.py$" EXCLUDE)
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 configure_package_config_file(cmake/meshkilnConfig.cmake.in package/meshkilnConfig.cmake
-    INSTALL_DESTINATION ${package} PATH_VARS data CMAKE_INSTALL_BINDIR)
+    INSTALL_DESTINATION ${package} PATH_VARS data CMAKE_INSTALL_BINDIR CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
 write_basic_package_version_file(package/meshkilnConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package})
 install(FILES cmake/kiln_add_assets.cmake DESTINATION ${package})

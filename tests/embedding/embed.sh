@@ -50,6 +50,11 @@ elif [ "$way" = installed ]; then
     mv example_console game
     kiln="$work/moved here/bin/kiln"
 
+    cmake -G Ninja -S "moved here/share/meshkiln/examples/c" -B in-c -DCMAKE_PREFIX_PATH="$work/moved here"
+    ninja -C in-c
+    "$kiln" convert "$repository/samples/robot/Robot.fbx" -o for-c
+    in-c/example_c for-c Robot.kmesh Walk Hips | grep '^1.00 s: '
+
     # What a game in development uses.
     mkdir development
     cp -R "$repository/samples/house" development/art

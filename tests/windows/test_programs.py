@@ -36,6 +36,21 @@ class Programs(Case):
         path = self.call("wine", "game/example_console.exe", *arguments).stdout
         self.assertEqual([line.split()[0] for line in path.splitlines()], ["0.00", "0.25", "0.50", "0.75", "1.00"])
 
+    def test_a_c_project_builds_against_the_zip(self):
+        self.call("cmake", "-G", "Ninja", "-S", ZIP / "share/meshkiln/examples/c", "-B", "game",
+                  "--toolchain", REPOSITORY / "cmake/mingw.cmake", f"-DCMAKE_FIND_ROOT_PATH={ZIP}")
+        self.call("cmake", "--build", "game")
+        self.windows("convert", "원본/robot/Robot.fbx", "-o", "out", "--compress")
+        self.assertIn("1.00 s: ", self.call("wine", "game/example_c.exe", "out", "Robot.kmesh", "Walk", "Hips").stdout)
+
+    def test_the_c_library_links_by_microsofts_conventions(self):
+        (self.folder / "game.c").write_text("#include <kiln.h>\n"
+                                            "int start(void) { return 40 + (kiln_abi_version() == KILN_ABI_VERSION); }")
+        self.call("clang", "--target=x86_64-pc-windows-msvc", "-ffreestanding", "-I", ZIP / "include", "-c", "game.c")
+        self.call("lld-link", "-entry:start", "-subsystem:console", "-nodefaultlib", "game.o", ZIP / "lib/kiln_c.lib")
+        shutil.copy(ZIP / "bin/kiln_c.dll", self.folder)
+        self.call("wine", "game.exe", status=41)
+
     def test_a_game_cooks_through_the_zip(self):
         (self.folder / "CMakeLists.txt").write_text(f"""
             cmake_minimum_required(VERSION 3.25)

@@ -27,6 +27,20 @@ void add_dry_run(CLI::App& command, Arguments& arguments) {
     command.add_flag("-n,--dry-run", arguments.options.dry_run, "Write nothing; say what would be done, and why");
 }
 
+void add_jobs(CLI::App& command, Arguments& arguments) {
+    command.add_option("-j,--jobs", arguments.threads, "Threads to use (default: one a core)")
+        ->check(CLI::Range(1, 256).description(""))
+        ->type_name("N");
+}
+
+CLI::Option* add_paths(CLI::App& command, const std::string& flag, std::vector<std::filesystem::path>& values,
+                       const std::string& help) {
+    const auto set = [&values](const std::vector<std::string>& paths) {
+        for (const std::string& path : paths) values.push_back(to_path(path));
+    };
+    return command.add_option_function<std::vector<std::string>>(flag, set, help);
+}
+
 /// Adds the flags that convert, build and watch have in common.
 void add_cooking(CLI::App& command, Arguments& arguments, bool for_project) {
     for (const offline::Setting& setting : offline::settings()) {
@@ -42,9 +56,7 @@ void add_cooking(CLI::App& command, Arguments& arguments, bool for_project) {
     CLI::Option* quiet = command.add_flag("-q,--quiet", arguments.quiet, "Print only errors");
     command.add_flag("-v,--verbose", arguments.verbose, "List every warning, accepted ones too")->excludes(quiet);
     command.add_flag("--timings", arguments.timings, "Report the time that each stage took");
-    command.add_option("-j,--jobs", arguments.threads, "Threads to use (default: one a core)")
-        ->check(CLI::Range(1, 256).description(""))
-        ->type_name("N");
+    add_jobs(command, arguments);
     if (command.get_name() == "watch") return;
     command.add_flag("--json", arguments.json, "Print the results as JSON");
     add_dry_run(command, arguments);
@@ -82,6 +94,9 @@ void add_build(CLI::App& command, Arguments& arguments) {
     add_path(command, "-o,--output", arguments.options.output, "The folder to write to (default: DIR/cooked)")
         ->type_name("DIR");
     add_cooking(command, arguments, true);
+    if (arguments.command == Command::watch) return;
+    add_path(command, "--bazel-inputs", arguments.bazel_inputs, "Write what each source read, for the Bazel rules")
+        ->type_name("FILE.bzl");
 }
 
 void add_output(CLI::App& command, Arguments& arguments, const std::string& kind, const std::string& help) {
@@ -95,12 +110,7 @@ void add_file(CLI::App& command, Arguments& arguments, const std::string& name, 
 
 void add_convert(CLI::App& command, Arguments& arguments) {
     offline::ConvertOptions& options = arguments.options;
-    const auto set_sources = [&arguments](const std::vector<std::string>& sources) {
-        for (const std::string& source : sources) arguments.files.push_back(to_path(source));
-    };
-    command
-        .add_option_function<std::vector<std::string>>("SOURCE", set_sources,
-                                                       "The files to cook, or a course project's folder")
+    add_paths(command, "SOURCE", arguments.files, "The files to cook, or a course project's folder")
         ->required()
         ->type_name("");
     add_path(command, "-o,--output", options.output, "The folder to write to; a course project needs none")
@@ -108,6 +118,10 @@ void add_convert(CLI::App& command, Arguments& arguments) {
     add_path(command, "--project", arguments.project, "Cook the sources as kiln build does for this project's folder")
         ->type_name("DIR");
     add_cooking(command, arguments, false);
+    command
+        .add_flag("--hermetic", arguments.hermetic,
+                  "For build systems: write into an empty folder, and keep no records")
+        ->needs("--project", "--output");
     command.callback([&arguments, &options] {
         const bool is_alone = arguments.project.empty();  // Otherwise kiln.toml may give what is missing.
         if (is_alone && options.output.empty() && output_format(options).traits.needs_output) {
@@ -123,8 +137,20 @@ void add_convert(CLI::App& command, Arguments& arguments) {
     });
 }
 
+void add_pack(CLI::App& command, Arguments& arguments) {
+    arguments.command = Command::pack;
+    add_paths(command, "DIR", arguments.files, "The cooked folder, or several to join")->required()->type_name("");
+    add_output(command, arguments, "FILE.kpak", "The pack to write");
+    command.add_flag("--compress", arguments.compress_pack, "Compress entries with Zstandard");
+    add_paths(command, "--base", arguments.bases, "Make a patch: leave out what this pack has; may be repeated")
+        ->allow_extra_args(false)
+        ->type_name("PACK");
+    command.add_flag("-q,--quiet", arguments.quiet, "Print only warnings and errors");
+    add_jobs(command, arguments);
+}
+
 void add_info(CLI::App& command, Arguments& arguments) {
-    add_file(command, arguments, "FILE", "A cooked file, or a source to cook in memory");
+    add_file(command, arguments, "FILE", "A cooked file, a pack, or a source to cook in memory");
     command.add_flag("--json", arguments.json, "Print JSON");
     command.add_flag("--nodes", arguments.nodes,
                      "Also show the tree of nodes, with their properties, lights, cameras and colliders");
@@ -175,6 +201,7 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
     add_command("watch", add_build, "Build, and again whenever a file changes");
     add_command("init", add_init, "Start a project: write a kiln.toml and entries for .gitignore");
     add_command("clean", add_clean, "Delete the outputs that kiln can cook again");
+    add_command("pack", add_pack, "Put a cooked folder into one file, for shipping");
     add_command("info", add_info, "Describe a source or cooked file, and check it for damage");
     add_command("export", add_export, "Write a model as GLB, or as OBJ just as the runtime poses it");
     for (const ViewerCommand& command : {view_command, render_command}) app.add_subcommand(command.name, command.help);

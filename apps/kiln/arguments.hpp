@@ -10,7 +10,7 @@
 
 namespace kiln::cli {
 
-enum class Command : std::uint8_t { convert, build, watch, init, clean, info, export_obj, export_glb };
+enum class Command : std::uint8_t { convert, build, watch, init, clean, pack, info, export_obj, export_glb };
 
 struct Arguments {
     Command command = Command::convert;
@@ -19,9 +19,13 @@ struct Arguments {
     std::vector<offline::Assignment> choices;  ///< The settings that were given, in order.
     std::filesystem::path depfile;
     std::filesystem::path project;  ///< The folder whose kiln.toml convert follows, if any.
+    std::filesystem::path bazel_inputs;
+    std::vector<std::filesystem::path> bases;
     std::vector<std::string> clips;
     float time = 0;
     unsigned threads = 0;
+    bool hermetic = false;
+    bool compress_pack = false;
     bool json = false;
     bool nodes = false;
     bool explain = false;

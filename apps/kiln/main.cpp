@@ -7,8 +7,10 @@
 
 #include "arguments.hpp"
 #include "base/parallel.hpp"
+#include "build/pack.hpp"
 #include "cooking.hpp"
 #include "init.hpp"
+#include "packing.hpp"
 #include "preview/export.hpp"
 #include "preview/inspect.hpp"
 #include "print.hpp"
@@ -21,7 +23,11 @@ namespace {
 int run_and_print(const Arguments& arguments) {
     const offline::ConvertOptions& options = arguments.options;
     offline::Report report;
-    if (arguments.command == Command::info && !options.cook.skeleton.empty()) {
+    if (arguments.command == Command::pack) {
+        offline::with_threads(arguments.threads, [&] { report = run_pack(arguments); });
+    } else if (arguments.command == Command::info && offline::is_pack(arguments.files[0])) {
+        report = run_pack_info(arguments);
+    } else if (arguments.command == Command::info && !options.cook.skeleton.empty()) {
         report =
             offline::inspect_match(arguments.files[0], options.cook, arguments.json ? print_match_json : print_match);
     } else if (arguments.command == Command::info) {

@@ -311,6 +311,13 @@ ProjectRun run_of_any_format(const BuildOptions& options) {
     return run;
 }
 
+PlannedBuild plan_project(const BuildOptions& options) {
+    Project project(options);
+    std::vector<fs::path> folders;
+    std::vector<std::string> sources = project.find_sources(folders);
+    return {project.jobs_for(sources), project.run(false, {})};
+}
+
 Build build(const BuildOptions& options, const Progress& progress) {
     return build_and_keep_plan(options, progress, nullptr);
 }

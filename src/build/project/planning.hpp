@@ -1,4 +1,4 @@
-// What clean() and a watch need to know of a project.
+// What clean(), a watch and a hermetic cook need to know of a project.
 #pragma once
 
 #include "build/project.hpp"
@@ -13,6 +13,9 @@ struct PlannedBuild {
     std::vector<Job> jobs;
     ProjectRun run;
 };
+
+/// Returns the jobs of all sources, and a run that deletes nothing. Throws.
+PlannedBuild plan_project(const BuildOptions& options);
 
 /// As build(), and copies what it ran into `planned` unless that is null.
 Build build_and_keep_plan(const BuildOptions& options, const Progress& progress, PlannedBuild* planned);

@@ -7,6 +7,7 @@
 #include "print.hpp"
 #include "print_images.hpp"
 #include "print_meshes.hpp"
+#include "print_nodes.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -55,6 +56,7 @@ void add_fields(const Values& values, std::span<const offline::Field<Values>> fi
 Json material_json(const Material& material) {
     Json json{{"name", material.name}, {"textures", Json::object()}};
     add_fields<MaterialValues>(material, offline::material_fields(), json);
+    json["properties"] = properties_json(material.properties());
     json["maps"] = Json::array();
     for (const Texture& texture : material.textures) {
         json["textures"].emplace(name_of(texture.role), texture.path);
@@ -87,7 +89,7 @@ std::string unusual_state(const Values& values, const Values& usual, std::span<c
 }
 
 void print_materials(const Model& model) {
-    fmt::print("\nmaterials\n");
+    if (!model.materials().empty()) fmt::print("\nmaterials\n");
     for (const Material& material : model.materials()) {
         fmt::print(
             "  {}{}{}\n", printable(material.name),
@@ -97,23 +99,24 @@ void print_materials(const Model& model) {
             fmt::print("    {}: {}{}\n", name_of(texture.role), printable(texture.path),
                        unusual_state<TextureValues>(texture, {.role = texture.role}, offline::texture_fields()));
         }
+        print_properties(material.properties(), 4);
     }
 }
 
 void print_model(const Model& model) {
     const Totals totals = totals_of(model);
-    const auto point = [](const Float3& p) {
-        return fmt::format("({:.4g}, {:.4g}, {:.4g})", p.x + 0.0F, p.y + 0.0F, p.z + 0.0F);
-    };
     fmt::print("space      {}, {} m a unit\n", name_of(model.space()), model.metres_per_unit());
     fmt::print("triangles  {} stored, {} placed\n", totals.triangles, totals.placed_triangles);
     fmt::print("vertices   {}\n", totals.vertices);
     fmt::print("nodes      {}\n", model.nodes().size());
     fmt::print("joints     {}\n", model.joints().size());
     fmt::print("instances  {}\n", model.instances().size());
-    fmt::print("bounds     {} to {}\n", point(model.bounds().lower), point(model.bounds().upper));
+    print_level_counts(model);
+    fmt::print("bounds     {} to {}\n", point_text(model.bounds().lower), point_text(model.bounds().upper));
     if (const Double3 origin = model.origin(); origin.x != 0 || origin.y != 0 || origin.z != 0)
         fmt::print("origin     ({}, {}, {})\n", origin.x, origin.y, origin.z);
+    if (!model.properties().empty()) fmt::print("\nproperties\n");
+    print_properties(model.properties(), 2);
     print_meshes(model);
     print_materials(model);
     if (!model.morphs().empty()) fmt::print("\nmorphs\n");
@@ -134,12 +137,12 @@ Json model_json(const Model& model) {
               {"joints", model.joints().size()},
               {"bounds", json_of(model.bounds())},
               {"origin", {model.origin().x, model.origin().y, model.origin().z}},
-              {"meshes", Json::array()},
+              {"properties", properties_json(model.properties())},
+              {"meshes", meshes_json(model)},
               {"instances", Json::array()},
               {"materials", Json::array()},
               {"morphs", Json::array()},
               {"clips", Json::array()}};
-    for (const Mesh& mesh : model.meshes()) json["meshes"].push_back(mesh_json(mesh));
     for (const Instance& instance : model.instances()) {
         json["instances"].push_back({{"name", model.nodes()[instance.node].name},
                                      {"mesh", instance.mesh},
@@ -169,6 +172,8 @@ void print_clip(const offline::Opened<Clip>& opened) {
         clip.weight_tracks().size(), visibility, opened.bytes.size(), 1000 * clip.error() * clip.metres_per_unit(),
         fmt::format("{}{}", clip.loops() ? ", loops" : "", clip.additive() ? ", additive" : ""));
     print_clip_notes(clip);
+    for (const Curve& curve : clip.curves())
+        fmt::print("    curve {} of {}: {} keys\n", printable(curve.name), printable(curve.node), curve.keys.size());
 }
 
 Json clip_json(const Clip& clip) {
@@ -186,11 +191,20 @@ Json clip_json(const Clip& clip) {
               {"root_motion", clip.has_root_motion()},
               {"tracks", Json::array()},
               {"weight_tracks", Json::array()},
-              {"visibility_tracks", Json::array()}};
+              {"visibility_tracks", Json::array()},
+              {"curves", Json::array()}};
     add_clip_notes(clip, json);
     for (const Track& track : clip.tracks()) json["tracks"].push_back(track.name);
     for (const WeightTrack& track : clip.weight_tracks()) json["weight_tracks"].push_back(track.name);
     for (const VisibilityTrack& track : clip.visibility_tracks()) json["visibility_tracks"].push_back(track.name);
+    for (const Curve& curve : clip.curves()) {
+        const auto [lowest, highest] = std::ranges::minmax(curve.keys, {}, &CurveKey::value);
+        json["curves"].push_back({{"name", curve.name},
+                                  {"node", curve.node},
+                                  {"keys", curve.keys.size()},
+                                  {"min", number(lowest.value)},
+                                  {"max", number(highest.value)}});
+    }
     return json;
 }
 

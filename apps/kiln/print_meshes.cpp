@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
 #include <numbers>
 
 #include "base/text.hpp"
+#include "print_nodes.hpp"
 #include "scene/vertex_spec.hpp"
 
 namespace kiln::cli {
@@ -36,13 +39,13 @@ std::string error_of(const VertexAttribute& attribute, const Model& model) {
     }
 }
 
-void print_mesh(const Mesh& mesh, const Model& model) {
+void print_mesh(const Mesh& mesh, std::string_view name, const Model& model) {
     std::vector<std::string> formats, errors;
     for (const VertexAttribute& attribute : mesh.layout) {
         formats.push_back(fmt::format("{}:{}", name_of(attribute), name_of(attribute.format)));
         if (attribute.error > 0) errors.push_back(name_of(attribute) + ' ' + error_of(attribute, model));
     }
-    fmt::print("  {}: {} triangles, {} vertices, {} sections, {}-bit indices\n", offline::printable(mesh.name),
+    fmt::print("  {}: {} triangles, {} vertices, {} sections, {}-bit indices\n", offline::printable(name),
                mesh.index_count / 3, mesh.vertex_count, mesh.sections.size(), 8 * mesh.index_size);
     fmt::print("    {} bytes a vertex: {}\n", mesh.vertex_stride, fmt::join(formats, ", "));
     if (!errors.empty()) fmt::print("    rounded by at most: {}\n", fmt::join(errors, ", "));
@@ -51,16 +54,10 @@ void print_mesh(const Mesh& mesh, const Model& model) {
                    millimetres(mesh.lods[i].error, model));
     }
     if (!mesh.meshlets.empty()) fmt::print("    {} meshlets\n", mesh.meshlets.size());
+    print_properties(mesh.properties(), 4);
 }
 
-}  // namespace
-
-void print_meshes(const Model& model) {
-    fmt::print("\nmeshes\n");
-    for (const Mesh& mesh : model.meshes()) print_mesh(mesh, model);
-}
-
-Json mesh_json(const Mesh& mesh) {
+Json mesh_json(const Mesh& mesh, std::string_view name) {
     Json attributes = Json::array(), layout = Json::array(), lods = Json::array();
     for (const VertexAttribute& attribute : mesh.layout) {
         attributes.push_back(name_of(attribute));
@@ -69,6 +66,7 @@ Json mesh_json(const Mesh& mesh) {
     }
     for (const Lod& lod : mesh.lods) lods.push_back({{"triangles", triangles_of(lod)}, {"error", number(lod.error)}});
     return {{"name", mesh.name},
+            {"label", name},
             {"triangles", mesh.index_count / 3},
             {"vertices", mesh.vertex_count},
             {"sections", mesh.sections.size()},
@@ -77,7 +75,51 @@ Json mesh_json(const Mesh& mesh) {
             {"attributes", attributes},
             {"layout", layout},
             {"lods", lods},
-            {"meshlets", mesh.meshlets.size()}};
+            {"meshlets", mesh.meshlets.size()},
+            {"properties", properties_json(mesh.properties())}};
+}
+
+/// Returns whether a mesh's name is what a tool gives to a new one, such as "Cube.004" or "Mesh_12".
+bool is_tools_name(std::string_view name) {
+    constexpr std::array words{"",      "mesh",  "meshes",      "geometry",  "geom",     "shape", "object",
+                               "cube",  "plane", "sphere",      "icosphere", "cylinder", "cone",  "circle",
+                               "torus", "grid",  "polysurface", "scene",     "default",  "id"};
+    std::string word = offline::to_lower(name);
+    word.erase(word.find_last_not_of("0123456789 ._-[]") + 1);
+    return std::ranges::find(words, word) != words.end();
+}
+
+}  // namespace
+
+std::vector<std::string_view> artists_mesh_names(const Model& model) {
+    std::vector<std::string_view> names(model.meshes().size());
+    for (const Instance& instance : model.instances()) {
+        Node node = model.nodes()[instance.node];
+        if (node.helper && node.parent >= 0) node = model.nodes()[static_cast<std::size_t>(node.parent)];
+        if (names[instance.mesh].empty()) names[instance.mesh] = node.name;
+    }
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const std::string_view own = model.meshes()[i].name;
+        if (names[i].empty() || !is_tools_name(own)) names[i] = own;
+    }
+    return names;
+}
+
+std::string point_text(const Float3& point) {
+    return fmt::format("({:.4g}, {:.4g}, {:.4g})", point.x + 0.0F, point.y + 0.0F, point.z + 0.0F);
+}
+
+void print_meshes(const Model& model) {
+    const std::vector<std::string_view> names = artists_mesh_names(model);
+    if (!names.empty()) fmt::print("\nmeshes\n");
+    for (std::size_t i = 0; i < names.size(); ++i) print_mesh(model.meshes()[i], names[i], model);
+}
+
+Json meshes_json(const Model& model) {
+    const std::vector<std::string_view> names = artists_mesh_names(model);
+    Json meshes = Json::array();
+    for (const Mesh& mesh : model.meshes()) meshes.push_back(mesh_json(mesh, names[meshes.size()]));
+    return meshes;
 }
 
 }  // namespace kiln::cli

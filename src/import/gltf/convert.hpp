@@ -35,6 +35,9 @@ void add_level(const Json& root, std::span<ImportedNode> nodes, PropertyKeeper& 
 /// Extras that are not an object become a property named "extras". `depth` is where the properties will be.
 PropertyTable read_extras(const Json& owner, std::uint32_t depth, PropertyKeeper& keeper);
 
+/// Adds the colliders of a file that kiln exported.
+void add_colliders(const Json& root, Accessors& accessors, std::span<const ImportedNode> nodes, Scene& scene);
+
 /// Adds meshes with their instances, skins and morphs, and records each node's morphs in `nodes`.
 void add_meshes(const Json& root, BufferViews& views, Accessors& accessors, Budget& budget,
                 std::span<ImportedNode> nodes, PropertyKeeper& keeper, Scene& scene);

@@ -19,6 +19,7 @@ Scene import_gltf(const Source& source, const ImportOptions& options, Warnings& 
     state_green(Green::up, scene.materials);
     PropertyKeeper keeper(container->bytes.size(), warnings);
     add_level(root, nodes, keeper, scene);
+    add_colliders(root, accessors, nodes, scene);
     add_meshes(root, views, accessors, budget, nodes, keeper, scene);
     if (options.clips) {
         const std::vector<KeyedTake> takes = read_animations(root, accessors, budget, nodes, warnings);

@@ -179,6 +179,7 @@ constexpr Property supported_extensions[] = {
     {"KHR_node_visibility", object<visibility>},
     {"KHR_texture_basisu", object<image_source>},
     {"KHR_texture_transform", object<texture_transform>},
+    {"KILN_colliders", any_object},
     {"MSFT_lod", object<lod>},
     {"MSFT_texture_dds", object<image_source>},
 };

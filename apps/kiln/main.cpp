@@ -31,7 +31,9 @@ int run_and_print(const Arguments& arguments) {
         report =
             offline::inspect_match(arguments.files[0], options.cook, arguments.json ? print_match_json : print_match);
     } else if (arguments.command == Command::info) {
-        report = offline::inspect(arguments.files[0], options.cook, arguments.json ? print_cooked_json : print_cooked);
+        report = offline::inspect(arguments.files[0], options.cook, [&](const offline::Inspection& seen) {
+            (arguments.json ? print_cooked_json : print_cooked)(seen, arguments.nodes);
+        });
     } else if (arguments.command == Command::export_obj) {
         const std::string clip = arguments.clips.empty() ? "" : arguments.clips[0];
         report = offline::export_obj(arguments.files[0], options.cook, {options.output, clip, arguments.time});

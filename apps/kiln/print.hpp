@@ -18,7 +18,7 @@ void print_fates(const char* verb, std::span<const offline::OutputFate> outputs,
 void print_results(std::span<const offline::Report> reports, const Arguments& arguments);
 void print_results_json(const offline::Build& build, const Arguments& arguments);
 void print_cleaning_json(const offline::Cleaning& cleaning);
-void print_cooked(const offline::Inspection& seen);
-void print_cooked_json(const offline::Inspection& seen);
+void print_cooked(const offline::Inspection& seen, bool with_nodes);
+void print_cooked_json(const offline::Inspection& seen, bool with_nodes);
 
 }  // namespace kiln::cli

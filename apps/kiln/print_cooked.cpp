@@ -235,7 +235,7 @@ Json bones_json(const BoneTexture& bones) {
 
 }  // namespace
 
-void print_cooked(const offline::Inspection& seen) {
+void print_cooked(const offline::Inspection& seen, bool with_nodes) {
     if (seen.lone_image) return print_image(*seen.lone_image);
     const offline::Cooked& cooked = seen.cooked;
     if (cooked.bones) return print_bones(cooked.bones->view);
@@ -244,6 +244,7 @@ void print_cooked(const offline::Inspection& seen) {
         print_size(cooked);
         print_model(cooked.model->view);
         print_images(seen.images);
+        if (with_nodes) print_nodes(cooked.model->view);
     }
     if (cooked.model && cooked.model->view.clips().empty()) return;
     fmt::print("{}clips\n", cooked.model ? "\n" : "");
@@ -253,12 +254,13 @@ void print_cooked(const offline::Inspection& seen) {
         fmt::print("  {}: {}\n", printable(clip.name), printable(clip.path));
 }
 
-void print_cooked_json(const offline::Inspection& seen) {
+void print_cooked_json(const offline::Inspection& seen, bool with_nodes) {
     const offline::Cooked& cooked = seen.cooked;
     Json json{{"kind", seen.lone_image ? "image" : "clips"}};
     if (seen.lone_image) json.update(image_json(*seen.lone_image));
     if (cooked.model) {
         json = model_json(cooked.model->view);
+        if (with_nodes) json["hierarchy"] = hierarchy_json(cooked.model->view);
         json["file_size"] = file_size(cooked);
         json["compressed"] = !cooked.compressed_model.empty();
         json["images"] = Json::array();

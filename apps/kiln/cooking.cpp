@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "base/output.hpp"
+#include "build/hermetic.hpp"
 #include "build/project.hpp"
 #include "build/watched_project.hpp"
 #include "build/watcher.hpp"
@@ -131,9 +132,9 @@ bool run_convert(const Arguments& arguments) {
     options.list_inputs = !arguments.depfile.empty();
     const FileClock::time_point started = FileClock::now();
     const offline::Progress progress = progress_bar(arguments);
-    const Build build = arguments.project.empty()
-                            ? Build{offline::convert(arguments.files, options, progress)}
-                            : offline::build_some(arguments.files, build_options(arguments), progress);
+    const Build build = arguments.project.empty() ? Build{offline::convert(arguments.files, options, progress)}
+                        : arguments.hermetic      ? offline::build_hermetic(arguments.files, build_options(arguments))
+                                             : offline::build_some(arguments.files, build_options(arguments), progress);
     if (arguments.json) {
         print_results_json(build, arguments);
     } else if (!arguments.quiet) {
@@ -156,7 +157,11 @@ bool run_convert(const Arguments& arguments) {
 bool run_build(const Arguments& arguments) {
     const Clock::time_point start = Clock::now();
     const FileClock::time_point started = FileClock::now();
-    const Build build = offline::build(build_options(arguments), progress_bar(arguments));
+    const offline::Progress progress = progress_bar(arguments);
+    const Build build =
+        arguments.bazel_inputs.empty()
+            ? offline::build(build_options(arguments), progress)
+            : offline::build_and_list_for_bazel(build_options(arguments), arguments.bazel_inputs, progress);
     if (arguments.json) {
         print_results_json(build, arguments);
         print_messages(build, arguments);

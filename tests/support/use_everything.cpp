@@ -5,6 +5,7 @@
 #include <cmath>
 #include <kiln/player.hpp>
 #include <limits>
+#include <set>
 #include <stdexcept>
 
 #include "base/hash.hpp"
@@ -43,6 +44,7 @@ public:
         std::int32_t index = 0;
         for (const Node& node : model_.nodes()) {
             text(node.name);
+            visit(node.properties());
             require(node.parent >= -1 && node.parent < index++, "a parent comes first");
             require(model_.find_node(node.name).has_value(), "a node is found by its name");
         }
@@ -58,6 +60,8 @@ public:
             text(clip.name);
             text(clip.path);
         }
+        visit(model_.properties());
+        visit_level();
     }
 
 private:
@@ -76,8 +80,55 @@ private:
         touch(view);
     }
 
+    void visit(const Properties& properties, std::uint32_t depth = 1) const {
+        require(properties.empty() || depth <= max_property_depth, "properties nest no deeper than the limit");
+        for (const Property& property : properties) {
+            text(property.name());
+            text(property.text().value_or(""));
+            require(property.type() <= PropertyType::table && std::isfinite(property.number().value_or(0)) &&
+                        std::isfinite(property.vector().value_or(Float4{}).w),
+                    "a property is of a known type, and finite");
+            require(!property.integer() || property.number(), "an integer is a number");
+            const bool is_vector = property.type() == PropertyType::vector;
+            require(!is_vector || property.vector(), "a vector has two to four numbers");
+            visit(property.items(), is_vector ? depth : depth + 1);
+        }
+        require(properties.empty() || properties.find(properties[properties.size() - 1].name()),
+                "a property is found by its name");
+    }
+
+    void visit_level() const {
+        const std::size_t nodes = model_.nodes().size();
+        for (const Light& light : model_.lights()) {
+            require(light.node < nodes && light.type <= LightType::directional && std::isfinite(light.direction.z),
+                    "a light has a node and a type");
+            require(model_.find_curve(light.node, curve_names::light_range).value().rest == light.range,
+                    "a light is found by its node");
+        }
+        for (const Camera& camera : model_.cameras()) {
+            require(camera.node < nodes && camera.projection <= Projection::orthographic && std::isfinite(camera.up.z),
+                    "a camera has a node and a projection");
+        }
+        std::set<std::uint32_t> geometries;
+        for (const Collider& collider : model_.colliders()) {
+            require(collider.node < nodes && collider.shape <= ColliderShape::mesh && std::isfinite(collider.radius) &&
+                        inside(collider.vertices).empty() == (collider.shape < ColliderShape::hull),
+                    "a collider has a node and a shape");
+            if (collider.vertices.empty() || !geometries.insert(collider.geometry).second) continue;
+            require(inside(collider.indices).size() % 3 == 0, "a collider has whole triangles");
+            for (const std::uint32_t index : collider.indices)
+                require(index < collider.vertices.size(), "a collider's index names a vertex");
+        }
+        for (const Reference& reference : model_.references()) {
+            require(reference.node < nodes, "a reference has a node");
+            text(reference.path);
+        }
+        model_.find_curve(0, "stats.tint.0");
+    }
+
     void visit(const Mesh& mesh) const {
         text(mesh.name);
+        visit(mesh.properties());
         require(inside(mesh.vertex_bytes).size() == std::size_t{mesh.vertex_count} * mesh.vertex_stride,
                 "the vertices are whole");
         require(mesh.attribute(Semantic::position).has_value(), "a mesh has positions");
@@ -149,6 +200,7 @@ private:
 
     void visit(const Material& material) const {
         text(material.name);
+        visit(material.properties());
         require(std::isfinite(material.ambient.x) && std::isfinite(material.roughness), "a material is finite");
         for (const Texture& texture : material.textures) {
             text(texture.path);
@@ -204,6 +256,11 @@ void use_everything(const Model& model, const Clip& clip) {
         touch(track.name);
         touch(std::as_bytes(track.toggles));
     }
+    for (const Curve& curve : clip.curves()) {
+        touch(curve.name);
+        touch(curve.node);
+        for (const float time : times_in(clip.duration())) require(std::isfinite(curve.at(time)), "a curve is finite");
+    }
     touch(std::as_bytes(clip.key_times()));
     for (const float time : times_in(clip.duration())) clip.root_motion(0, time);
 
@@ -223,6 +280,13 @@ void use_everything(const Model& model, const Clip& clip) {
     player.fade_to(*animation, 1, Repeat::once);
     player.advance(0.4F);
     require(player.sample(pose), "a player plays");
+    for (std::size_t i = 0; i < std::min(clip.curves().size(), max_instances); ++i) {
+        const auto node = static_cast<std::uint32_t>(animation->curve_nodes()[i]);
+        const std::optional<CurveId> id = model.find_curve(node, clip.curves()[i].name);
+        if (!id) continue;
+        require(animation->curve(*id, 0).has_value(), "a bound curve is found");
+        player.curve(*id);
+    }
     const std::string_view sync = clip.events().empty() ? "" : clip.events()[0].name;
     if (const Result<BlendSpace> space = BlendSpace::make({{*animation, 0}, {*animation, 1}}, sync)) {
         Layer layer;

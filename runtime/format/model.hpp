@@ -95,8 +95,8 @@ struct MeshExtraRecord {
     Range meshlets;
     Range meshlet_vertices;
     Range meshlet_indices;
-    std::uint32_t lod_index_count;  ///< The indices of the levels of detail follow the full mesh's.
-    std::uint32_t reserved;
+    std::uint32_t lod_index_count;   ///< The indices of the levels of detail follow the full mesh's.
+    std::uint32_t lod_vertex_count;  ///< The last vertices, which the full mesh does not use.
 };
 
 struct EncodingRecord {

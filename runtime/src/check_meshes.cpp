@@ -171,8 +171,12 @@ void check_meshes(Reader& reader, Records<MeshRecord> meshes, Records<MeshExtraR
         check_skinning(reader, mesh, layout, vertices, joint_count);
         const std::uint64_t index_count = std::uint64_t{mesh.index_count} + extra.lod_index_count;
         const auto indices = reader.take(geometry, mesh.index_offset, index_count * mesh.index_size, mesh.place);
-        reader.check(mesh.index_size == 2 ? indices_below<std::uint16_t>(indices, mesh.vertex_count)
-                                          : indices_below<std::uint32_t>(indices, mesh.vertex_count),
+        const auto below = mesh.index_size == 2 ? indices_below<std::uint16_t> : indices_below<std::uint32_t>;
+        const auto full = static_cast<std::size_t>(
+            std::min<std::uint64_t>(indices.size(), std::uint64_t{mesh.index_count} * mesh.index_size));
+        reader.check(extra.lod_vertex_count <= mesh.vertex_count &&
+                         below(indices.first(full), mesh.vertex_count - extra.lod_vertex_count) &&
+                         below(indices.subspan(full), mesh.vertex_count),
                      mesh.place, "an index is past the last vertex");
     }
     check_extras(reader, meshes, extras);

@@ -49,6 +49,7 @@ Mesh List<Mesh>::operator[](std::size_t index) const {
             .bounds = mesh.bounds,
             .targets = {file_, format::records_at(file_, format::targets_tag, mesh.targets)},
             .lods = {file_, format::records_at(file_, format::lods_tag, extra.lods)},
+            .lod_vertex_count = extra.lod_vertex_count,
             .meshlets = format::array_at<Meshlet>(file_, extra.meshlets),
             .meshlet_vertices = format::array_at<std::uint32_t>(file_, extra.meshlet_vertices),
             .meshlet_indices = format::array_at<std::uint8_t>(file_, extra.meshlet_indices),

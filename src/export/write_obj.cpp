@@ -35,13 +35,6 @@ glm::dmat4 widened(const Matrix& m) {
     return glm::transpose(glm::mat4(loaded(m.x), loaded(m.y), loaded(m.z), {0, 0, 0, 1}));
 }
 
-/// The vertices that only levels of detail use come last.
-std::uint32_t vertices_of_full_mesh(const Mesh& mesh) {
-    std::uint32_t count = 0;
-    for (std::uint32_t i = 0; i < mesh.index_count; ++i) count = std::max(count, mesh.index(i) + 1);
-    return count;
-}
-
 /// Places far instances in doubles. Pose::deform() would round their vertices to the floats of model space.
 class FarPlacer {
 public:
@@ -90,7 +83,7 @@ public:
         const Counts before = counts_;
         std::vector<PosedVertex> vertices(mesh.vertex_count);
         pose_.deform(instance, vertices);
-        if (!mesh.lods.empty()) vertices.resize(vertices_of_full_mesh(mesh));
+        vertices.resize(mesh.vertex_count - mesh.lod_vertex_count);
         add_vertices(mesh, vertices, far_positions(instance, vertices));
         const bool mirrored = pose_.mirrored(instance);
         const bool left_handed = model_.space() == Space::d3d || model_.space() == Space::d3d_z_up;

@@ -49,6 +49,7 @@ void add_extras(Container& file, const CookedMesh& mesh, const VertexLayout& lay
         lods.push_back({file.add_all<Section>(format::lod_sections_tag, sections), level.error});
         first += static_cast<std::uint32_t>(level.corners.size());
     }
+    const std::size_t full_vertices = lods.empty() ? mesh.positions.size() : std::ranges::max(mesh.corners) + 1;
     file.add(format::mesh_extras_tag,
              format::MeshExtraRecord{
                  .encodings = file.add_all<format::EncodingRecord>(format::encodings_tag, encodings),
@@ -56,7 +57,8 @@ void add_extras(Container& file, const CookedMesh& mesh, const VertexLayout& lay
                  .meshlets = file.add_all<Meshlet>(format::meshlets_tag, meshlets.meshlets),
                  .meshlet_vertices = file.add_all<std::uint32_t>(format::meshlet_vertices_tag, meshlets.vertices),
                  .meshlet_indices = file.add_all<std::uint8_t>(format::meshlet_indices_tag, meshlets.indices),
-                 .lod_index_count = first - static_cast<std::uint32_t>(mesh.corners.size())});
+                 .lod_index_count = first - static_cast<std::uint32_t>(mesh.corners.size()),
+                 .lod_vertex_count = static_cast<std::uint32_t>(mesh.positions.size() - full_vertices)});
 }
 
 }  // namespace kiln::offline

@@ -1,3 +1,4 @@
 kiln_test(shipping
-    SOURCES commands_test.cpp detail_test.cpp files_test.cpp shapes.cpp vertex_test.cpp ../runtime/count_allocations.cpp
+    SOURCES commands_test.cpp detail_test.cpp distances.cpp files_test.cpp hard_edges_test.cpp shapes.cpp
+        vertex_test.cpp ../runtime/count_allocations.cpp
     LINK test_command test_use test_models kiln_format kiln::decompress)

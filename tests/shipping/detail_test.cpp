@@ -4,52 +4,15 @@
 #include <random>
 #include <set>
 
-#include "shapes.hpp"
+#include "distances.hpp"
 
 namespace kiln::test {
 namespace {
 
-using Points = std::vector<glm::vec3>;
 using Key = std::array<float, 3>;
 
-Points points_of(const Shipped& shipped, float elbow_degrees = 0, float morph = 0) {
-    Pose pose(shipped.model);
-    const float half = glm::radians(elbow_degrees / 2);
-    if (elbow_degrees != 0) pose.transforms()[1].rotation = {std::sin(half), 0, 0, std::cos(half)};
-    if (morph != 0) pose.morph_weights()[0] = morph;
-    pose.update();
-    std::vector<PosedVertex> vertices(shipped.mesh().vertex_count);
-    pose.deform(shipped.model.instances()[0], vertices);
-    Points points;
-    for (const PosedVertex& vertex : vertices) points.push_back(loaded(vertex.position));
-    return points;
-}
-
-/// By solving for the foot's barycentric coordinates, and else by the edges.
-double distance_to(const glm::dvec3& p, const std::array<glm::dvec3, 3>& t) {
-    const glm::dvec3 normal = glm::normalize(glm::cross(t[1] - t[0], t[2] - t[0]));
-    const glm::dvec3 foot = glm::inverse(glm::dmat3(t[1] - t[0], t[2] - t[0], normal)) * (p - t[0]);
-    if (foot.x >= 0 && foot.y >= 0 && foot.x + foot.y <= 1) return std::abs(foot.z);
-    double least = HUGE_VAL;
-    for (std::size_t i = 0; i < 3; ++i) {
-        const glm::dvec3 edge = t[(i + 1) % 3] - t[i];
-        const double along = glm::clamp(glm::dot(p - t[i], edge) / glm::dot(edge, edge), 0.0, 1.0);
-        least = std::min(least, glm::distance(p, t[i] + along * edge));
-    }
-    return least;
-}
-
-double farthest(const Points& points, const std::vector<Triangle>& triangles) {
-    double most = 0;
-    for (const glm::vec3& point : points) {
-        double least = HUGE_VAL;
-        for (std::size_t i = 0; i < triangles.size() && least > most; ++i) {
-            const auto [a, b, c] = triangles[i];
-            least = std::min(least, distance_to(point, {points[a], points[b], points[c]}));
-        }
-        most = std::max(most, least);
-    }
-    return most;
+double farthest_vertex(const Points& points, const std::vector<Triangle>& triangles) {
+    return farthest(points, points, triangles);
 }
 
 /// The edges, between positions, that no triangle runs back along.
@@ -78,10 +41,38 @@ TEST(Lods, HalveTheTrianglesAndStateTheirMeasuredError) {
         const std::vector<Triangle> triangles = triangles_of(mesh, lod.sections);
         EXPECT_NEAR(static_cast<double>(triangles.size()), static_cast<double>(last_count) / 2, 4);
         last_count = triangles.size();
-        last_error = std::max(last_error, farthest(points_of(shipped), triangles));
-        EXPECT_NEAR(lod.error, last_error, 1e-6);
+        last_error = std::max(last_error, farthest_vertex(points_of(shipped), triangles));
+        EXPECT_GE(lod.error, last_error - 1e-6);
+        EXPECT_LT(lod.error, 0.3);
     }
-    EXPECT_LT(last_error, 0.3);
+}
+
+TEST(Lods, StateTheGreatestDistanceEitherWay) {
+    Scene scene;
+    add_sheet(scene, 12, 12, [](float u, float v) { return glm::vec3(u, v, std::sin(5 * u) * std::sin(4 * v) / 4); });
+    const Shipped shipped(std::move(scene), {.lods = 2});
+    const Mesh mesh = shipped.mesh();
+    const Points points = points_of(shipped);
+    const std::vector<Triangle> full = triangles_of(mesh, mesh.sections);
+    ASSERT_EQ(mesh.lods.size(), 2);
+    for (const Lod& lod : mesh.lods) {
+        const std::vector<Triangle> level = triangles_of(mesh, lod.sections);
+        const double error = std::max(farthest(samples_of(points, full, 6), points, level),
+                                      farthest(samples_of(points, level, 8), points, full));
+        EXPECT_NEAR(lod.error, error, 0.1 * error);
+    }
+}
+
+// Several patches, so that moves run side by side.
+TEST(Lods, OfALargeMeshAreClosedAndTheSameOnAnyThreads) {
+    std::vector<Shipped> results;
+    for (const unsigned threads : {1U, 4U})
+        offline::with_threads(threads, [&] { results.emplace_back(torus(170, 100), Shipping{.lods = 1}); });
+    EXPECT_TRUE(std::ranges::equal(results[0].bytes, results[1].bytes));
+    const Mesh mesh = results[0].mesh();
+    const std::vector<Triangle> triangles = triangles_of(mesh, mesh.lods[0].sections);
+    EXPECT_NEAR(static_cast<double>(triangles.size()), 17000, 170);
+    EXPECT_THAT(open_edges(points_of(results[0]), triangles), testing::IsEmpty());
 }
 
 TEST(Lods, KeepSeamsAndMaterialBorders) {
@@ -131,17 +122,16 @@ TEST(Lods, KeepTheTrianglesThatBend) {
     ASSERT_EQ(shipped.mesh().lods.size(), 2);
     const std::vector<Triangle> triangles = triangles_of(shipped.mesh(), shipped.mesh().lods[1].sections);
     EXPECT_LE(triangles.size(), 160);
-    EXPECT_LT(farthest(points_of(shipped, 80), triangles), 0.03);
-    EXPECT_LT(farthest(points_of(shipped, -80), triangles), 0.03);
-    EXPECT_LT(farthest(points_of(shipped, 0, 1), triangles), 0.01);
+    EXPECT_LT(farthest_vertex(points_of(shipped, 80), triangles), 0.03);
+    EXPECT_LT(farthest_vertex(points_of(shipped, -80), triangles), 0.03);
+    EXPECT_LT(farthest_vertex(points_of(shipped, 0, 1), triangles), 0.01);
 }
 
 TEST(Lods, AreLeftOutWhereNothingCanGo) {
-    Scene faceted = torus(12, 8);
-    faceted.meshes[0].smoothing = offline::Smoothing::flat;
-    add_sheet(faceted, 1, 1, [](float u, float v) { return glm::vec3(u, v, 0); });
-    add_sheet(faceted, 4, 4, [](float, float) { return glm::vec3(0); });
-    const Shipped shipped(std::move(faceted), {"compact", 3, true});
+    Scene scene;
+    add_sheet(scene, 1, 1, [](float u, float v) { return glm::vec3(u, v, 0); });
+    add_sheet(scene, 4, 4, [](float, float) { return glm::vec3(0); });
+    const Shipped shipped(std::move(scene), {"compact", 3, true});
     for (const Mesh& mesh : shipped.model.meshes()) {
         EXPECT_TRUE(mesh.lods.empty());
         EXPECT_EQ(mesh.choose_lod(0).sections.data(), mesh.sections.data());

@@ -62,13 +62,14 @@ template <>
 VertexAttribute List<VertexAttribute>::operator[](std::size_t index) const;
 
 /// The triangles of a mesh that share a material: one draw call, with base vertex 0.
+/// It is empty if only other levels of detail use the material.
 struct Section {
     std::uint32_t first_index = 0;
     std::uint32_t index_count = 0;
     Bounds bounds;
 };
 
-/// A level of detail. All levels of a mesh share its vertices and its index buffer.
+/// A level of detail. All levels of a mesh share its vertex buffer and its index buffer.
 struct Lod {
     float error = 0;                    ///< The level's distance from the full mesh, in the mesh's units.
     std::span<const Section> sections;  ///< In the order of the full mesh's sections. Some may be empty.
@@ -124,6 +125,8 @@ struct Mesh {
     Bounds bounds;
     List<MorphTarget> targets;
     List<Lod> lods;  ///< From fine to coarse, without the full mesh.
+    /// How many of the last vertices only `lods` use. A game that draws only the full mesh need not upload them.
+    std::uint32_t lod_vertex_count;
 
     std::span<const Meshlet> meshlets;  ///< The meshlets of all levels, in the order of the index buffer.
     /// For mesh shaders. A meshlet's corner i is meshlet_vertices[first_vertex + meshlet_indices[first_index + i]].

@@ -129,6 +129,13 @@ Damage round_positions(CookedMesh& mesh, const VertexAttribute& attribute) {
             for (int k = 0; k < 3; ++k) section.bounds.add(rounded[v[k]]);
         }
     }
+    for (DetailLevel& level : mesh.lods) {
+        for (MeshSection& section : level.sections) {
+            section.bounds = {};
+            for (std::size_t i = 0; i < section.corner_count; ++i)
+                section.bounds.add(rounded[level.corners[section.first_corner + i]]);
+        }
+    }
     mesh.positions = std::move(rounded);
     return damage;
 }

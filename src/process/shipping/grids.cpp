@@ -5,6 +5,8 @@
 #include <map>
 #include <numeric>
 
+#include "mesh/first_equal.hpp"
+
 namespace kiln::offline {
 namespace {
 
@@ -49,18 +51,25 @@ private:
     std::vector<std::uint32_t> parents_;
 };
 
-void join_touching(const CookedScene& scene, std::span<const std::uint32_t> meshes, Partition& partition) {
-    using Entry = std::array<std::uint32_t, 4>;  // A position's bits, and its mesh.
-    const auto bits = [](float value) { return std::bit_cast<std::uint32_t>(value + 0.0F); };
-    Buffer<Entry> entries;
-    for (const std::uint32_t mesh : meshes) {
-        for (const glm::vec3& p : scene.meshes[mesh].positions)
-            entries.push_back({bits(p.x), bits(p.y), bits(p.z), mesh});
-    }
-    std::sort(entries.begin(), entries.end());
-    for (std::size_t i = 1; i < entries.size(); ++i) {
-        const Entry &a = entries[i - 1], &b = entries[i];
-        if (a[0] == b[0] && a[1] == b[1] && a[2] == b[2]) partition.join(a[3], b[3]);
+struct MeshVertex {
+    std::uint32_t mesh, vertex;
+};
+
+/// Calls visit(first, other) for each vertex that lies where an earlier mesh, placed alike, has its first.
+template <class Visit>
+void for_each_meeting(const CookedScene& scene, const Visit& visit) {
+    for (const std::vector<std::uint32_t>& meshes : meshes_by_placement(scene)) {
+        Buffer<MeshVertex> all;
+        for (const std::uint32_t mesh : meshes) {
+            for (std::uint32_t i = 0; i < scene.meshes[mesh].positions.size(); ++i) all.push_back({mesh, i});
+        }
+        const auto position = [&](std::size_t i) { return scene.meshes[all[i].mesh].positions[all[i].vertex]; };
+        const Buffer<std::uint32_t> firsts = first_equal(
+            all.size(), [&](std::size_t i) { return hash_in(0, position(i)); },
+            [&](std::uint32_t a, std::uint32_t b) { return position(a) == position(b); });
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            if (all[firsts[i]].mesh != all[i].mesh) visit(all[firsts[i]], all[i]);
+        }
     }
 }
 
@@ -68,11 +77,22 @@ void join_touching(const CookedScene& scene, std::span<const std::uint32_t> mesh
 
 std::vector<Box> position_grids(const CookedScene& scene) {
     Partition partition(scene.meshes.size());
-    for (const std::vector<std::uint32_t>& meshes : meshes_by_placement(scene)) join_touching(scene, meshes, partition);
+    for_each_meeting(scene, [&](MeshVertex a, MeshVertex b) { partition.join(a.mesh, b.mesh); });
     std::vector<Box> boxes(scene.meshes.size());
     for (std::uint32_t i = 0; i < boxes.size(); ++i) boxes[partition.root(i)].add(scene.meshes[i].bounds());
     for (std::uint32_t i = 0; i < boxes.size(); ++i) boxes[i] = boxes[partition.root(i)];
     return boxes;
+}
+
+std::vector<Buffer<std::uint8_t>> shared_vertices(const CookedScene& scene) {
+    std::vector<Buffer<std::uint8_t>> shared(scene.meshes.size());
+    for_each_meeting(scene, [&](MeshVertex a, MeshVertex b) {
+        for (const auto [mesh, vertex] : {a, b}) {
+            if (shared[mesh].empty()) shared[mesh] = Buffer<std::uint8_t>(scene.meshes[mesh].positions.size(), 0);
+            shared[mesh][vertex] = 1;
+        }
+    });
+    return shared;
 }
 
 }  // namespace kiln::offline

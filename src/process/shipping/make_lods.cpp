@@ -1,109 +1,126 @@
 #include <meshoptimizer.h>
 
 #include "mesh/gather.hpp"
-#include "mesh/vectors.hpp"
 #include "mesh/vertices.hpp"
 #include "process/shipping.hpp"
+#include "shipping/grids.hpp"
+#include "shipping/simplifier.hpp"
 #include "shipping/surface_distance.hpp"
 #include "shipping/trial_pose.hpp"
 
 namespace kiln::offline {
 namespace {
 
-/// As a share of the mesh's size. A level with a larger error would be chosen only for a few pixels.
-constexpr float max_error = 0.25F;
-constexpr unsigned lod_cache_size = 16;
+// Errors as shares of the mesh's diagonal. A level with over the last would be chosen only for a few pixels.
+constexpr float first_error_limit = 1.0F / 64;
+constexpr float last_error_limit = 0.25F;
 
-/// A level as meshoptimizer's simplifier sees it (Garland and Heckbert, "Surface Simplification Using Quadric Error
-/// Metrics", 1997). Each section has vertices of its own, which makes a border between materials a seam: both sides
-/// then lose the same vertices, and only along the border.
-struct SeamedLevel {
+/// `corners` are the simplifier's, and `positions` may be those of any pose.
+float error_of(const CookedMesh& mesh, const Simplifier& simplifier, std::span<const std::uint32_t> corners,
+               std::span<const glm::vec3> positions, float at_least) {
+    const double diagonal = diagonal_of(mesh.bounds());
+    const auto is_near = [&](std::uint32_t vertex, double squared) {
+        return simplifier.is_near(positions, vertex, squared);
+    };
+    const float shape = hausdorff_distance({positions, mesh.corners, corners, diagonal, is_near}, at_least);
+    // A border between two colours can move far without leaving the surface.
+    const Buffer<std::uint32_t> moved = gather(simplifier.destinations(), simplifier.seams());
+    return hausdorff_distance({positions, simplifier.seams(), moved, diagonal}, shape);
+}
+
+/// The corners of a level that no vertex of the full mesh suits as it is.
+struct Misfits {
     Buffer<std::uint32_t> corners;
-    Buffer<std::uint32_t> vertices;          ///< The mesh's vertex for each of the level's.
-    std::vector<std::size_t> vertex_starts;  ///< For each section, then their count.
+    Buffer<PlacedLook> looks;
 };
 
-SeamedLevel split_at_sections(std::span<const std::uint32_t> corners, std::span<const MeshSection> sections,
-                              const Buffer<glm::vec3>& positions) {
-    SeamedLevel seamed{.vertex_starts = {0}};
-    seamed.corners.reserve(corners.size());
-    Renumbering local(positions.size());
-    for (const MeshSection& section : sections) {
-        const auto first = static_cast<std::uint32_t>(seamed.vertices.size());
-        for (std::size_t i = 0; i < section.corner_count; i += 3) {
-            const std::uint32_t* v = &corners[section.first_corner + i];
-            const glm::vec3 &a = positions[v[0]], &b = positions[v[1]], &c = positions[v[2]];
-            if (a == b || b == c || c == a) continue;  // A collapsed triangle would pin its neighbours.
-            for (int k = 0; k < 3; ++k) seamed.corners.push_back(first + local(v[k]));
-        }
-        seamed.vertices.append(local.seen());
-        seamed.vertex_starts.push_back(seamed.vertices.size());
-        local.clear();
-    }
-    return seamed;
-}
-
-/// Open edges stay as they are, because another mesh or model may meet them.
-void halve(SeamedLevel& seamed, const Buffer<glm::vec3>& pose) {
-    if (seamed.corners.empty()) return;
-    Buffer<glm::vec3> positions = gather(pose, seamed.vertices);
-    for (glm::vec3& position : positions) position += 0.0F;  // Seams are found by bits, and -0 has others than 0.
-    shrink_if_huge(positions);
-    Buffer<std::uint32_t> fewer(seamed.corners.size());
-    fewer.resize(meshopt_simplify(fewer.data(), seamed.corners.data(), fewer.size(), &positions[0].x, positions.size(),
-                                  sizeof(glm::vec3), fewer.size() / 6 * 3, max_error, meshopt_SimplifyLockBorder,
-                                  nullptr));
-    seamed.corners = std::move(fewer);
-}
-
-/// The simplifier keeps triangles in their order, and so in their sections.
-DetailLevel level_of(const CookedMesh& mesh, SeamedLevel seamed) {
-    DetailLevel level{Buffer<std::uint32_t>(seamed.corners.size())};
-    std::uint32_t end = 0;
-    for (std::size_t i = 0; i < mesh.sections.size(); ++i) {
-        const std::uint32_t begin = end;
-        while (end < seamed.corners.size() && seamed.corners[end] < seamed.vertex_starts[i + 1]) end += 3;
-        level.sections.push_back({begin, end - begin});
-    }
-    parallel_tasks(level.sections.size(), [&](std::size_t i) {
-        MeshSection& section = level.sections[i];
-        const std::size_t first = seamed.vertex_starts[i];
-        const std::span given(seamed.corners.data() + section.first_corner, section.corner_count);
-        const std::span ordered(level.corners.data() + section.first_corner, section.corner_count);
-        for (std::uint32_t& vertex : given) vertex -= static_cast<std::uint32_t>(first);
-        meshopt_optimizeVertexCacheFifo(ordered.data(), given.data(), given.size(), seamed.vertex_starts[i + 1] - first,
-                                        lod_cache_size);
-        for (std::uint32_t& vertex : ordered) {
-            vertex = seamed.vertices[first + vertex];
-            section.bounds.add(mesh.positions[vertex]);
+/// Turns the level's points into vertices, but for the misfits.
+Misfits choose_vertices(DetailLevel& level, std::span<const Look> looks, std::span<const std::uint32_t> points) {
+    std::vector<Buffer<std::uint32_t>> blocks(block_count(looks.size(), default_grain));
+    parallel_for(looks.size(), [&](std::size_t i) {
+        if (looks[i].shading == looks[i].paint && points[looks[i].paint] == level.corners[i]) {
+            level.corners[i] = looks[i].paint;
+        } else {
+            blocks[i / default_grain].push_back(static_cast<std::uint32_t>(i));
         }
     });
-    return level;
+    Misfits misfits;
+    for (const Buffer<std::uint32_t>& block : blocks) misfits.corners.append(block);
+    for (const std::uint32_t corner : misfits.corners) misfits.looks.push_back({level.corners[corner], looks[corner]});
+    return misfits;
 }
 
-void add_levels(const CookedScene& scene, CookedMesh& mesh, std::size_t count) {
+/// Orders the triangles for the vertex cache, and measures the sections' bounds. Triangles that are near in the full
+/// mesh's order are near in space, so runs of them are ordered in parallel.
+void order_level(DetailLevel& level, const Buffer<glm::vec3>& positions) {
+    constexpr std::uint32_t longest_run = 3 << 15;
+    constexpr unsigned cache_size = 16;
+    std::vector<std::pair<MeshSection, MeshSection*>> runs;
+    for (MeshSection& section : level.sections) {
+        for (std::uint32_t done = 0; done < section.corner_count; done += longest_run)
+            runs.push_back(
+                {{section.first_corner + done, std::min(longest_run, section.corner_count - done)}, &section});
+    }
+    const auto size_of_run = [&](std::size_t i) { return runs[i].first.corner_count; };
+    parallel_batches(runs.size(), size_of_run, [&](std::size_t i) {
+        MeshSection& run = runs[i].first;
+        const std::span corners(&level.corners[run.first_corner], run.corner_count);
+        auto given = Buffer<std::uint32_t>::copy_of(corners);
+        Renumbering local(positions.size());
+        local.apply(given);
+        meshopt_optimizeVertexCacheFifo(corners.data(), given.data(), given.size(), local.seen().size(), cache_size);
+        for (std::uint32_t& vertex : corners) vertex = local.seen()[vertex];
+        for (const std::uint32_t vertex : local.seen()) run.bounds.add(positions[vertex]);
+    });
+    for (const auto& [run, section] : runs) section->bounds.add(run.bounds);
+}
+
+void add_levels(const CookedScene& scene, CookedMesh& mesh, std::size_t count, std::span<const std::uint8_t> shared) {
     const bool deforms = !mesh.weights.empty() || !mesh.targets.empty();
     const Buffer<glm::vec3> bent = deforms ? trial_pose(scene, mesh) : Buffer<glm::vec3>();
-    const Buffer<glm::vec3>& pose = deforms ? bent : mesh.positions;
-    while (mesh.lods.size() < count) {
-        const DetailLevel* last = mesh.lods.empty() ? nullptr : &mesh.lods.back();
-        const Buffer<std::uint32_t>& corners = last ? last->corners : mesh.corners;
-        SeamedLevel seamed = split_at_sections(corners, last ? last->sections : mesh.sections, pose);
-        halve(seamed, pose);
+    Simplifier simplifier(mesh, deforms ? bent : mesh.positions,
+                          [&](std::uint32_t vertex) { return !shared.empty() && shared[vertex] != 0; });
+    std::vector<DetailLevel> levels;
+    std::vector<Misfits> misfits;
+    Buffer<Look> looks;
+    std::size_t last_count = mesh.corners.size() / 3;
+    // The error of hard-edged art grows in leaps, and a level stops short of half the triangles rather than take one.
+    float limit = simplifier.is_hard_edged() ? first_error_limit : last_error_limit;
+    for (; levels.size() < count; limit = std::min(2 * limit, last_error_limit)) {
+        simplifier.simplify(last_count / 2, limit);
+        if (simplifier.triangle_count() == 0) break;
         // A level that saves less than a fifth is not worth its indices.
-        if (seamed.corners.empty() || seamed.corners.size() > corners.size() / 5 * 4) return;
-
-        DetailLevel level = level_of(mesh, std::move(seamed));
-        level.error = std::max({last ? last->error : 0, greatest_distance(mesh.positions, level.corners),
-                                deforms ? greatest_distance(bent, level.corners) : 0});
-        mesh.lods.push_back(std::move(level));
+        if (5 * simplifier.triangle_count() > 4 * last_count) {
+            if (limit == last_error_limit) break;
+            continue;
+        }
+        last_count = simplifier.triangle_count();
+        DetailLevel level = simplifier.triangles(looks);
+        level.error =
+            error_of(mesh, simplifier, level.corners, mesh.positions, levels.empty() ? 0 : levels.back().error);
+        if (deforms) level.error = error_of(mesh, simplifier, level.corners, bent, level.error);
+        misfits.push_back(choose_vertices(level, looks, simplifier.points()));
+        levels.push_back(std::move(level));
     }
+
+    Buffer<PlacedLook> wanted;
+    for (const Misfits& of_level : misfits) wanted.append(of_level.looks);
+    const Buffer<std::uint32_t> vertices = vertices_for(mesh, simplifier.points(), wanted);
+    for (std::size_t i = 0, next = 0; i < levels.size(); ++i) {
+        for (const std::uint32_t corner : misfits[i].corners) levels[i].corners[corner] = vertices[next++];
+        order_level(levels[i], mesh.positions);
+    }
+    mesh.lods = std::move(levels);
 }
 
 }  // namespace
 
 void make_lods(CookedScene& scene, std::size_t count) {
-    parallel_tasks(scene.meshes.size(), [&](std::size_t i) { add_levels(scene, scene.meshes[i], count); });
+    if (count == 0) return;
+    const std::vector<Buffer<std::uint8_t>> shared = shared_vertices(scene);
+    parallel_tasks(scene.meshes.size(), [&](std::size_t i) {
+        if (scene.meshes[i].lods.empty()) add_levels(scene, scene.meshes[i], count, shared[i]);
+    });
 }
 
 }  // namespace kiln::offline

@@ -15,8 +15,8 @@ void drop_unstored(Scene& scene, const VertexSpec& spec);
 /// the game draws. Warns where that shows and of attributes that a mesh lacks. Throws if the layout cannot hold a skin.
 void choose_layouts(CookedScene& scene, const VertexSpec& spec, Warnings& warnings);
 
-/// Gives each mesh up to `count` levels, each with about half the triangles of the last. Seams, borders between
-/// materials and open edges stay closed, and what a skin or a blend shape bends keeps the triangles for it.
+/// Gives each mesh that has none up to `count` levels, each with about half the triangles of the last, and may add
+/// vertices for them. No seam opens, and what a skin or a blend shape bends keeps the triangles for it.
 void make_lods(CookedScene& scene, std::size_t count);
 
 /// Regroups the triangles of each section of each level into meshlets, and orders vertices by first use again.

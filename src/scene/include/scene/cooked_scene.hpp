@@ -7,14 +7,14 @@
 
 namespace kiln::offline {
 
-/// The triangles that use one material.
+/// The triangles that use one material. There may be none, if another level of detail has some.
 struct MeshSection {
     std::uint32_t first_corner = 0;
     std::uint32_t corner_count = 0;
     Box bounds = {};
 };
 
-/// A coarser version of a mesh, over the same vertices.
+/// A coarser version of a mesh, over its vertices. Those that the full mesh does not use come last.
 struct DetailLevel {
     Buffer<std::uint32_t> corners;
     std::vector<MeshSection> sections;  ///< One for each of the mesh's sections.
@@ -38,9 +38,13 @@ struct CookedMesh : Vertices {
     std::uint32_t stride = 0;
     PropertyTable properties = {};
 
+    /// Around all levels.
     Box bounds() const {
         Box box;
         for (const MeshSection& section : sections) box.add(section.bounds);
+        for (const DetailLevel& level : lods) {
+            for (const MeshSection& section : level.sections) box.add(section.bounds);
+        }
         return box;
     }
 };

@@ -80,7 +80,9 @@ CookedScene cook_model(Scene raw, const CookOptions& options, std::string_view s
 
     std::vector<RawClip> takes = std::exchange(welded.clips, {});
     const auto optimize = shipping.compress ? optimize_for_compression : optimize_vertex_cache;
-    CookedScene scene = gather_joints(map_meshes(std::move(welded), optimize));
+    SceneOf<OrderedMesh> ordered = map_meshes(std::move(welded), optimize);
+    settle_authored_lods(ordered, takes, options, report.diagnostics);
+    CookedScene scene = gather_joints(std::move(ordered));
     drop_unused(scene);
     check_precision(scene, report.diagnostics);
     name_materials(scene, report.diagnostics);

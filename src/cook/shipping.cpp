@@ -1,5 +1,6 @@
 #include "shipping.hpp"
 
+#include "process/authored_lods.hpp"
 #include "process/shipping.hpp"
 
 namespace kiln::offline {
@@ -10,6 +11,18 @@ Shipping shipping_of(const CookOptions& options) {
                                 : Shipping{};
     return {options.vertex.value_or(preset.vertex), options.lods.value_or(preset.lods), options.meshlets,
             options.compress.value_or(preset.compress)};
+}
+
+void settle_authored_lods(SceneOf<OrderedMesh>& scene, std::vector<RawClip>& clips, const CookOptions& options,
+                          Warnings& warnings) {
+    if (options.holds_lods) {
+        merge_lods(scene, clips, warnings);
+    } else if (const std::size_t count = keep_finest_lods(scene, warnings); count > 0) {
+        warnings.add({.code = Code::classic_limit,
+                      .message = "classic files have no levels of detail, so only the finest is kept",
+                      .hint = "native output keeps them",
+                      .count = count});
+    }
 }
 
 void ship_meshes(CookedScene& scene, const Shipping& shipping, Report& report) {

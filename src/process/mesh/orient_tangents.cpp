@@ -113,8 +113,14 @@ public:
         for (const std::span<std::uint32_t> corners : ranges) used_.apply(corners);
 
         Buffer<glm::vec4> sums(used_.seen().size(), glm::vec4(0));
-        for (std::size_t i = 0; orientation.uv_set != none && i < sections.size(); ++i)
-            add_shares(orientation, ranges[i], sums);
+        for (std::size_t first = 0; orientation.uv_set != none && first < ranges.size(); first += sections.size()) {
+            // A level of detail decides only for the vertices that no finer level has.
+            Buffer<glm::vec4> own(sums.size(), glm::vec4(0));
+            for (std::size_t i = 0; i < sections.size(); ++i) add_shares(orientation, ranges[first + i], own);
+            for (std::size_t i = 0; i < sums.size(); ++i) {
+                if (sums[i] == glm::vec4(0)) sums[i] = own[i];
+            }
+        }
         Buffer<std::uint32_t> vertices;
         for (const std::uint32_t vertex : used_.seen()) {
             const glm::vec4& sum = sums[vertices.size()];

@@ -8,9 +8,7 @@ namespace {
 const std::filesystem::path models = "/usr/share/assimp/models";
 
 /// For each that must be refused, a part of its path and of the reason.
-const std::map<std::string, std::string> refusals{{"Collada/cameras", "no triangles"},
-                                                  {"Collada/lights", "no triangles"},
-                                                  {"issue623", "point cloud"},
+const std::map<std::string, std::string> refusals{{"issue623", "point cloud"},
                                                   {"PLY/points", "point cloud"},
                                                   {"PLY/pond", "ends before the 70051 records"},
                                                   {"BoxWithInfinites", "not all finite"},

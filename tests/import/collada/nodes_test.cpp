@@ -63,7 +63,7 @@ TEST(ColladaNodes, WhatIsLeftOutIsCounted) {
     EXPECT_THAT(
         import_dae(replaced(file.text(), "</visual_scene>", "</visual_scene><visual_scene><node/></visual_scene>"))
             .warnings,
-        ElementsAre(HasSubstr("scenes other than"), HasSubstr("cameras and lights"), HasSubstr("another file"),
+        ElementsAre(HasSubstr("scenes other than"), HasSubstr("<instance_light>"), HasSubstr("another file"),
                     HasSubstr("refers to nothing")));
 }
 

@@ -4,6 +4,6 @@ target_precompile_headers(test_fbx_files REUSE_FROM test_support)
 
 kiln_test(fbx
     SOURCES animation_test.cpp curves_test.cpp deform_test.cpp file_test.cpp geometry_test.cpp
-        keys_test.cpp legacy_test.cpp materials_test.cpp nodes_test.cpp
+        keys_test.cpp legacy_test.cpp level_test.cpp materials_test.cpp nodes_test.cpp
     LINK test_fbx_files kiln_material external::deflate)
 target_include_directories(test_fbx PRIVATE ${PROJECT_SOURCE_DIR}/src/import)

@@ -1,4 +1,5 @@
 """Exports one animated scene as Collada and as FBX, into this folder. The tests compare their poses.
+Also exports a second scene, of a light and two cameras, as Collada.
 
     blender --background --factory-startup --python make_fixtures.py
 """
@@ -76,6 +77,23 @@ def add_props():
     copy.location, copy.rotation_euler, copy.scale = (0, 1, 0), (0.5, 0, 0), (1, -2, 1)
 
 
+def add_optics():
+    def animate(data, name, first, last):
+        for frame, value in ((2, last), (1, first)):
+            setattr(data, name, value)
+            data.keyframe_insert(name, frame=frame)
+
+    lamp = add_object("Lamp", bpy.data.lights.new("Bulb", "SPOT")).data
+    lamp.spot_blend = 0.25
+    animate(lamp, "energy", 40, 60)
+    animate(lamp, "color", (1, 0.5, 0.25), (1, 1, 0.25))
+    animate(lamp, "spot_size", 1, 0.5)
+    animate(add_object("View", bpy.data.cameras.new("Lens")).data, "lens", 32, 50)
+    plan = add_object("Map", bpy.data.cameras.new("Plan")).data
+    plan.type = "ORTHO"
+    animate(plan, "ortho_scale", 16, 32)
+
+
 def export_collada(name, **options):
     path = HERE / name
     bpy.context.scene.frame_set(1)
@@ -98,3 +116,8 @@ bpy.context.scene.frame_set(1)
 # These axes are what turning Collada's Z up to Y up gives.
 bpy.ops.export_scene.fbx(filepath=str(HERE / "scene.fbx"), axis_forward="-Z", axis_up="Y", add_leaf_bones=False,
                          bake_anim_use_all_actions=False, bake_anim_use_nla_strips=False, bake_anim_simplify_factor=0)
+
+bpy.ops.wm.read_factory_settings(use_empty=True)
+bpy.context.scene.frame_end = 2
+add_optics()
+export_collada("optics.dae")

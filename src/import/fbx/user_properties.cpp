@@ -158,10 +158,8 @@ void drive_user_properties(const Objects& objects, ObjectIndex object, std::uint
                            DrivenValues<Target>& values) {
     for (const UserProperty& property : list_user_properties(objects[object])) {
         const UserType type = property.type;
-        if (type != UserType::boolean && type != UserType::integer && type != UserType::number &&
-            type != UserType::vector) {
+        if (property.values.empty() || type == UserType::text || type == UserType::compound || type == UserType::blob)
             continue;
-        }
         std::string name = objects.document->decode(property.path);
         std::ranges::replace(name, '|', '.');
         for (std::uint32_t i = 0; i < std::min(property.width, 3U); ++i) {  // A curve node has three components.

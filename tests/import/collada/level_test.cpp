@@ -79,7 +79,7 @@ TEST(ColladaLights, BlendersOwnValuesAndTheirAnimationComeBack) {
     EXPECT_THAT(ends("light.color.g"), IsNear(glm::vec2(0.5, 1)));
     EXPECT_THAT(ends("light.outer_cone"), IsNear(glm::vec2(0.5, 0.25)));
     // The sensor is 36 mm wide, and the picture 16 by 9.
-    EXPECT_THAT(glm::tan(ends("camera.yfov") / 2.0F), IsNear(18 * 9 / (16.0F * glm::vec2(32, 50))));
+    EXPECT_THAT(glm::tan(ends("camera.yfov") / 2.0F), IsNear(18.0F * 9 / (16.0F * glm::vec2(32, 50))));
     EXPECT_THAT(ends("camera.height"), IsNear(glm::vec2(9, 18)));
     EXPECT_FLOAT_EQ(std::max(scene.cameras.at(0).height, scene.cameras.at(1).height), 9);
 }

@@ -11,8 +11,8 @@ using test::IsNear;
 using test::spelled;
 using testing::FloatNear;
 
-std::string user(const std::string& name, const std::string& type, const std::string& values,
-                 const std::string& flags = "A+U") {
+std::string typed(const std::string& name, const std::string& type, const std::string& values,
+                  const std::string& flags = "A+U") {
     return fmt::format("P: \"{}\",\"{}\",\"\",\"{}\"{}{}\n", name, type, flags, values.empty() ? "" : ",", values);
 }
 
@@ -37,13 +37,13 @@ SceneCamera camera_of(const std::vector<std::pair<std::string, std::string>>& li
 TEST(FbxProperties, KeepTheirTypesWithoutTheExportersOwn) {
     File file;
     file.model(1, "A", 0,
-               user("on", "Bool", "1") + user("hp", "Integer", "4,1,10") + user("mass", "Number", "2,0,9") +
-                   user("code", "KString", "\"12\"") + user("at", "Vector", "1,2,3.5") +
-                   user("team", "Enum", "1,\"red~blue\"") + user("loot", "Compound", "") +
-                   user("loot|gold", "int", "5") + user("loot|key|name", "KString", "\"a\"") +
-                   user("opens", "Reference", "") + user("currentUVSet", "KString", "\"map1\"") +
-                   user("MaxHandle", "int", "3", "UH") + user("Maya|base", "float", "1") +
-                   user("Size", "double", "1", "A"));
+               typed("on", "Bool", "1") + typed("hp", "Integer", "4,1,10") + typed("mass", "Number", "2,0,9") +
+                   typed("code", "KString", "\"12\"") + typed("at", "Vector", "1,2,3.5") +
+                   typed("team", "Enum", "1,\"red~blue\"") + typed("loot", "Compound", "") +
+                   typed("loot|gold", "int", "5") + typed("loot|key|name", "KString", "\"a\"") +
+                   typed("opens", "Reference", "") + typed("currentUVSet", "KString", "\"map1\"") +
+                   typed("MaxHandle", "int", "3", "UH") + typed("Maya|base", "float", "1") +
+                   typed("Size", "double", "1", "A"));
     file.model(2, "Door").link(2, 1, "opens");
     const Imported imported = import_file(file);
     EXPECT_EQ(spelled(imported.scene.nodes.at(0).properties),
@@ -58,7 +58,7 @@ TEST(FbxProperties, MaxsTextHasTypesByItsSpelling) {
         "lit = True\r\nat = [1, 2,3.5]\r\n\r\nsolid\r\nsay = a = b\r\nhp = 1";
     File file;
     const Imported imported =
-        import_bytes(as_text(file.model(1, "A", 0, user("UDP3DSMAX", "KString", "\"" + lines + "\""))));
+        import_bytes(as_text(file.model(1, "A", 0, typed("UDP3DSMAX", "KString", "\"" + lines + "\""))));
     EXPECT_EQ(spelled(imported.scene.nodes.at(0).properties),
               "{hp: 30, mass: -1.5, code: '007', id: '1E5', name: '12', lit: true, at: (1, 2, 3.5), solid: true, "
               "say: 'a = b'}");
@@ -69,10 +69,10 @@ TEST(FbxProperties, NestingAndCopiesAreLimited) {
     std::string path = "a";
     for (int i = 0; i < 5000; ++i) path += "|a";
     File deep;
-    EXPECT_THAT(import_file(deep.model(1, "A", 0, user(path, "int", "1"))).warnings,
+    EXPECT_THAT(import_file(deep.model(1, "A", 0, typed(path, "int", "1"))).warnings,
                 ElementsAre(HasSubstr("nested more than 32 deep")));
 
-    File shared = with_attribute("Null", user("text", "KString", "\"" + std::string(100'000, 'x') + "\""));
+    File shared = with_attribute("Null", typed("text", "KString", "\"" + std::string(100'000, 'x') + "\""));
     for (int id = 10; id < 1000; ++id) shared.model(id, "B").link(2, id);
     EXPECT_THAT(error_of(as_text(shared)), HasSubstr("bytes of properties"));
 }
@@ -168,7 +168,7 @@ TEST(FbxCameras, FaceTheirTargetAtRestAndInClips) {
 TEST(FbxNamedCurves, FollowTheFilesValuesThroughTheirFormulas) {
     File file =
         with_attribute("Camera", settings({{"ApertureMode", "3"}, {"FilmHeight", "1"}, {"FocalLength", "12.7"}}),
-                       user("door|open", "Bool", "0") + user("still", "Number", "3"));
+                       typed("door|open", "Bool", "0") + typed("still", "Number", "3"));
     file.stack(10, "Zoom", 0, 2).animate(20, 11, 2, "FocalLength", {keys({{0, 12.7}, {2, 127}})});
     file.animate(30, 11, 1, "door|open", {keys({{0, 0, 0x2}, {0.7, 1, 0x2}})});
     file.animate(40, 11, 1, "still", {keys({{0, 3}, {2, 3}})});
@@ -185,7 +185,7 @@ TEST(FbxNamedCurves, FollowTheFilesValuesThroughTheirFormulas) {
 
 TEST(FbxLodGroups, HaveTheirChildrenInTheOrderOfTheConnections) {
     const auto levels_of = [](const std::string& more) {
-        File file = with_attribute("LodGroup", user("Thresholds|Level0", "Distance", "64,\"cm\"", "") + more);
+        File file = with_attribute("LodGroup", typed("Thresholds|Level0", "Distance", "64,\"cm\"", "") + more);
         file.object("Model", 3, "Far", "Null").object("Model", 4, "Near", "Null").link(4, 1).link(3, 1);
         const Imported imported = import_file(file);
         const std::vector<LodGroup::Level> levels = imported.scene.lod_groups.at(0).levels;

@@ -95,6 +95,20 @@ SpaceChange read_space_change(const Objects& objects, const Hierarchy& hierarchy
     return change;
 }
 
+bool has_z_up_nodes(const Objects& objects, const Hierarchy& hierarchy, const SpaceChange& change) {
+    if (objects.exporter == Exporter::max) return true;
+    if (objects.exporter != Exporter::blender) return change.axis_rotation[2].y > 0;
+    // The file does not record whether "Apply Transform" was on, so the roots vote. Lights and cameras have other axes.
+    double lead = 0;
+    for (const SourceNode& node : hierarchy.nodes) {
+        if (node.parent != none || objects[node.model].subkind == "Light" || objects[node.model].subkind == "Camera")
+            continue;
+        const glm::dmat3 axes = glm::mat3_cast(change.convert_precisely(node.transform, true).rotation);
+        lead += axes[2].y - axes[1].y;
+    }
+    return lead > 0;
+}
+
 std::vector<SceneNode> convert_nodes(const Hierarchy& hierarchy, const SpaceChange& change) {
     std::vector<SceneNode> nodes;
     nodes.reserve(hierarchy.nodes.size());

@@ -25,6 +25,9 @@ struct SpaceChange {
 /// `assumed_up` is for files before FBX 6000, which state no axes.
 SpaceChange read_space_change(const Objects& objects, const Hierarchy& hierarchy, UpAxis assumed_up);
 
+/// Returns whether a node that the artist has not turned has its Z up once it is converted.
+bool has_z_up_nodes(const Objects& objects, const Hierarchy& hierarchy, const SpaceChange& change);
+
 std::vector<SceneNode> convert_nodes(const Hierarchy& hierarchy, const SpaceChange& change);
 
 }  // namespace kiln::offline::fbx

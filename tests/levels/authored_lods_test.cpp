@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include <glm/gtc/matrix_transform.hpp>
+#include <glm/gtc/quaternion.hpp>
 
 #include "kiln/pose.hpp"
 #include "process/authored_lods.hpp"

@@ -10,6 +10,7 @@ RemovedPoints::RemovedPoints(std::span<const glm::vec3> positions, std::size_t t
                              std::span<const std::uint32_t> seams)
     : positions_(positions),
       seams_(positions.size()),
+      on_seam_(positions.size(), false),
       firsts_(triangle_count, none),
       nexts_(positions.size()),
       drifts_(positions.size()) {
@@ -17,6 +18,7 @@ RemovedPoints::RemovedPoints(std::span<const glm::vec3> positions, std::size_t t
 }
 
 void RemovedPoints::add_seam(std::uint32_t a, std::uint32_t b) {
+    on_seam_[a] = on_seam_[b] = true;
     if (seams_[a].size() > seams_[b].size()) std::swap(a, b);
     if (a == b || std::ranges::count(seams_[a], b) > 0) return;
     seams_[a].push_back(b);
@@ -45,7 +47,7 @@ RemovedPoints::Nearest RemovedPoints::nearest_triangle(std::uint32_t point, cons
 /// To the seams of the point that moves, with that point at `start`.
 float RemovedPoints::to_seams(std::uint32_t point, std::uint32_t start, const Move& move) const {
     const glm::vec3 offset = positions_[point] - positions_[start];
-    double least = HUGE_VAL;
+    double least = glm::dot(offset, offset);
     for (const std::uint32_t end : seams_[move.from])
         least = std::min(least, squared_distance_to_segment(offset, positions_[end] - positions_[start]));
     return static_cast<float>(least);
@@ -53,7 +55,8 @@ float RemovedPoints::to_seams(std::uint32_t point, std::uint32_t start, const Mo
 
 /// Whether the point's seam is one of those that move.
 bool RemovedPoints::follows(std::uint32_t point, const Move& move) const {
-    return drifts_[point] >= 0 && to_seams(point, move.from, move) <= 1.01F * drifts_[point] + 1e-6F;
+    return drifts_[point] >= 0 && on_seam_[move.from] &&
+           to_seams(point, move.from, move) <= 1.01F * drifts_[point] + 1e-6F;
 }
 
 float RemovedPoints::error_of(const Move& move, float limit) const {
@@ -62,7 +65,8 @@ float RemovedPoints::error_of(const Move& move, float limit) const {
     for (const std::uint32_t end : seams_[move.from]) {
         if (end != move.to) error = std::max(error, squared_distance_to_segment(from - to, positions_[end] - to));
     }
-    if (!seams_[move.from].empty()) error = std::max<double>(error, to_seams(move.to, move.from, move));
+    if (on_seam_[move.from])
+        error = std::max<double>({error, to_seams(move.to, move.from, move), to_seams(move.from, move.to, move)});
     if (error < limit) error = std::max(error, nearest_triangle(move.from, move, error).squared);
     for (const Blade& blade : move.star) {
         for (std::uint32_t point = firsts_[blade.triangle()]; point != none && error < limit; point = nexts_[point]) {
@@ -78,7 +82,8 @@ void RemovedPoints::apply(const Move& move) {
     for (const Blade& blade : move.star) lists.push_back(std::exchange(firsts_[blade.triangle()], none));
     lists.push_back(move.from);
     nexts_[move.from] = none;
-    drifts_[move.from] = seams_[move.from].empty() ? -1.0F : 0.0F;
+    drifts_[move.from] = on_seam_[move.from] ? 0.0F : -1.0F;
+    if (on_seam_[move.from]) on_seam_[move.to] = true;
     for (std::uint32_t next : lists) {
         while (next != none) {
             const std::uint32_t point = std::exchange(next, nexts_[next]);

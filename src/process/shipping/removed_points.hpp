@@ -40,6 +40,7 @@ private:
 
     std::span<const glm::vec3> positions_;
     std::vector<std::vector<std::uint32_t>> seams_;  ///< For each point, the far ends of its seams.
+    std::vector<bool> on_seam_;                      ///< Also where a seam has shrunk to the point.
     Buffer<std::uint32_t> firsts_;                   ///< For each triangle, the start of its list of points.
     Buffer<std::uint32_t> nexts_;
     Buffer<float>

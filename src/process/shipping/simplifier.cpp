@@ -92,7 +92,7 @@ void Simplifier::run_pass(std::uint64_t last_rank) {
 }
 
 void Simplifier::simplify(std::size_t target, float limit) {
-    if (!crosses_seams_ && has_many_seams()) {
+    if (!crosses_seams_ && share_on_seams() > 2.0 / 3) {
         crosses_seams_ = true;
         for (std::size_t i = 0; i < costs_.size(); ++i) {
             if (kinds_[i] != Kind::pinned && destinations_[i] == i) costs_[i] = stale_cost;

@@ -79,7 +79,7 @@ private:
     void hold_seams(std::uint32_t point, const Star& star, Buffer<std::uint32_t>& seams);
     float seam_weight(const Blade& blade, const Blade& next) const;
     void pin_open_edges(const std::function<bool(std::uint32_t)>& is_shared);
-    bool has_many_seams() const;
+    double share_on_seams() const;
     bool is_split(std::uint32_t point) const;
 
     bool read_star(std::uint32_t point, Star& star);

@@ -37,7 +37,7 @@ Simplifier::Simplifier(const CookedMesh& mesh, std::span<const glm::vec3> pose,
     parallel_for(pose.size(),
                  [&](std::size_t i) { describe_point(static_cast<std::uint32_t>(i), seams[i / default_grain]); });
     for (const Buffer<std::uint32_t>& block : seams) seams_.append(block);
-    hard_edged_ = has_many_seams();
+    crosses_seams_ = hard_edged_ = share_on_seams() > 1.0 / 3;
     pin_open_edges(is_shared);
     if (hard_edged_ && pose.size() <= patch_points) removed_points_.emplace(positions_, triangles_.size(), seams_);
 }
@@ -120,7 +120,9 @@ void Simplifier::describe_point(std::uint32_t point, Buffer<std::uint32_t>& seam
 void Simplifier::hold_seams(std::uint32_t point, const Star& star, Buffer<std::uint32_t>& seams) {
     constexpr float seam_stiffness = 3;  // In triangles.
     Quadric& quadric = quadrics_[point];
+    int sharp = 0;
     const auto hold_edge = [&](std::uint32_t end, float weight, bool listed) {
+        if (weight == 1) ++sharp;
         // The distance to a line is that to two planes through it.
         const glm::vec3 edge = positions_[end] - positions_[point];
         const float length = squared_length(edge);
@@ -141,9 +143,10 @@ void Simplifier::hold_seams(std::uint32_t point, const Star& star, Buffer<std::u
         }
         if (starts_star || next == nullptr) kinds_[point] = Kind::open;
     }
+    if (sharp == 1) quadric.squares += seam_stiffness;  // A seam's end must not slide along it either.
 }
 
-bool Simplifier::has_many_seams() const {
+double Simplifier::share_on_seams() const {
     std::size_t points = 0, on_seams = 0;
     for (std::size_t i = 0; i < kinds_.size(); ++i) {
         if (destinations_[i] != i) continue;
@@ -151,7 +154,7 @@ bool Simplifier::has_many_seams() const {
         if (kinds_[i] == Kind::seam || (kinds_[i] != Kind::plain && is_split(static_cast<std::uint32_t>(i))))
             ++on_seams;
     }
-    return 3 * on_seams > points;
+    return points == 0 ? 0 : static_cast<double>(on_seams) / static_cast<double>(points);
 }
 
 bool Simplifier::is_split(std::uint32_t point) const {

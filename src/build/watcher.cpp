@@ -81,7 +81,9 @@ struct Watcher::Loop {
         const bool listed = folder.names.contains("") && (events & UV_RENAME) != 0;
         if (!itself && !listed && !name.empty() && !folder.names.contains(name)) return;
         self.touched.insert(joined(folder.path, name));
-        self.changes.insert(itself || name.empty() ? "" : joined(folder.path, name));
+        // Whether a file that came or went during a cook was seen by that cook is unknown, so it is no plain save.
+        const bool is_unclear = itself || name.empty() || (listed && self.is_catching_up);
+        self.changes.insert(is_unclear ? "" : joined(folder.path, name));
         self.restart_timer();
     }
 
@@ -111,6 +113,7 @@ struct Watcher::Loop {
     std::set<std::string> changes;
     std::uint64_t last_change = 0;
     bool changed = false;
+    bool is_catching_up = false;
 };
 
 Watcher::Watcher() : loop_(std::make_unique<Loop>()) {
@@ -143,6 +146,9 @@ void Watcher::watch(std::span<const std::filesystem::path> paths) {
         if (!added.empty()) loop_->restart_timer();
         folder.names = std::move(names);
     }
+    loop_->is_catching_up = true;
+    uv_run(&loop_->loop, UV_RUN_NOWAIT);
+    loop_->is_catching_up = false;
 }
 
 bool Watcher::changed() {
@@ -152,7 +158,7 @@ bool Watcher::changed() {
 }
 
 std::vector<std::string> Watcher::wait() {
-    uv_run(&loop_->loop, UV_RUN_DEFAULT);
+    if (!loop_->changed) uv_run(&loop_->loop, UV_RUN_DEFAULT);
     loop_->changed = false;
     const std::set<std::string> changes = std::exchange(loop_->changes, {});
     return {changes.begin(), changes.end()};

@@ -1,8 +1,11 @@
 // After any edits, an incremental build equals a clean one.
+#include <algorithm>
 #include <cstdlib>
 #include <random>
 #include <regex>
+#include <set>
 
+#include "build/watched_project.hpp"
 #include "builds.hpp"
 
 namespace kiln::test {
@@ -117,6 +120,28 @@ protected:
         }
     }
 
+    /// Compares out with clean. A source that fails keeps the outputs that it had.
+    Names wrong_outputs(bool has_failure) const {
+        const Files right = outputs("clean");
+        Files got = outputs();
+        if (has_failure) std::erase_if(got, [&](const auto& file) { return !right.contains(file.first); });
+        Names wrong;
+        for (const auto& [name, bytes] : right) {
+            if (!got.contains(name) || got[name] != bytes) wrong.push_back(name);
+            got.erase(name);
+        }
+        for (const auto& file : got) wrong.push_back(file.first + " is left over");
+        return wrong;
+    }
+
+    /// Saves a file that exists, which is what a watch has a short way for.
+    void save_again() {
+        const std::string path = any_file("art");
+        if (path.ends_with(".obj")) save(path, new_obj());
+        if (path.ends_with(".mtl")) save(path, new_mtl());
+        if (path.ends_with(".tga")) save(path, tga_image(static_cast<unsigned char>(below(3))));
+    }
+
     std::mt19937 random_{static_cast<unsigned>(GetParam())};
     std::vector<std::pair<std::string, std::string>> earlier_{{"art/hut.obj", hut_obj}};
     std::string log_;
@@ -130,18 +155,37 @@ TEST_P(RandomEdits, IncrementalEqualsClean) {
         const Outcome first = kiln({"build", "art", "-o", "clean", "--json"});
         ASSERT_THAT(incremental, Exits(first.status, first.err)) << log_;
 
-        // A source that fails keeps the outputs that it had.
-        const Files right = outputs("clean");
-        Files got = outputs();
-        if (first.status != 0) std::erase_if(got, [&](const auto& file) { return !right.contains(file.first); });
-        Names wrong;
-        for (const auto& [name, bytes] : right) {
-            if (!got.contains(name) || got[name] != bytes) wrong.push_back(name);
-            got.erase(name);
-        }
-        for (const auto& file : got) wrong.push_back(file.first + " is left over");
-        ASSERT_THAT(wrong, IsEmpty()) << log_;
+        ASSERT_THAT(wrong_outputs(first.status != 0), IsEmpty()) << log_;
         ASSERT_THAT(with_status(build(), "cooked"), IsEmpty()) << log_;
+        remove_all(root / "clean");
+    }
+}
+
+TEST_P(RandomEdits, WatchedEqualsClean) {
+    offline::WatchedProject project({.folder = root / "art", .output = root / "out"});
+    const auto state = [&] {
+        Files files = read_files(root.path());
+        std::erase_if(files, [](const auto& file) { return file.first.find(".kiln/") != std::string::npos; });
+        return files;
+    };
+    Files seen = state();
+    project.update({});
+    for (int step = 0; step < 25; ++step) {
+        for (std::size_t count = 1 + below(2); count > 0; --count) below(2) == 0 ? edit() : save_again();
+        log_ += "update\n";
+        // Its own outputs wake a watch again.
+        for (Files now = state(); now != seen; now = state()) {
+            std::set<std::string> changed;
+            for (const auto& [own, other] : {std::pair(&now, &seen), std::pair(&seen, &now)}) {
+                for (const auto& [name, bytes] : *own) {
+                    if (!other->contains(name) || other->at(name) != bytes) changed.insert((root / name).string());
+                }
+            }
+            seen = std::move(now);
+            project.update(Names(changed.begin(), changed.end()));
+        }
+        const offline::Build first = offline::build({.folder = root / "art", .output = root / "clean"});
+        ASSERT_THAT(wrong_outputs(std::ranges::any_of(first.reports, &offline::Report::failed)), IsEmpty()) << log_;
         remove_all(root / "clean");
     }
 }

@@ -1,6 +1,6 @@
 // Preloaded into kiln, this makes calls that read the disk fail. The environment says which:
 //   READ_FAULT=errno, for each call on a path that contains READ_FAULT_PATH, or with READ_FAULT_AT=n for the nth.
-//   A failed call creates the file READ_FAULT_LOG.
+//   A failed call creates the file READ_FAULT_LOG. READ_LOG=file lists the calls.
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -20,8 +20,14 @@ Function* original(Function* /*type*/, const char* name) {
     return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 }
 
-bool read_fails(const char* path) {
+bool read_fails(const char* call, const char* path) {
     static std::atomic<long> calls = 0;
+    if (const char* name = std::getenv("READ_LOG")) {
+        if (std::FILE* log = std::fopen(name, "a")) {
+            std::fprintf(log, "%s %s\n", call, path);
+            std::fclose(log);
+        }
+    }
     const char* fault = std::getenv("READ_FAULT");
     const char* part = std::getenv("READ_FAULT_PATH");
     const char* at = std::getenv("READ_FAULT_AT");
@@ -47,15 +53,15 @@ int open(const char* path, int flags, ...) {
     va_start(arguments, flags);
     const mode_t mode = (flags & O_CREAT) != 0 ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
-    return (flags & O_ACCMODE) == O_RDONLY && read_fails(path) ? -1 : original(open, "open")(path, flags, mode);
+    return (flags & O_ACCMODE) == O_RDONLY && read_fails("open", path) ? -1 : original(open, "open")(path, flags, mode);
 }
 
 DIR* opendir(const char* path) {
-    return read_fails(path) ? nullptr : original(opendir, "opendir")(path);
+    return read_fails("list", path) ? nullptr : original(opendir, "opendir")(path);
 }
 
 int stat(const char* path, struct stat* status) noexcept {
-    return read_fails(path) ? -1 : original(stat, "stat")(path, status);
+    return read_fails("stat", path) ? -1 : original(stat, "stat")(path, status);
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -23,6 +23,31 @@ protected:
     }
 };
 
+TEST_F(AssimpIn, LightsCamerasAndMetadataAreKept) {
+    const auto node_with = [&](const std::string& file, const char* member) {
+        const Json report = kiln({"info", "/usr/share/assimp/models/" + file, "--nodes", "--json"}).json();
+        for (const Json& node : report["hierarchy"]) {
+            if (node.contains(member) && !node[member].empty()) return node[member];
+        }
+        return Json();
+    };
+    // kiln reads the .dae itself.
+    const Json own = node_with("Collada/duck.dae", "camera"), assimps = node_with("Collada/duck.zae", "camera");
+    for (const char* value : {"yfov", "aspect", "near_plane", "far_plane"})
+        EXPECT_NEAR(assimps.at(value).get<double>(), own.at(value).get<double>(), 1e-4) << value;
+    EXPECT_EQ(assimps.at("direction"), own.at("direction"));
+    EXPECT_EQ(node_with("Collada/duck.zae", "light"), node_with("Collada/duck.dae", "light"));
+    EXPECT_EQ(node_with("3DS/CameraRollAnim.3ds", "camera"), Json());
+
+    write("a.amf",
+          "<amf><metadata type='team'>red</metadata><object id='0'><mesh><vertices>"
+          "<vertex><coordinates><x>0</x><y>0</y><z>0</z></coordinates></vertex>"
+          "<vertex><coordinates><x>1</x><y>0</y><z>0</z></coordinates></vertex>"
+          "<vertex><coordinates><x>0</x><y>1</y><z>0</z></coordinates></vertex></vertices>"
+          "<volume><triangle><v1>0</v1><v2>1</v2><v3>2</v3></triangle></volume></mesh></object></amf>");
+    EXPECT_THAT(kiln({"info", "a.amf", "--nodes"}).out, testing::ContainsRegex("team.*red"));
+}
+
 TEST_F(AssimpIn, AFormatWithoutUnitsFollowsTheOptions) {
     EXPECT_THAT(corners("a.stl"), are({{0, 0, 0}, {1, 0, 0}, {0, 2, 0}}));
     EXPECT_THAT(corners("a.stl", {"--source-units", "cm", "--source-up", "z"}),

@@ -38,6 +38,22 @@ ChannelTarget value_target(std::string_view path, std::optional<std::uint32_t> i
     return {.kind = TargetKind::value, .first = index.value_or(0), .is_whole = !index, .path = std::string(path)};
 }
 
+/// Blender names a light's or camera's value "NODE-DATA-light/tag", though no element has that id, and leaves out the
+/// tag of a light's power. Makes that "NODE/tag".
+void mend_blender_path(Element channel, const Hierarchy& hierarchy, std::string& path) {
+    const std::size_t slash = path.rfind('/');
+    std::string_view id = std::string_view(path).substr(0, slash);
+    if (slash == std::string::npos || !(id.ends_with("-light") || id.ends_with("-camera"))) return;
+    for (id = id.substr(0, id.rfind('-')); id.find('-') != std::string_view::npos;) {
+        id = id.substr(0, id.rfind('-'));
+        const std::uint32_t node = hierarchy.find_under(none, Hierarchy::Key::id, id);
+        if (node == none || hierarchy.definitions[hierarchy.placed[node].definition].optics.empty()) continue;
+        path.erase(id.size(), slash - id.size());
+        if (path.ends_with('/') && attribute(channel, "source").ends_with("_energy-sampler")) path += "energy";
+        return;
+    }
+}
+
 class TargetFinder {
 public:
     TargetFinder(const Document& document, const Hierarchy& hierarchy) : hierarchy_(hierarchy) {
@@ -125,9 +141,7 @@ AnimationLibrary read_channels(Document& document, Hierarchy& hierarchy) {
     AnimationLibrary library;
     const auto add_channel = [&](Element element) {
         ChannelTarget target = finder.find(attribute(element, "target"));
-        // Blender leaves the sid out of the channel of a light's power.
-        if (target.path.ends_with('/') && attribute(element, "source").ends_with("_energy-sampler"))
-            target.path += "energy";
+        if (document.is_from_modern_blender()) mend_blender_path(element, hierarchy, target.path);
         if (target.kind == TargetKind::step) hierarchy.definitions[target.definition].is_animated = true;
         library.channels.push_back({element, std::move(target)});
     };

@@ -22,9 +22,8 @@ public:
           values_(values),
           space_(document.to_file_space(instance.shown_by)),
           is_blenders_(document.is_from_modern_blender()),
-          id_(attribute(element_, "id")) {
+          id_(attribute(is_blenders_ ? instance.shown_by : element_, "id")) {
         document.spend_on(element_);
-        if (is_blenders_) id_ = fmt::format("{}-{}", attribute(instance.shown_by, "id"), id_);
         document.spend(id_.size());
     }
 
@@ -183,8 +182,8 @@ private:
     DrivenValues<std::string>& values_;
     glm::dmat3 space_;
     bool is_blenders_;
-    std::string id_;  ///< As channels have it. Blender's put the node's id first.
-    Element shape_;   ///< Such as `<spot>` or `<perspective>`.
+    std::string_view id_;  ///< As channels have it. Blender's name the node.
+    Element shape_;        ///< Such as `<spot>` or `<perspective>`.
 };
 
 }  // namespace

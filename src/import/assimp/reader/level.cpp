@@ -43,16 +43,37 @@ PropertyTable read_metadata(const aiMetadata* from, std::uint32_t depth, Propert
     return table;
 }
 
-/// Finds a light's or camera's node, which has the same name. One that is off its node's origin, or that has no node
-/// to itself, gets a new one.
-std::uint32_t find_mount(const aiString& name, const aiVector3D& position, const Hierarchy& hierarchy,
-                         std::map<std::string, std::size_t>& uses, Scene& scene) {
-    const auto named = hierarchy.by_name.find(to_string(name));
-    if (named == hierarchy.by_name.end()) return add_mount(to_string(name), none, to_vec3(position), scene);
-    const std::size_t use = uses[named->first]++;
-    const std::uint32_t node = hierarchy.nodes[named->second[std::min(use, named->second.size() - 1)]].node;
-    if (use < named->second.size() && to_vec3(position) == glm::vec3(0)) return node;
-    return add_mount(named->first + "$offset", node, to_vec3(position), scene);
+/// Finds the nodes of lights, or of cameras, which have the same names.
+class MountFinder {
+public:
+    MountFinder(std::string_view format, const Hierarchy& hierarchy, Scene& scene)
+        : is_3ds_(format == "3ds"), hierarchy_(hierarchy), scene_(scene) {}
+
+    /// One that is off its node's origin, or that has no node to itself, gets a new node.
+    std::uint32_t find(const aiString& name, const aiVector3D& stated_position) {
+        glm::vec3 position = to_vec3(stated_position);
+        const auto named = hierarchy_.by_name.find(to_string(name));
+        if (named == hierarchy_.by_name.end()) return add_mount(to_string(name), none, position, scene_);
+        const std::size_t use = uses_[named->first]++;
+        const std::uint32_t node = hierarchy_.nodes[named->second[std::min(use, named->second.size() - 1)]].node;
+        // A 3DS file's keyframes repeat the position as the node's.
+        if (is_3ds_ && scene_.nodes[node].rest.translation != glm::vec3(0)) position = {};
+        if (use < named->second.size() && position == glm::vec3(0)) return node;
+        return add_mount(named->first + "$offset", node, position, scene_);
+    }
+
+private:
+    bool is_3ds_;
+    const Hierarchy& hierarchy_;
+    Scene& scene_;
+    std::map<std::string, std::size_t> uses_;
+};
+
+/// Assimp replaces the direction of a 3DS camera or spot light that has keys by +Z, and drops its target.
+bool lost_its_target(const aiVector3D& direction, std::string_view format, Warnings& warnings) {
+    if (format != "3ds" || to_vec3(direction) != glm::vec3(0, 0, 1)) return false;
+    warnings.add({Code::skipped, "cameras and spot lights whose target Assimp drops were skipped", "export as FBX"});
+    return true;
 }
 
 void import_light(const aiLight& from, std::uint32_t node, Scene& scene, Warnings& warnings) {
@@ -80,14 +101,16 @@ void import_camera(const aiCamera& from, std::string_view format, std::uint32_t 
                        .far_plane = from.mClipPlaneFar,
                        .direction = to_vec3(from.mLookAt),
                        .up = to_vec3(from.mUp)};
-    const float aspect = from.mAspect > 0 ? from.mAspect : 1;
+    if (format == "ase") camera.direction = {0, 0, -1};  // Assimp leaves its default, which is not 3ds Max's axis.
+    if (format == "3ds" && glm::vec2(camera.direction) != glm::vec2(0)) camera.up = {0, 0, 1};
+    const float aspect = from.mAspect > 0 ? from.mAspect : 4.0F / 3;
     if (from.mOrthographicWidth > 0) {
         camera.projection = Projection::orthographic;
         camera.height = 2 * from.mOrthographicWidth / aspect;
     } else {
-        // Assimp documents half the angle, but only its reader of Blender's files gives that.
-        const double whole = glm::degrees(double{from.mHorizontalFOV}) * (format == "blend" ? 2 : 1);
-        camera.yfov = static_cast<float>(view_angle(half_tangent_of(whole) / aspect));
+        // Assimp documents half the angle, but its readers give the whole.
+        camera.yfov =
+            static_cast<float>(view_angle(half_tangent_of(glm::degrees(double{from.mHorizontalFOV})) / aspect));
     }
     add_camera(camera, scene, warnings);
 }
@@ -98,16 +121,18 @@ void add_level(const aiScene& from, std::string_view format, const Hierarchy& hi
                Scene& scene) {
     // For Collada, the scene's metadata is the file's <asset>.
     if (format != "dae") keeper.add(read_metadata(from.mMetaData, 1, keeper), scene.properties);
+    const bool root_is_dropped = hierarchy.nodes.empty() || hierarchy.nodes[0].from != from.mRootNode;
+    if (root_is_dropped) keeper.add(read_metadata(from.mRootNode->mMetaData, 1, keeper), scene.properties);
     for (const ImportedNode& node : hierarchy.nodes)
         keeper.add(read_metadata(node.from->mMetaData, 1, keeper), scene.nodes[node.node].properties);
-    std::map<std::string, std::size_t> light_uses, camera_uses;
+    MountFinder light_nodes(format, hierarchy, scene), camera_nodes(format, hierarchy, scene);
     for (const aiLight* light : as_span(from.mLights, from.mNumLights)) {
-        import_light(*light, find_mount(light->mName, light->mPosition, hierarchy, light_uses, scene), scene,
-                     keeper.warnings);
+        if (light->mType == aiLightSource_SPOT && lost_its_target(light->mDirection, format, keeper.warnings)) continue;
+        import_light(*light, light_nodes.find(light->mName, light->mPosition), scene, keeper.warnings);
     }
     for (const aiCamera* camera : as_span(from.mCameras, from.mNumCameras)) {
-        import_camera(*camera, format, find_mount(camera->mName, camera->mPosition, hierarchy, camera_uses, scene),
-                      scene, keeper.warnings);
+        if (lost_its_target(camera->mLookAt, format, keeper.warnings)) continue;
+        import_camera(*camera, format, camera_nodes.find(camera->mName, camera->mPosition), scene, keeper.warnings);
     }
 }
 

@@ -83,7 +83,7 @@ def add_optics():
             setattr(data, name, value)
             data.keyframe_insert(name, frame=frame)
 
-    lamp = add_object("Lamp", bpy.data.lights.new("Bulb", "SPOT")).data
+    lamp = add_object("Lamp-a.001", bpy.data.lights.new("Bulb-b 2", "SPOT")).data
     lamp.spot_blend = 0.25
     animate(lamp, "energy", 40, 60)
     animate(lamp, "color", (1, 0.5, 0.25), (1, 1, 0.25))

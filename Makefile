@@ -6,6 +6,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CHECKS ?= ../shared/checks
 BENCH ?=
 FUZZ ?=
+BAZEL ?= bazel
 PORTS ?= quick arm conda debian13
 
 KILN = build/$(PRESET)/bin/kiln
@@ -13,7 +14,7 @@ CONFIGURE = cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_FLAGS)
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 FILES = git ls-files --cached --others --exclude-standard --deduplicate
 
-.PHONY: kiln demo test test-sanitize test-threads package test-package windows test-windows test-ports fuzz lint format bench interop clean
+.PHONY: kiln demo test test-sanitize test-threads package test-package windows test-windows test-ports test-bazel fuzz lint format bench interop clean
 .NOTPARALLEL:
 
 kiln:
@@ -69,6 +70,13 @@ test-windows: windows kiln
 
 test-ports: kiln
 	for port in $(PORTS); do KILN=$(KILN) JOBS=$(JOBS) tools/ports.sh $$port || exit; done
+
+test-bazel:
+	@tools/install_packages.sh build test bazel
+	$(CONFIGURE)
+	$(BUILD) --target distributed
+	cmake --install build/$(PRESET) --prefix build/bazel-prefix
+	python3 -B tests/bazel/check_bazel.py build/bazel-prefix --bazel $(BAZEL)
 
 fuzz:
 	@tools/install_packages.sh build draw test fuzz

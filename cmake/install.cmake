@@ -72,7 +72,7 @@ else()
 endif()
 
 install(FILES ${KILN_SINGLE_HEADER} runtime/c/include/kiln.h TYPE INCLUDE)
-install(DIRECTORY examples samples shaders DESTINATION ${data} REGEX "/(generator|__pycache__)$|\\.py$" EXCLUDE)
+install(DIRECTORY bazel examples samples shaders DESTINATION ${data} REGEX "/(generator|__pycache__)$|\\.py$" EXCLUDE)
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

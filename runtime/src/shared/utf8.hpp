@@ -23,6 +23,9 @@ constexpr std::size_t utf8_length(std::string_view text) {
 }
 
 constexpr bool is_utf8(std::string_view text) {
+    unsigned char all_bits = 0;  // This loop is vectorised, and most text is ASCII.
+    for (const char c : text) all_bits |= static_cast<unsigned char>(c);
+    if (all_bits < 0x80) return true;
     while (const std::size_t length = utf8_length(text)) text.remove_prefix(length);
     return text.empty();
 }

@@ -243,7 +243,7 @@ bool is_sampled(const ClipContext& context, const std::set<Target>& inputs, cons
     if (inputs.contains(target) || (object.subkind == "Camera" && is_derived_camera_property(target.second)))
         return true;
     // 3ds Max repeats the curves of lights and cameras in its own parameters.
-    if (object.kind != "Material" && is_exporters_own(object, target.second)) return true;
+    if (object.kind != "Material" && is_exporters_own(context.objects, object, target.second)) return true;
     if (context.hierarchy.node_of[target.first] == none) return false;
     // Disabled pre- and post-rotation have no effect, so their curves need no warning.
     const auto properties = node_properties(true);

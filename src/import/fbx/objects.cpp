@@ -179,6 +179,8 @@ Objects read_objects(const Document& document, Warnings& warnings) {
         objects.from_principled_blender =
             blender_version(*signature).value_or(first_principled_blender) >= first_principled_blender;
     }
+    objects.from_motion_builder =
+        Properties(find_scene_info(document)).text("LastSaved|ApplicationName") == "MotionBuilder";
     read_templates(objects);
     connect_all(objects, read_list(objects, warnings));
     return objects;

@@ -52,6 +52,7 @@ struct Objects {
     Properties settings;
     Exporter exporter = Exporter::other;
     bool from_principled_blender = false;  ///< Blender 2.80 or later.
+    bool from_motion_builder = false;
     std::unordered_map<std::string_view, std::unique_ptr<Template>> templates;
     std::string_view attribute_template;  ///< The class that the template of node attributes is for, such as FbxLight.
 

@@ -36,13 +36,13 @@ UserType user_type(const std::string& type, std::span<const Value> values) {
     return is_vector && values.size() > 1 ? UserType::vector : UserType::number;
 }
 
-std::vector<UserProperty> list_user_properties(const Object& object) {
+std::vector<UserProperty> list_user_properties(const Objects& objects, const Object& object) {
     std::vector<UserProperty> list;
     for (const Record& record : object.properties.own()) {
         const std::string_view flags = Properties::flags_in(record);
         if (flags.find('U') == std::string_view::npos || flags.find('H') != std::string_view::npos) continue;
         const std::string_view name = record.value(0).text();
-        if (is_exporters_own(object, name)) continue;
+        if (is_exporters_own(objects, object, name)) continue;
         const std::span<const Value> values = Properties::values_in(&record);
         UserProperty& property =
             list.emplace_back(UserProperty{name, user_type(to_lower(record.value(1).text()), values), values});
@@ -138,25 +138,33 @@ private:
 
 }  // namespace
 
-bool is_exporters_own(const Object& object, std::string_view name) {
+bool is_exporters_own(const Objects& objects, const Object& object, std::string_view name) {
     if (is_among(name.substr(0, name.find('|')), {"Maya", "3dsMax"}) || name.starts_with("mr displacement"))
         return true;
-    // MotionBuilder flags some of the format's own properties as the user's.
-    if (object.kind == "Material") {
-        return is_among(name, {"Ambient", "Diffuse", "Emissive", "Opacity", "Reflectivity", "Shininess", "Specular"});
+    const bool is_material = object.kind == "Material";
+    // MotionBuilder flags some of the format's own properties as the user's, and 3ds Max Arnold's settings.
+    if (objects.from_motion_builder) {
+        if (is_material)
+            return is_among(name,
+                            {"Ambient", "Diffuse", "Emissive", "Opacity", "Reflectivity", "Shininess", "Specular"});
+        if (is_among(name, {"Look", "Size"})) return true;
     }
-    if (object.kind == "NodeAttribute") return is_among(name, {"Look", "Size"});
+    if (objects.exporter == Exporter::max && is_material) {
+        return is_among(
+            name, {"caustics", "dielectric_priority", "exit_to_background", "indirect_diffuse", "indirect_diffuse_map",
+                   "indirect_specular", "indirect_specular_map", "internal_reflections"});
+    }
     return is_among(name, {"currentUVSet", "filmboxTypeID", "lockInfluenceWeights", "MaxHandle"});
 }
 
 PropertyTable read_user_properties(const Objects& objects, const Object& object, PropertyKeeper& keeper) {
-    const std::vector<UserProperty> list = list_user_properties(object);
+    const std::vector<UserProperty> list = list_user_properties(objects, object);
     return list.empty() ? PropertyTable() : UserPropertyReader(objects, object, keeper).read_table(list, 0, 1);
 }
 
 void drive_user_properties(const Objects& objects, ObjectIndex object, std::uint32_t node,
                            DrivenValues<Target>& values) {
-    for (const UserProperty& property : list_user_properties(objects[object])) {
+    for (const UserProperty& property : list_user_properties(objects, objects[object])) {
         const UserType type = property.type;
         if (property.values.empty() || type == UserType::text || type == UserType::compound || type == UserType::blob)
             continue;

@@ -15,6 +15,6 @@ void drive_user_properties(const Objects& objects, ObjectIndex object, std::uint
                            DrivenValues<Target>& values);
 
 /// Returns whether the exporter, not the artist, made a property of this name.
-bool is_exporters_own(const Object& object, std::string_view name);
+bool is_exporters_own(const Objects& objects, const Object& object, std::string_view name);
 
 }  // namespace kiln::offline::fbx

@@ -48,8 +48,9 @@ function(kiln_external_module name)
         add_library(external::${name} INTERFACE IMPORTED)
         target_link_libraries(external::${name} INTERFACE ${library} ${libraries})
         foreach(folder IN LISTS ${found}_INCLUDE_DIRS)
-            cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${library}/../.. NORMALIZE)  # Draco's may be just "include".
-            target_include_directories(external::${name} INTERFACE ${folder})
+            if(IS_ABSOLUTE ${folder})  # Draco may give just "include".
+                target_include_directories(external::${name} INTERFACE ${folder})
+            endif()
         endforeach()
         target_compile_options(external::${name} INTERFACE ${${found}_CFLAGS_OTHER})
         set(version ${${found}_VERSION} PARENT_SCOPE)

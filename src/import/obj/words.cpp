@@ -68,7 +68,8 @@ std::size_t tail_start(std::string_view text) {
 }
 
 std::string_view without_padding(std::string_view text) {
-    return {text.begin(), std::find_if(text.begin() + tail_start(text), text.end(), is_padding)};
+    const auto tail = text.begin() + static_cast<std::ptrdiff_t>(tail_start(text));
+    return {text.begin(), std::find_if(tail, text.end(), is_padding)};
 }
 
 Line take_line(std::string_view& text, std::string& joined) {

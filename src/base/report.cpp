@@ -14,6 +14,12 @@ void Timings::add(std::string_view stage, const Timings& other) {
     for (const Stage& part : other.stages_) sum.milliseconds += part.milliseconds;
 }
 
+void refuse_reference(const SourceReference& reference, std::string_view why, std::string hint) {
+    throw Failure({Code::bad_reference,
+                   "node \"" + reference.node + "\" stands for " + reference.source + ", " + std::string(why),
+                   std::move(hint)});
+}
+
 Report attempt(const std::filesystem::path& source, const std::function<void(Report&)>& work) {
     Report report{.source = source};
     continue_attempt(report, work);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <memory>
 
@@ -13,29 +14,29 @@
 #include "cook/make_asset.hpp"
 #include "formats/formats.hpp"
 #include "moved_edits.hpp"
+#include "references.hpp"
 
 namespace kiln::offline {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The jobs that share one folder of records.
+/// Jobs that are planned together, and share one folder of records.
 class Run final : RunCache {
 public:
-    Run(std::vector<Job> jobs, const fs::path& root, const ProjectRun& project)
+    Run(std::vector<Job> jobs, const ProjectRun& project, OutputFolder& folder, ReferenceGraph& references)
         : jobs_(std::move(jobs)),
           project_(project),
-          folder_(root, project.dry_run),
+          folder_(folder),
+          references_(references),
           tasks_(jobs_.size()),
           stems_(jobs_.size()),
-          moved_edits_(jobs_, tasks_, folder_) {
-        if (!project.folder.empty()) {
-            owner_ = project_name(project.folder, disk());
-            disk().set_project_folders({real(project.folder), real(project.sources)});
-        }
-    }
+          moved_edits_(jobs_, tasks_, folder_),
+          owner_(project.folder.empty() ? "" : project_name(project.folder, folder.disk())) {}
 
-    std::vector<Report> cook() {
+    /// Returns the further jobs that the references of these need.
+    std::vector<Job> cook() {
+        references_.begin_round(jobs_);
         for (const auto& format : output_formats()) format->relate(jobs_, *this);
         each([&](std::size_t i) { describe(i); });
         wanted_ids_.reserve(tasks_.size());
@@ -43,6 +44,11 @@ public:
         find_clashes();
         update(false);
         update(true);
+        return references_.add(jobs_, tasks_);
+    }
+
+    /// Call it once the references are settled.
+    std::vector<Report> finish() {
         std::set<std::string> expanded;
         for (Task& task : tasks_) {
             if (task.options->list_inputs) list_inputs(task, disk(), expanded);
@@ -233,6 +239,7 @@ private:
         each([&](std::size_t i) {
             if (!is_due(i)) return;
             check_task(tasks_[i], folder_);
+            references_.check(jobs_[i], tasks_[i]);
             // Most of a record has served its purpose. Its memory is quicker to use again than fresh pages are.
             if (tasks_[i].record && project_.whole && !jobs_[i].options.list_inputs) {
                 tasks_[i].record->dependencies = std::vector<Dependency>();
@@ -273,7 +280,10 @@ private:
         folder_.textures().progress = {};
     }
 
-    void cook_asset(const Job& job, const SharedSkeleton* shared, Task& task) {
+    void cook_asset(Job& job, const SharedSkeleton* shared, Task& task) {
+        job.plan.cook.place_model = [this, &job](const SourceReference& named) {
+            return references_.path_for(job, named);
+        };
         cook_task(task, folder_, [&](Inputs& inputs, Report& report) {
             if (shared) inputs.include(shared->inputs);
             if (shared && !shared->skeleton) throw Failure(shared->report.diagnostics.list().back());
@@ -292,7 +302,8 @@ private:
 
     std::vector<Job> jobs_;
     const ProjectRun& project_;
-    OutputFolder folder_;
+    OutputFolder& folder_;
+    ReferenceGraph& references_;
     std::vector<Task> tasks_;
     std::vector<std::string> stems_;
     MovedEdits moved_edits_;
@@ -300,6 +311,38 @@ private:
     std::map<std::string, SharedSkeleton> skeletons_;
     std::unordered_set<std::string> wanted_ids_;
     std::optional<std::unordered_set<std::string>> regenerated_;  ///< Real paths, once a format has asked.
+};
+
+/// The work in one folder of records: a run of the given jobs, then one for each further step along their references.
+class FolderRuns {
+public:
+    FolderRuns(const fs::path& root, const ProjectRun& project)
+        : project_(project), folder_(root, project.dry_run), references_(project, folder_) {
+        if (project.folder.empty()) return;
+        Disk& disk = folder_.disk();
+        disk.set_project_folders(
+            {disk.real_path(disk.absolute(project.folder)), disk.real_path(disk.absolute(project.sources))});
+    }
+
+    std::vector<Report> cook(std::vector<Job> jobs) {
+        do {
+            jobs = runs_.emplace_back(std::exchange(jobs, {}), project_, folder_, references_).cook();
+        } while (!jobs.empty());
+        references_.settle();
+        std::vector<Report> reports = runs_[0].finish();
+        for (std::size_t i = 1; i < runs_.size(); ++i)
+            std::ranges::move(runs_[i].finish(), std::back_inserter(reports));
+        return reports;
+    }
+
+    /// A whole build has only one run.
+    void clean_up(const std::set<std::string>& failed, Build& build) { runs_[0].clean_up(failed, build); }
+
+private:
+    const ProjectRun& project_;
+    OutputFolder folder_;
+    ReferenceGraph references_;
+    std::deque<Run> runs_;
 };
 
 /// The jobs whose records one folder holds.
@@ -372,7 +415,7 @@ Build run_jobs(std::vector<Job> jobs, const ProjectRun& project) {
     // A source may move from one root to another, so nothing is deleted before all roots are cooked. Every process
     // locks the roots in the same order.
     const std::map<std::string, Root> roots = roots_of(jobs, project);
-    std::vector<std::pair<const Root*, std::unique_ptr<Run>>> runs;
+    std::vector<std::pair<const Root*, std::unique_ptr<FolderRuns>>> runs;
     for (const auto& entry : roots) {
         const Root& root = entry.second;
         std::vector<Job> own;
@@ -387,9 +430,11 @@ Build run_jobs(std::vector<Job> jobs, const ProjectRun& project) {
         if (!own.empty() && own[0].options.list_inputs && !project.dry_run) create_directories(root.path, ignored);
 
         attempt_in(root, [&] {
-            auto run = std::make_unique<Run>(std::move(own), root.path, project);
-            std::vector<Report> reports = run->cook();
-            for (std::size_t k = 0; k < reports.size(); ++k) build.reports[root.jobs[k]] = std::move(reports[k]);
+            auto run = std::make_unique<FolderRuns>(root.path, project);
+            std::vector<Report> reports = run->cook(std::move(own));
+            for (std::size_t k = 0; k < reports.size(); ++k)
+                (k < root.jobs.size() ? build.reports[root.jobs[k]] : build.reports.emplace_back()) =
+                    std::move(reports[k]);
             runs.emplace_back(&root, std::move(run));
         });
     }

@@ -43,6 +43,7 @@ Job plan_file(const OutputFormat& format, const fs::path& source, const ConvertO
     plan.cook.preset = Preset::lossless;
     plan.cook.import.even_frames = true;  // A .clip holds no key times.
     plan.cook.influences = 4;
+    plan.cook.references = References::ignore;  // So the placeholders are drawn.
     plan.cook.holds_lods = false;
 
     const bool is_cooked = format.sources.of(source).is_cooked;

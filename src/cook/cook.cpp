@@ -6,10 +6,13 @@
 #include <utility>
 
 #include "edit_clips.hpp"
+#include "find_references.hpp"
 #include "material/fields.hpp"
 #include "material/settle_green.hpp"
 #include "process/clips.hpp"
+#include "process/collision.hpp"
 #include "process/passes.hpp"
+#include "process/references.hpp"
 #include "process/retarget.hpp"
 #include "process/shipping.hpp"
 #include "shipping.hpp"
@@ -75,6 +78,8 @@ CookedScene cook_model(Scene raw, const CookOptions& options, std::string_view s
     convert_to_target(welded, options, nullptr);
     choose_origin(welded, options.scale / welded.metres_per_unit);
     timings.finished("space");
+    make_colliders(welded, options.collision, report.diagnostics);
+    timings.finished("colliders");
     if (shipping.vertex.has_tangents()) make_tangents(welded);
     timings.finished("tangents");
 
@@ -131,13 +136,16 @@ CookedScene cook_clips(Scene raw, const SourceFormat& format, const CookOptions&
     return scene;
 }
 
-Scene read_checked(const SourceFormats& sources, const CookOptions& options, Inputs& inputs, Report& report) {
+Scene read_checked(const SourceFormats& sources, const CookOptions& options, bool only_clips, Inputs& inputs,
+                   Report& report) {
     Scene raw = sources.read(report.source, options.import, inputs, report.diagnostics);
     report.timings.finished("import");
     validate(raw);
     validate_materials(raw);
     clean_names(raw, report.diagnostics);
     check_scales(raw, report.diagnostics);
+    find_references(raw, sources, options, only_clips, inputs, report);
+    replace_placeholders(raw);
     report.timings.finished("validate");
     return raw;
 }
@@ -146,13 +154,13 @@ Scene read_checked(const SourceFormats& sources, const CookOptions& options, Inp
 
 CookedScene cook(const SourceFormats& sources, const CookOptions& options, const Rig* skeleton, std::string_view stem,
                  Inputs& inputs, Report& report, JointMatch* match) {
-    Scene raw = read_checked(sources, options, inputs, report);
+    Scene raw = read_checked(sources, options, skeleton != nullptr, inputs, report);
     CookedScene scene =
         skeleton ? cook_clips(std::move(raw), sources.of(report.source), options, *skeleton, stem, report, match)
                  : cook_model(std::move(raw), options, stem, report);
     const auto read_clips = [&](const std::filesystem::path& path, const Rig& rig) {
         Report other{.source = path};  // That source's own cook gives its warnings.
-        return cook_clips(read_checked(sources, options, inputs, other), sources.of(path), options, rig,
+        return cook_clips(read_checked(sources, options, true, inputs, other), sources.of(path), options, rig,
                           to_text(path.stem()), other, nullptr)
             .clips;
     };

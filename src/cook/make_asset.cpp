@@ -54,6 +54,7 @@ CookedAsset make_asset(const Job& job, const Skeleton* skeleton, EarlierOutputs&
         cook(format.sources, job.plan.cook, skeleton ? &skeleton->rig : nullptr, job.plan.stem, inputs, report);
 
     CookedAsset asset{.outline = {.has_model = !scene.instances.empty()}, .retained = retained_kinds(job.options)};
+    asset.outline.references = report.references;
     if (asset.outline.has_model && (job.options.materials || format.traits.embeds_materials)) {
         add_materials(scene, job, earlier, inputs, asset, report);
     }

@@ -74,6 +74,7 @@ private:
         options.lods = 0;                           // These three leave the rig as it is.
         options.meshlets = false;
         options.compress = false;
+        if (options.references == References::cook) options.references = References::link;
         CookedScene scene = cook(sources, options, nullptr, to_text(report.source.stem()), inputs, report);
         if (scene.instances.empty()) return {.rig = skeleton_rig(scene)};
         if (!with_clips) scene.clips.clear();

@@ -42,28 +42,13 @@ Scene import_unknown(const Source& source, const ImportOptions& options, Warning
 
 constexpr SourceFormat unknown{.extensions = "", .import = import_unknown, .discovery = by_rule, .is_confined = true};
 
-/// Whether the file really lies in the source's folder or below, or in the project; or a link in one of those places
-/// leads to it and may do so.
-bool is_inside(Inputs& inputs, const std::filesystem::path& file, const std::filesystem::path& source) {
-    const std::filesystem::path folder = source.parent_path() / ".";
-    const std::filesystem::path real_folder = inputs.real_path(folder), real = inputs.real_path(file);
-    if (is_within(to_text(real), to_text(real_folder))) return true;
-    const Confinement confinement(inputs, source);
-    if (confinement.is_in_project(real)) return true;
-    const std::filesystem::path link = inputs.real_path(file.parent_path() / ".") / file.filename();
-    if (confinement.is_in_project(link) && confinement.allows_link(link, real)) return true;
-    const std::filesystem::path inside =
-        normal_path(absolute_path(file)).lexically_relative(normal_path(absolute_path(folder)));
-    return !inside.empty() && *inside.begin() != ".." && confinement.allows_link(real_folder / inside, real);
-}
-
 /// Finds a companion where its path leads or, as the path may be another machine's, beside the source.
 std::optional<Companion> find_companion(Inputs& inputs, const std::filesystem::path& source, std::string_view written,
                                         bool only_inside) {
     const std::filesystem::path folder = source.parent_path();
     const auto follow = [&](std::string_view name) {
         const std::optional<std::filesystem::path> path = follow_path(inputs, folder, name);
-        return path && only_inside && !is_inside(inputs, *path, source) ? std::nullopt : path;
+        return path && only_inside && !Confinement(inputs, source).allows_companion(*path) ? std::nullopt : path;
     };
     const std::vector<std::string> parts = path_parts(written);
     if (parts.empty()) return std::nullopt;

@@ -39,11 +39,14 @@ bool is_mirrored(std::string_view source_folder, std::string_view target_folder,
 
 }  // namespace
 
-bool Confinement::is_in_project(const std::filesystem::path& real) const {
-    const std::string path = to_text(real);
-    return std::ranges::any_of(inputs_.project_folders(source_.parent_path()), [&](const std::string& folder) {
+bool is_in_plain_sight(const std::string& path, std::span<const std::string> folders) {
+    return std::ranges::any_of(folders, [&](const std::string& folder) {
         return is_within(path, folder) && ('/' + relative_to(folder, path)).find("/.") == std::string::npos;
     });
+}
+
+bool Confinement::is_in_project(const std::filesystem::path& real) const {
+    return is_in_plain_sight(to_text(real), inputs_.project_folders(source_.parent_path()));
 }
 
 bool Confinement::allows_link(const std::filesystem::path& link, const std::filesystem::path& target) const {
@@ -54,6 +57,17 @@ bool Confinement::allows_link(const std::filesystem::path& link, const std::file
     return target_folder != source_folder &&
            (is_within(to, target_folder) || is_in_sibling_textures(to, target_folder) ||
             is_mirrored(source_folder, target_folder, from, to));
+}
+
+bool Confinement::allows_companion(const std::filesystem::path& file) const {
+    const std::filesystem::path folder = source_.parent_path() / ".";
+    const std::filesystem::path real_folder = inputs_.real_path(folder), real = inputs_.real_path(file);
+    if (is_within(to_text(real), to_text(real_folder)) || is_in_project(real)) return true;
+    const std::filesystem::path link = inputs_.real_path(file.parent_path() / ".") / file.filename();
+    if (is_in_project(link) && allows_link(link, real)) return true;
+    const std::filesystem::path inside =
+        normal_path(absolute_path(file)).lexically_relative(normal_path(absolute_path(folder)));
+    return !inside.empty() && *inside.begin() != ".." && allows_link(real_folder / inside, real);
 }
 
 }  // namespace kiln::offline

@@ -24,6 +24,7 @@ struct RecordSchema {
         return std::tie(d.code, d.message, d.hint, d.place.unit, d.place.value, d.file, d.count);
     }
     static auto fields(RuleAnswer& a) { return std::tie(a.kind, a.name, a.hash); }
+    static auto fields(SourceReference& r) { return std::tie(r.node, r.source, r.name, r.path); }
     template <class T>
     static auto fields(std::pair<std::string, T>& pair) {
         return std::tie(pair.first, pair.second);
@@ -48,6 +49,7 @@ std::string encoded(Record record, std::string_view magic) {
     ByteWriter writer{Buffer<char>::copy_of(magic)};
     serialize<RecordSchema>(writer, record);
     serialize<RecordSchema>(writer, record.rule_answers);
+    serialize<RecordSchema>(writer, record.outline.references);
     const std::uint64_t sum = hash_bytes(writer.bytes);
     writer.raw(&sum, sizeof sum);
     return {writer.bytes.begin(), writer.bytes.end()};
@@ -67,6 +69,7 @@ std::optional<T> decoded(std::string_view bytes, std::string_view magic) {
         if constexpr (std::is_same_v<T, Record>) {
             // The first release's records end here.
             if (!reader.at_end()) serialize<RecordSchema>(reader, value->rule_answers);
+            if (!reader.at_end()) serialize<RecordSchema>(reader, value->outline.references);
         }
     } catch (const MalformedBytes&) {
         value.reset();

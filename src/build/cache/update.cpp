@@ -38,6 +38,20 @@ void warn_of_unportable_names(const CookedAsset& asset, OutputFolder& folder, Wa
     }
 }
 
+[[noreturn]] void refuse_changed_input(Inputs& inputs) {
+    throw Failure({Code::unreadable,
+                   "the file kept changing while it was being cooked",
+                   "try again once it is saved",
+                   {},
+                   inputs.changed_file()});
+}
+
+void commit_cook(Task& task, const CookedAsset& asset, Inputs& inputs, OutputFolder& folder) {
+    task.record = folder.commit(task.target, asset, inputs, task.report);
+    task.report.timings.finished("write");
+    if (!task.record) refuse_changed_input(inputs);
+}
+
 }  // namespace
 
 bool says_source_is_empty(const Failure& failure) {
@@ -66,22 +80,24 @@ void cook_task(Task& task, OutputFolder& folder, const std::function<CookedAsset
         Inputs inputs(folder.disk());
         task.report = {.source = task.report.source, .reason = task.report.reason};
         continue_attempt(task.report, [&](Report& report) {
-            const CookedAsset asset = make(inputs, report);
+            CookedAsset asset = make(inputs, report);
             warn_of_unportable_names(asset, folder, report.diagnostics);
             hold_to_strict(task);
-            task.record = folder.commit(task.target, asset, inputs, report);
-            report.timings.finished("write");
-            if (task.record) return;
-            throw Failure({Code::unreadable,
-                           "the file kept changing while it was being cooked",
-                           "try again once it is saved",
-                           {},
-                           inputs.changed_file()});
+            if (asset.outline.references.empty()) return commit_cook(task, asset, inputs, folder);
+            if (!inputs.changed_file().empty()) refuse_changed_input(inputs);
+            task.tried = inputs.dependencies();
+            task.held = std::make_unique<HeldCook>(HeldCook{inputs, std::move(asset)});
         });
-        if (task.record) return;
+        if (task.record || task.held) return;
         task.tried = inputs.dependencies();
         if (attempts == most_attempts || inputs.changed_file().empty()) return;
     }
+}
+
+void commit_held(Task& task, OutputFolder& folder) {
+    const std::unique_ptr<HeldCook> held = std::move(task.held);
+    task.report.timings.finished("references");
+    commit_cook(task, held->asset, held->inputs, folder);
 }
 
 void for_each_within_memory(std::span<Task* const> tasks, const std::function<void(Task&)>& visit) {

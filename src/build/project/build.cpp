@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <memory>
 
 #include "base/parallel.hpp"
 #include "build/project.hpp"
@@ -45,7 +46,27 @@ bool has_source(const std::string& overrides, std::span<const FolderEntry> entri
            });
 }
 
-class Project {
+/// Adds the messages and inputs of the sources that a level refers to. The level fails if one of those has.
+Report with_props(Report level, std::span<const Report> props) {
+    const bool failed_itself = level.failed;
+    const Warnings last = failed_itself ? std::exchange(level.diagnostics, {}) : Warnings();
+    for (const bool failed : {false, true}) {  // An error comes last.
+        for (const Report& prop : props) {
+            if (prop.failed != failed) continue;
+            for (Diagnostic diagnostic : prop.diagnostics.list()) {
+                if (diagnostic.file.empty()) diagnostic.file = to_text(prop.source);
+                level.diagnostics.add(std::move(diagnostic));
+            }
+            level.failed = level.failed || prop.failed;
+            level.up_to_date = level.up_to_date && prop.up_to_date;
+            level.inputs.insert(level.inputs.end(), prop.inputs.begin(), prop.inputs.end());
+        }
+    }
+    level.diagnostics.merge(last);
+    return level;
+}
+
+class Project : public std::enable_shared_from_this<Project> {
 public:
     explicit Project(const BuildOptions& options) : options_(options), file_path_(options.folder / "kiln.toml") {
         if (known_status_of(to_text(file_path_)).kind != FileKind::absent || is_link(to_text(file_path_)))
@@ -72,6 +93,7 @@ public:
         used_ = std::vector<std::atomic<bool>>(file_.assets.size());
         for (const std::string& glob : file_.exclude) excluded_.add(glob);
         for (std::size_t i = 0; i < file_.assets.size(); ++i) {
+            has_variants_ = has_variants_ || !file_.assets[i].variant.empty();
             for (const std::string& glob : file_.assets[i].files) {
                 assets_.add(glob, i);
                 if (const std::size_t dot = glob.rfind('.'); dot != std::string::npos)
@@ -107,28 +129,56 @@ public:
             {Code::nothing_to_cook, "it is not among the sources of " + to_text(file_path_), "", {}, to_text(source)});
     }
 
-    /// Plans a job for each source, and erases the sources that only repeat a cube map.
+    /// Plans the jobs of each source. Leaves `sources` with one entry for each job, without those that only repeat a
+    /// cube map.
     std::vector<Job> jobs_for(std::vector<std::string>& sources) {
-        std::vector<std::optional<Job>> planned(sources.size());
+        std::vector<std::vector<Job>> planned(sources.size());
         parallel_blocks(sources.size(), 64, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t i = begin; i < end; ++i) planned[i] = job_for(sources[i]);
+            for (std::size_t i = begin; i < end; ++i) planned[i] = jobs_with_variants(sources[i]);
         });
-        std::vector<std::string> all = std::exchange(sources, {});
+        const std::vector<std::string> all = std::exchange(sources, {});
         std::vector<Job> jobs;
         jobs.reserve(all.size());
         std::set<std::string> cube_maps;
         for (std::size_t i = 0; i < all.size(); ++i) {
-            if (repeats_cube_map(planned[i].value(), cube_maps)) continue;
-            jobs.push_back(std::move(planned[i].value()));
-            sources.push_back(std::move(all[i]));
+            std::vector<Job> own = std::move(planned[i]);
+            if (repeats_cube_map(own[0], cube_maps)) continue;
+            sources.insert(sources.end(), own.size(), all[i]);
+            std::ranges::move(own, std::back_inserter(jobs));
         }
         return jobs;
     }
 
+    /// Returns the source's own job, then one for each variant. Tables with one variant's name add up.
+    std::vector<Job> jobs_with_variants(const std::string& inside, std::span<const Assignment> last = {}) {
+        std::vector<Job> jobs;
+        jobs.push_back(job_for(inside, last));
+        if (!has_variants_) return jobs;
+        std::map<std::string, std::vector<Assignment>> variants;
+        for (const std::size_t i : assets_.find(from_project(inside))) {
+            const ProjectFile::Asset& asset = file_.assets[i];
+            if (asset.variant.empty()) continue;
+            std::string name = asset.variant;
+            if (const std::size_t star = name.find('*'); star != std::string::npos)
+                name.replace(star, 1, jobs[0].plan.stem);
+            if (folded_name(name) == folded_name(jobs[0].plan.stem)) {
+                throw Failure({Code::syntax,
+                               fmt::format("for {}: the variant has the name that the source has already", inside),
+                               "give it another, such as \"*_far\"", Place::line(asset.line), to_text(file_path_)});
+            }
+            std::vector<Assignment>& choices = variants[folded_name(name)];
+            choices.insert(choices.end(), asset.choices.begin(), asset.choices.end());
+            choices.push_back({&setting_named("name"), {name}});
+        }
+        for (const auto& entry : variants) jobs.push_back(job_for(inside, last, entry.second));
+        return jobs;
+    }
+
     /// Any number of threads may call it at once.
-    Job job_for(const std::string& inside, std::span<const Assignment> last = {}) {
+    Job job_for(const std::string& inside, std::span<const Assignment> last = {},
+                std::span<const Assignment> variant = {}) {
         const fs::path source = sources_ / to_path(inside);
-        ConvertOptions options = options_for(inside, last);
+        ConvertOptions options = options_for(inside, last, variant);
         // Clips must be the size of their model, whatever their own rules say.
         if (const std::string model = options.cook.skeleton.empty() ? "" : inside_sources(options.cook.skeleton);
             !model.empty() && source_formats().is_source(options.cook.skeleton)) {
@@ -173,9 +223,14 @@ public:
         return warnings;
     }
 
-    ProjectRun run(bool whole, const Progress& progress) const {
+    /// `last` is for the sources that references name.
+    ProjectRun run(bool whole, const Progress& progress, const std::vector<Assignment>& last = {}) {
         ProjectRun run{to_path(real_folder_), to_path(real_sources_), output_, whole, progress};
         run.dry_run = options_.dry_run;
+        run.jobs_of = [self = shared_from_this(), last](const fs::path& source) {
+            const std::string inside = self->inside_sources(source);
+            return self->would_find(inside) ? self->jobs_with_variants(inside, last) : std::vector<Job>();
+        };
         if (!whole) return run;
         run.earlier_roots = record_folders(output_format(defaults_));
         run.earlier_roots.insert(run.earlier_roots.begin(), output_);
@@ -243,6 +298,14 @@ private:
         return (is_named || lone_images_.matches(from_project(inside))) && !is_own_texture(inside);
     }
 
+    /// Whether find_sources() lists this file, which has no link among its folders.
+    bool would_find(const std::string& inside) {
+        const bool is_in_output = real_output_ != real_sources_ && is_within(real_output_, real_sources_) &&
+                                  is_within(joined(real_sources_, inside), real_output_);
+        return !inside.empty() && !is_in_output && ('/' + inside).find("/.") == std::string::npos &&
+               !excluded_.matches(from_project(inside)) && is_discovered(inside.substr(inside.rfind('/') + 1), inside);
+    }
+
     void walk(const std::string& inside, std::vector<std::string>& found, std::vector<fs::path>& folders) {
         const std::string folder = joined(real_sources_, inside);
         if (options_.list_inputs) folders.push_back(to_path(folder));
@@ -271,23 +334,27 @@ private:
         }
     }
 
-    ConvertOptions options_for(const std::string& inside, std::span<const Assignment> last) {
+    ConvertOptions options_for(const std::string& inside, std::span<const Assignment> last,
+                               std::span<const Assignment> variant = {}) {
         ConvertOptions options = defaults_;
         options.cook.rules = rules_.for_source(from_project(inside));
         for (const std::size_t i : assets_.find(from_project(inside))) {
             used_[i] = true;
+            if (!file_.assets[i].variant.empty()) continue;
             for (const Assignment& choice : file_.assets[i].choices) choice.apply(options);
         }
+        for (const Assignment& choice : variant) choice.apply(options);
         for (const Assignment& choice : last) choice.apply(options);
         return options;
     }
 
-    const BuildOptions& options_;
+    BuildOptions options_;
     fs::path file_path_;
     ProjectFile file_;
     GlobSet excluded_, assets_, lone_images_;
     std::map<std::string, GlobSet> by_extension_;  ///< The globs of [[asset]] tables that end in an extension.
     bool has_lone_images_ = false;
+    bool has_variants_ = false;
     RuleBook rules_;
     std::set<std::uint64_t> roleless_lines_;  ///< Where the [[image]] rules without a role start.
     Disk disk_;
@@ -304,18 +371,18 @@ private:
 }  // namespace
 
 ProjectRun run_of_any_format(const BuildOptions& options) {
-    const Project project(options);
-    ProjectRun run = project.run(true, {});
+    const auto project = std::make_shared<Project>(options);
+    ProjectRun run = project->run(true, {});
     for (const auto& format : output_formats())
-        std::ranges::move(project.record_folders(*format), std::back_inserter(run.earlier_roots));
+        std::ranges::move(project->record_folders(*format), std::back_inserter(run.earlier_roots));
     return run;
 }
 
 PlannedBuild plan_project(const BuildOptions& options) {
-    Project project(options);
+    const auto project = std::make_shared<Project>(options);
     std::vector<fs::path> folders;
-    std::vector<std::string> sources = project.find_sources(folders);
-    return {project.jobs_for(sources), project.run(false, {})};
+    std::vector<std::string> sources = project->find_sources(folders);
+    return {project->jobs_for(sources), project->run(false, {})};
 }
 
 Build build(const BuildOptions& options, const Progress& progress) {
@@ -326,17 +393,17 @@ Build build_and_keep_plan(const BuildOptions& options, const Progress& progress,
     Build built;
     Report own = attempt(options.folder / "kiln.toml", [&](Report& report) {
         report.inputs.push_back(report.source);
-        Project project(options);
-        std::vector<std::string> sources = project.find_sources(report.inputs);
-        std::vector<Job> jobs = project.jobs_for(sources);
-        if (planned != nullptr) *planned = {jobs, project.run(false, {})};
-        report.diagnostics = project.unused_settings();
-        built = run_jobs(std::move(jobs), project.run(true, progress));
-        report.diagnostics.merge(project.unused_rules(sources, built.reports));
+        const auto project = std::make_shared<Project>(options);
+        std::vector<std::string> sources = project->find_sources(report.inputs);
+        std::vector<Job> jobs = project->jobs_for(sources);
+        if (planned != nullptr) *planned = {jobs, project->run(false, {})};
+        report.diagnostics = project->unused_settings();
+        built = run_jobs(std::move(jobs), project->run(true, progress));
+        report.diagnostics.merge(project->unused_rules(sources, built.reports));
         std::erase_if(built.reports, [](const Report& one) { return one.failed && is_object_code(one.source); });
         if (built.project.failed) throw Failure(built.project.diagnostics.list().back());
         report.diagnostics.merge(built.project.diagnostics);
-        project.set_accepted_aside(report);
+        project->set_accepted_aside(report);
     });
     built.project = std::move(own);
     return built;
@@ -346,12 +413,12 @@ Build build_some(std::span<const fs::path> sources, const BuildOptions& options,
     Build built;
     built.project = attempt(options.folder / "kiln.toml", [&](Report& report) {
         report.inputs.push_back(report.source);
-        Project project(options);
+        const auto project = std::make_shared<Project>(options);
         std::vector<std::string> inside;
-        for (const fs::path& source : sources) inside.push_back(project.inside_or_refuse(source));
-        std::vector<Job> jobs = project.jobs_for(inside);
+        for (const fs::path& source : sources) inside.push_back(project->inside_or_refuse(source));
+        std::vector<Job> jobs = project->jobs_for(inside);
         for (Job& job : jobs) job.options.bone_texture = false;
-        built.reports = run_jobs(std::move(jobs), project.run(false, progress)).reports;
+        built.reports = run_jobs(std::move(jobs), project->run(false, progress)).reports;
     });
     return built;
 }
@@ -367,18 +434,23 @@ Report build_one(const fs::path& source, BuildOptions options) {
         }
         if (!exists(options.folder / "kiln.toml")) options.folder = own_folder;
         report.inputs.push_back(options.folder / "kiln.toml");
-        Project project(options);
-        const std::string inside = project.inside_or_refuse(source);
+        const auto project = std::make_shared<Project>(options);
+        const std::string inside = project->inside_or_refuse(source);
         // A bone texture needs the other sources too, so it is left to `kiln build`.
-        std::vector<Job> jobs{project.job_for(inside, options.choices)};
+        std::vector<Job> jobs{project->job_for(inside, options.choices)};
         jobs[0].options.bone_texture = false;
         const bool wants_all = jobs[0].options.mesh && jobs[0].options.materials && jobs[0].options.clips;
-        report = std::move(run_jobs(std::move(jobs), project.run(false, {})).reports[0]);
+        std::vector<Assignment> for_props = options.choices;
+        std::erase_if(for_props, [](const Assignment& choice) {
+            return choice.setting->name == "name" || choice.setting->name == "skeleton";
+        });
+        std::vector<Report> reports = run_jobs(std::move(jobs), project->run(false, {}, for_props)).reports;
+        report = with_props(std::move(reports[0]), std::span(reports).subspan(1));
         report.inputs.push_back(options.folder / "kiln.toml");
         // The caller has asked for this very source, so an empty one is an error after all.
         const std::vector<Diagnostic>& warnings = report.diagnostics.list();
         const auto empty = std::ranges::find(warnings, Code::nothing_to_cook, &Diagnostic::code);
-        if (report.failed || !wants_all || empty == warnings.end()) return;
+        if (report.failed || !wants_all || empty == warnings.end() || !empty->file.empty()) return;
         const Diagnostic fault = *empty;
         report.diagnostics = {};
         throw Failure(fault);

@@ -157,6 +157,7 @@ Build build_hermetic(std::span<const fs::path> sources, const BuildOptions& opti
                 {Code::output_clash, "--hermetic needs an empty output folder", "", {}, to_text(options.output)});
         }
         PlannedBuild planned = plan_project(options);
+        planned.run.cooks_references = false;  // Each prop has an action of its own.
         built.reports = run_jobs(hermetic_jobs(std::move(planned.jobs), sources), planned.run).reports;
         std::error_code error;
         if (remove_all(options.output / ".kiln", error); error) {

@@ -127,7 +127,7 @@ public:
             } else if (const RuleKind* kind = rule_kind_named(key)) {
                 for (const toml::node& one : tables_in(node, key))
                     project.rules.push_back(read_rule(*kind, *one.as_table()));
-            } else if (key == "name" || key == "files") {
+            } else if (key == "name" || key == "files" || key == "variant") {
                 throw Failure({Code::syntax, "is for single assets", "put it under [[asset]]"});
             } else {
                 project.defaults.push_back(choice(key, node, names));
@@ -198,13 +198,16 @@ private:
         for_keys(table, [&](std::string_view key, const toml::node& node) {
             if (key == "files") {
                 asset.files = paths_of(node, Kind::list);
+            } else if (key == "variant") {
+                asset.variant = choice("name", node, {}).words[0];
+                if (table.contains("name")) throw Failure({Code::syntax, "is a name itself", "leave out name"});
             } else if (key == "sources" || key == "output" || key == "exclude") {
                 throw Failure({Code::syntax, "is for the whole project", "put it above the first [[asset]]"});
             } else if (rule_kind_named(key)) {
                 throw Failure({Code::syntax, "is a table of its own",
                                fmt::format("start it with [[{}]], and give it the files", key)});
             } else {
-                asset.choices.push_back(choice(key, node, std::array<std::string_view, 1>{"files"}));
+                asset.choices.push_back(choice(key, node, std::array<std::string_view, 2>{"files", "variant"}));
             }
         });
         if (!asset.files.empty()) return asset;

@@ -10,6 +10,7 @@ struct ProjectFile {
         std::vector<std::string> files;
         std::vector<Assignment> choices;
         std::uint64_t line = 0;
+        std::string variant = {};  ///< If not empty, the choices are for a further cook, under this name.
     };
 
     std::optional<std::filesystem::path> sources;

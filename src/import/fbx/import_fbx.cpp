@@ -32,6 +32,7 @@ Scene import_fbx(const Source& source, const ImportOptions& options, Warnings& w
     Scene scene;
     scene.source_metres_per_unit = space.unit;
     scene.nodes = convert_nodes(hierarchy, space);
+    scene.source.z_up_nodes = has_z_up_nodes(objects, hierarchy, space);
     PropertyKeeper keeper(source.input.size(), warnings);
     const LevelAnimation level = add_level(objects, hierarchy, space, takes, keeper, scene);
     add_instances(objects, plan.uses, geometries, keeper, scene);

@@ -37,6 +37,17 @@ struct RuleAnswer {
     std::uint64_t hash = 0;  ///< Of the values of the rules that match.
 };
 
+/// Another source that nodes stand for.
+struct SourceReference {
+    std::string node;       ///< The first such node.
+    std::string source;     ///< Relative to the real folder of the source that has the node.
+    std::string name;       ///< The stem that the node asks for, if any.
+    std::string path = {};  ///< Of the cooked model, as stored.
+};
+
+/// Throws an error that names the node. `why` continues the sentence.
+[[noreturn]] void refuse_reference(const SourceReference& reference, std::string_view why, std::string hint);
+
 /// The outcome of the work on one file.
 struct Report {
     std::filesystem::path source;
@@ -45,6 +56,7 @@ struct Report {
     std::vector<Diagnostic> accepted = {};  ///< Warnings that the user has accepted, and `diagnostics` lacks.
     Timings timings;
     std::vector<RuleAnswer> rule_answers = {};
+    std::vector<SourceReference> references = {};  ///< Those that a cook has found, each once.
     bool failed = false;
     bool up_to_date = false;           ///< Nothing had to be cooked. The diagnostics are those of the last cook.
     std::string reason;                ///< Why the source had to be cooked.

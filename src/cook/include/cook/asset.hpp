@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/buffer.hpp"
+#include "base/report.hpp"
 #include "material/merge.hpp"
 
 namespace kiln::offline {
@@ -43,6 +44,7 @@ struct Outline {
     std::vector<std::pair<std::string, bool>> nodes = {};  ///< The name, and whether the node is a helper.
     std::vector<std::pair<std::string, std::uint64_t>> images =
         {};  ///< The name in lower case, and the content's hash.
+    std::vector<SourceReference> references = {};
 };
 
 /// The result of a cook, before it is written.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -24,6 +25,11 @@ enum class Textures : std::uint8_t { copy, dds, ktx2 };
 enum class ImageRole : std::uint8_t { color, data, normal, interface_art, cube };
 
 enum class Effort : std::uint8_t;
+
+enum class Collision : std::uint8_t;
+
+/// What a node's property `source` does. `link` stores the path as written, and looks for no file.
+enum class References : std::uint8_t { cook, link, ignore };
 
 /// How images are cooked. An [[image]] rule replaces these one by one; recipe_from() has the defaults.
 struct ImageSettings {
@@ -52,6 +58,12 @@ struct CookOptions {
     Units default_units = Units::metres;  ///< The output format's.
     double scale = 1;
     std::vector<std::filesystem::path> texture_folders;
+
+    Collision collision = {};
+    References references = References::cook;
+    /// Returns the path to store for a reference. Without it, cooked models lie as their sources do.
+    /// Not in the cache's key: a record holds the answers.
+    std::function<std::string(const SourceReference&)> place_model = {};
 
     std::optional<std::size_t> influences;  ///< Unless given, as many as each mesh needs.
     RootMotion root_motion = RootMotion::keep;

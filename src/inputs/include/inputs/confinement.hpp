@@ -7,6 +7,9 @@
 
 namespace kiln::offline {
 
+/// Whether a real path lies in one of these folders, and is neither hidden nor in a hidden folder there.
+bool is_in_plain_sight(const std::string& path, std::span<const std::string> folders);
+
 /// Decides which files a source may name, so that a downloaded model cannot have a private file cooked into a game.
 class Confinement {
 public:
@@ -18,6 +21,10 @@ public:
     /// Whether a link may lead to the real path `target`: into the project, into the annex of the link's own Git
     /// repository, or to where the source's own link leads. `link` has no link among its folders.
     bool allows_link(const std::filesystem::path& link, const std::filesystem::path& target) const;
+
+    /// Whether the file really lies in the source's folder or below, or in the project; or a link in one of those
+    /// places leads to it and may do so.
+    bool allows_companion(const std::filesystem::path& file) const;
 
 private:
     Inputs& inputs_;

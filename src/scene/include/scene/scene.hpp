@@ -48,6 +48,8 @@ struct SourceInfo {
     std::string_view variant;                          ///< Which layout of the format it has, if there are several.
     std::filesystem::path material_file;               ///< The material XML that was read with it, if any.
     std::vector<std::filesystem::path> image_folders;  ///< Where the format keeps images, besides the usual places.
+    /// A node that the artist has not turned has its Z up, though the scene is Y up.
+    bool z_up_nodes = false;
 };
 
 /// What a scene holds at every stage. Transforms and vertices are in `space`, and in units of `metres_per_unit`.

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/diagnostics.hpp"
+#include "scene/welded_scene.hpp"
+
+namespace kiln::offline {
+
+/// What gets a collider. With hull, box and mesh, so does each visible mesh that the names leave without one.
+enum class Collision : std::uint8_t { named, hull, box, mesh, off };
+
+/// Makes colliders and sockets of what is named so, and removes the instances that are only collision. The scene must
+/// have triangles, and be in its final space.
+void make_colliders(WeldedScene& scene, Collision setting, Warnings& warnings);
+
+}  // namespace kiln::offline

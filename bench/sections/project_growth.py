@@ -79,8 +79,8 @@ def cost_of_a_save(bench: Bench, project: Path) -> float:
     delays = []
     with subprocess.Popen(watch) as process:
         try:
-            # The first saves may meet the builds with which a watch starts.
-            for height in range(2, 6 + bench.rounds):
+            # The first four saves may meet the builds with which a watch starts.
+            for height in range(2, 7 + bench.rounds):
                 before = output.read_bytes()
                 start = time.perf_counter()
                 source.write_text(model(0, height))
@@ -89,7 +89,7 @@ def cost_of_a_save(bench: Bench, project: Path) -> float:
                 time.sleep(0.3)
         finally:
             process.terminate()
-    return min(delays)
+    return min(delays[4:])
 
 
 def row(label: str, small: float, large: float) -> list[str]:

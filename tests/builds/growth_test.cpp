@@ -168,6 +168,14 @@ TEST_F(Saves, ASaveLooksOnlyAtTheUsersOfItsFile) {
     EXPECT_EQ(outputs(), clean());
 }
 
+TEST_F(Saves, MaterialsAreResetOnlyByTheFirstBuild) {
+    offline::WatchedProject project({.folder = root / "art", .output = root / "out", .reset_materials = true});
+    project.update({});
+    replace("out/hut.xml", "<Opacity>1<", "<Opacity>0.5<");
+    project.update(Names{(root / "out/hut.xml").string()});
+    EXPECT_EQ(material()["opacity"], 0.5);
+}
+
 TEST_F(Saves, ASaveReachesLinksAndBoneTextures) {
     create_symlink("hut.obj", root / "art/soft.obj");
     create_hard_link(root / "art/hut.obj", root / "art/hard.obj");

@@ -122,8 +122,7 @@ private:
         std::vector<Job> jobs;
         for (const std::size_t i : sources) {
             if (built.reports[i].failed || jobs_[i] == nullptr) return false;
-            Job& job = jobs.emplace_back(*jobs_[i]);
-            job.options.force = job.options.reset_materials = false;
+            jobs.push_back(*jobs_[i]);
         }
         if (jobs.empty()) return is_explained;
 
@@ -175,6 +174,8 @@ private:
             just_cooked[{built.reports[i].source, built.reports[i].outputs}] = built.reports[i];
         planned_ = {};
         built = build_and_keep_plan(options_, progress, &planned_);
+        // These hold for the first build only, so its plan must not be run again.
+        const bool was_forced = options_.force || options_.reset_materials;
         options_.force = options_.reset_materials = false;
         for (std::size_t i = 0; i < built.reports.size(); ++i) {
             Report& report = built.reports[i];
@@ -190,7 +191,8 @@ private:
 
         // The jobs of other formats depend on each other, and a fault of the machine may pass at any time.
         const OutputFormat* native = &output_format(ConvertOptions());
-        is_indexed_ = !built.project.failed && std::ranges::none_of(built.reports, &Report::machine_failed) &&
+        is_indexed_ = !was_forced && !built.project.failed &&
+                      std::ranges::none_of(built.reports, &Report::machine_failed) &&
                       std::ranges::all_of(planned_.jobs, [&](const Job& job) { return job.plan.format == native; }) &&
                       !attempt(options_.folder, [&](Report&) { index(); }).failed;
     }

@@ -338,6 +338,7 @@ TEST_F(GltfIn, RefusesEveryValueOfTheWrongTypeByItsPath) {
         }
     }
     ASSERT_GT(files.size(), 1000);
+    files.emplace_back("--verbose");  // Otherwise files with the same error are only counted.
     const Outcome outcome = convert(files);
     EXPECT_EQ(outcome.status, 1);
     for (const auto& [file, message] : expected) EXPECT_NE(outcome.err.find(message), std::string::npos) << message;

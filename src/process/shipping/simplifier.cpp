@@ -38,10 +38,12 @@ std::uint64_t Simplifier::rank(std::uint32_t point) const {
 
 /// Returns the rank that about `count` points have at most, or 0 if no point costs at most `limit`.
 std::uint64_t Simplifier::rank_of_cheapest(std::size_t count, float limit) const {
-    const std::size_t step = count / 1024 | 1;
+    const std::size_t step = count / 1024 + 1;
     std::vector<Buffer<std::uint64_t>> blocks(block_count(costs_.size() / step + 1, default_grain));
     parallel_for(block_count(costs_.size(), step), [&](std::size_t i) {
-        if (costs_[i * step] <= limit) blocks[i / default_grain].push_back(rank(static_cast<std::uint32_t>(i * step)));
+        // Not at even steps, which may miss every point of a mesh whose vertices repeat a pattern.
+        const auto point = static_cast<std::uint32_t>(i * step + ((std::uint64_t{i} * 0x9E3779B9U & UINT32_MAX) * step >> 32));
+        if (point < costs_.size() && costs_[point] <= limit) blocks[i / default_grain].push_back(rank(point));
     });
     Buffer<std::uint64_t> ranks;
     for (const Buffer<std::uint64_t>& block : blocks) ranks.append(block);

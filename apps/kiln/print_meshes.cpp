@@ -49,6 +49,8 @@ void print_mesh(const Mesh& mesh, std::string_view name, const Model& model) {
                mesh.index_count / 3, mesh.vertex_count, mesh.sections.size(), 8 * mesh.index_size);
     fmt::print("    {} bytes a vertex: {}\n", mesh.vertex_stride, fmt::join(formats, ", "));
     if (!errors.empty()) fmt::print("    rounded by at most: {}\n", fmt::join(errors, ", "));
+    if (mesh.lod_vertex_count > 0)
+        fmt::print("    {} of the vertices are only for levels of detail\n", mesh.lod_vertex_count);
     for (std::size_t i = 0; i < mesh.lods.size(); ++i) {
         fmt::print("    level {}: {} triangles, within {}\n", i + 1, triangles_of(mesh.lods[i]),
                    millimetres(mesh.lods[i].error, model));

@@ -318,7 +318,7 @@ TEST(AuthoredLods, InsideALevelKeepTheirFinestAndWarn) {
     EXPECT_EQ(made.warnings.list()[0].code, offline::Code::bad_lod);
 }
 
-TEST(AuthoredLods, ReachTheGameButOnlyTheFinestReachesOtherFormats) {
+TEST(AuthoredLods, ReachTheGameAndGlbButOnlyTheFinestReachesObjAndClassicFiles) {
     const TempFolder folder;
     write_file(folder / "m.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\no A_LOD0\nf 1 2 3 4\no A_LOD1\nf 1 2 3\n");
     const nlohmann::json meshes =
@@ -333,6 +333,12 @@ TEST(AuthoredLods, ReachTheGameButOnlyTheFinestReachesOtherFormats) {
         for (std::size_t at = obj.find(start); at != std::string::npos; at = obj.find(start, at + 1)) ++found;
         EXPECT_EQ(found, count);
     }
+    ASSERT_EQ(run_kiln(folder.path(), {"export", "m.obj", "-o", "x.glb"}).status, 0);
+    const Outcome back = run_kiln(folder.path(), {"info", "x.glb", "--json"});
+    ASSERT_EQ(back.json()["meshes"].size(), 1) << back;
+    EXPECT_EQ(back.json()["meshes"][0]["lods"][0]["triangles"], 1);
+    EXPECT_NEAR(back.json()["meshes"][0]["lods"][0]["error"].get<double>(), std::sqrt(0.5), 1e-4);
+
     const Outcome classic = run_kiln(folder.path(), {"convert", "m.obj", "-o", "out", "--format", "classic"});
     EXPECT_EQ(classic.status, 0);
     EXPECT_THAT(classic.err, HasSubstr("classic files have no levels of detail"));

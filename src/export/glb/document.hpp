@@ -31,6 +31,7 @@ public:
     void bound(std::size_t accessor, std::span<const float> numbers, std::size_t width);
     void uses_extension(const char* name);
 
+    bool has(const char* key) const { return root_.contains(key); }
     Json& operator[](const char* key) { return root_[key]; }
 
     Buffer<char> finish();

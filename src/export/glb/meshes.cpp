@@ -6,15 +6,6 @@
 namespace kiln::offline::glb {
 namespace {
 
-std::size_t add_indices(const Mesh& mesh, const Section& section, bool reverse, Document& document) {
-    std::vector<std::uint32_t> indices(section.index_count);
-    for (std::uint32_t i = 0; i < indices.size(); ++i) indices[i] = mesh.index(section.first_index + i);
-    for (std::size_t i = 0; reverse && i + 2 < indices.size(); i += 3) std::swap(indices[i + 1], indices[i + 2]);
-    // The largest value of a type is reserved for restarting strips.
-    const Component component = mesh.vertex_count <= UINT16_MAX ? Component::uint16 : Component::uint32;
-    return document.add_integers(indices, 1, component, Target::indices);
-}
-
 /// Each in-between is a target of its own, and the clips weigh them as the runtime does.
 void name_targets(const Model& model, const Mesh& mesh, Json& result) {
     std::vector<float> factors(mesh.targets.size());
@@ -51,6 +42,15 @@ Json describe(const Model& model, const Mesh& mesh, const MaterialNeeds& needs, 
 }
 
 }  // namespace
+
+std::size_t add_indices(const Mesh& mesh, const Section& section, bool reverse, Document& document) {
+    std::vector<std::uint32_t> indices(section.index_count);
+    for (std::uint32_t i = 0; i < indices.size(); ++i) indices[i] = mesh.index(section.first_index + i);
+    for (std::size_t i = 0; reverse && i + 2 < indices.size(); i += 3) std::swap(indices[i + 1], indices[i + 2]);
+    // The largest value of a type is reserved for restarting strips.
+    const Component component = mesh.vertex_count <= UINT16_MAX ? Component::uint16 : Component::uint32;
+    return document.add_integers(indices, 1, component, Target::indices);
+}
 
 void add_meshes(const Model& model, const Nodes& nodes, const Skins& skins, std::span<const std::uint32_t> uv_needs,
                 Document& document) {

@@ -85,13 +85,15 @@ Nodes add_nodes(const Model& model, bool has_root_motion, std::vector<bool> togg
     document["scene"] = document.add("scenes", {{"name", name}, {"nodes", roots}});
     add_extras(model.properties(), document["scenes"].back());
 
-    // A glTF node shows one mesh. A mesh that clips show or hide must not take its node's children along.
+    // A glTF node shows one mesh. A mesh that clips show or hide must not take its node's children along,
+    // and nor must one with levels of detail, whose nodes replace the whole of that node.
     std::vector<int> shown(model.nodes().size(), 0);
     for (const Instance& instance : model.instances()) {
         const int before = shown[instance.node]++;
         const std::string_view own_name = model.nodes()[instance.node].name;
         const bool is_toggled = nodes.toggled[instance.node];
-        const bool stays = before == 0 && !(is_toggled && document["nodes"][instance.node].contains("children"));
+        const bool stays = before == 0 && model.meshes()[instance.mesh].lods.empty() &&
+                           !(is_toggled && document["nodes"][instance.node].contains("children"));
         nodes.of_instances.push_back(
             stays ? instance.node : add_child(instance.node, fmt::format("{}_{}", own_name, before + 1), document));
         if (is_toggled) set_visible(nodes.of_instances.back(), !model.nodes()[instance.node].hidden, document);

@@ -45,10 +45,15 @@ struct Skins {
 
 Skins add_skins(const Model& model, Document& document);
 
+std::size_t add_indices(const Mesh& mesh, const Section& section, bool reverse, Document& document);
+
 void add_meshes(const Model& model, const Nodes& nodes, const Skins& skins, std::span<const std::uint32_t> uv_needs,
                 Document& document);
 
 void add_animations(const Model& model, std::span<const Animation> animations, const Nodes& nodes, Document& document);
+
+/// Comes after the meshes and the animations.
+void add_lods(const Model& model, const Nodes& nodes, Document& document);
 
 std::size_t add_times(std::span<const float> times, Document& document);
 void add_pointer_channel(const std::string& pointer, Json sampler, Json& animation, Document& document);

@@ -14,6 +14,7 @@ Buffer<char> write_glb(const Model& model, std::span<const Animation> animations
     glb::add_meshes(model, nodes, skins, uv_needs, document);
     glb::add_level(model, document);
     glb::add_animations(model, animations, nodes, document);
+    glb::add_lods(model, nodes, document);
     return document.finish();
 }
 

@@ -53,8 +53,12 @@ public:
     LodFinder(const SceneBase& scene, std::span<const RawInstance> instances, Warnings& warnings)
         : nodes_(scene.nodes), warnings_(warnings), marks_(nodes_.size()), has_mesh_(nodes_.size(), false) {
         for (const RawInstance& instance : instances) has_mesh_[instance.node] = true;
+        shows_mesh_ = has_mesh_;
         for (std::size_t i = nodes_.size(); i-- > 0;) {
-            if (has_mesh_[i] && nodes_[i].helper && nodes_[i].parent != none) has_mesh_[nodes_[i].parent] = true;
+            const std::uint32_t parent = nodes_[i].parent;
+            if (parent == none) continue;
+            if (has_mesh_[i] && nodes_[i].helper) has_mesh_[parent] = true;
+            if (shows_mesh_[i]) shows_mesh_[parent] = true;
         }
     }
 
@@ -88,7 +92,8 @@ private:
     const std::vector<SceneNode>& nodes_;
     Warnings& warnings_;
     std::vector<LodMark> marks_;
-    std::vector<bool> has_mesh_;  ///< Itself, or on a helper below it.
+    std::vector<bool> has_mesh_;    ///< Itself, or on a helper below it.
+    std::vector<bool> shows_mesh_;  ///< Itself, or on any node below it.
     std::vector<LodSet> sets_;
 };
 
@@ -107,7 +112,8 @@ void LodFinder::add_named() {
         owners[i] = nodes_[i].helper ? parent : i;
         scopes[i] = i;
         const LodName name = parse_lod_name(nodes_[i].name);
-        if (nodes_[i].helper || marks_[i].set != none || (!name.number && (!has_mesh_[i] || name.base.empty())))
+        if (nodes_[i].helper || !shows_mesh_[i] || marks_[i].set != none ||
+            (!name.number && (!has_mesh_[i] || name.base.empty())))
             continue;
         bases[i] = to_lower(name.base);
         own_scopes[i] = parent == none ? none : scopes[parent];

@@ -7,14 +7,11 @@
 
 #include "level/place_lods.hpp"
 #include "process/authored_lods.hpp"
+#include "scene/lod_screen.hpp"
 #include "shipping/surface_distance.hpp"
 
 namespace kiln::offline {
 namespace {
-
-// A threshold becomes the error that is one pixel on a screen of 1,080 rows with a vertical field of view of 60
-// degrees.
-constexpr double reference_rows = 1080, reference_focal = 935.307;
 
 /// Leaves the set only the meshes that its levels draw, and shows those. Returns false if there are none.
 /// An authoring tool hides all levels but one, whereas a mesh that is hidden within its level stays a mesh of its own.
@@ -74,13 +71,13 @@ void set_lod_errors(CookedMesh& mesh, const LodRecipe& recipe) {
         const auto [distance, coverage] = recipe.thresholds[i + 1];
         double error = 0;
         if (distance > 0) {
-            error = std::max(distance - diagonal / 2, distance / 2.0) / reference_focal;  // To the near side.
+            error = std::max(distance - diagonal / 2, distance / 2.0) / lod_screen_focal;  // To the near side.
         } else if (coverage > 0) {
-            error = diagonal / (coverage * reference_rows);
+            error = diagonal / (coverage * lod_screen_rows);
         } else {
             // A level of the same shape may still be plainer, and must not replace the finer one at every distance.
             const double least =
-                mesh.lods[i].corners.empty() ? diagonal : std::max(diagonal / reference_rows, 1.25 * last);
+                mesh.lods[i].corners.empty() ? diagonal : std::max(diagonal / lod_screen_rows, 1.25 * last);
             error = std::max<double>(
                 least, hausdorff_distance({mesh.positions, mesh.corners, mesh.lods[i].corners, diagonal}, 0));
         }

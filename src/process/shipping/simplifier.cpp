@@ -42,7 +42,8 @@ std::uint64_t Simplifier::rank_of_cheapest(std::size_t count, float limit) const
     std::vector<Buffer<std::uint64_t>> blocks(block_count(costs_.size() / step + 1, default_grain));
     parallel_for(block_count(costs_.size(), step), [&](std::size_t i) {
         // Not at even steps, which may miss every point of a mesh whose vertices repeat a pattern.
-        const auto point = static_cast<std::uint32_t>(i * step + ((std::uint64_t{i} * 0x9E3779B9U & UINT32_MAX) * step >> 32));
+        const auto point =
+            static_cast<std::uint32_t>(i * step + ((std::uint64_t{i} * 0x9E3779B9U & UINT32_MAX) * step >> 32));
         if (point < costs_.size() && costs_[point] <= limit) blocks[i / default_grain].push_back(rank(point));
     });
     Buffer<std::uint64_t> ranks;

@@ -130,9 +130,7 @@ std::size_t Simplifier::collapse(std::uint32_t point, const Star& star, std::uin
     Kind kind = kinds_[point];
     for (const Blade& blade : star) {
         for (const std::uint32_t other : {blade.ahead, blade.behind}) {
-            if (kinds_[other] != Kind::pinned &&
-                (crosses_seams_ || kinds_[other] != Kind::plain || costs_[other] == no_move))
-                costs_[other] = stale_cost;
+            if (kinds_[other] != Kind::pinned) costs_[other] = stale_cost;
         }
         if (blade.has(to)) continue;
         const Look after = look(blade.corner) = simple ? arrival : look_after(point, blade, removed, to);
@@ -145,7 +143,6 @@ std::size_t Simplifier::collapse(std::uint32_t point, const Star& star, std::uin
 
     quadrics_[to].add(quadrics_[point], positions_[to] - positions_[point]);
     kinds_[to] = std::max(kinds_[to], kind);
-    if (kinds_[to] != Kind::pinned) costs_[to] = stale_cost;
     first_corners_[point] = none;
     destinations_[point] = to;
     costs_[point] = no_move;

@@ -56,6 +56,23 @@ struct KilnSurface {
     float occlusion;
 };
 
+// The numbers of kiln::LightType.
+static const int KILN_POINT = 0;
+static const int KILN_SPOT = 1;
+static const int KILN_DIRECTIONAL = 2;
+
+// A kiln::Light, placed by its node's matrix. Lengths are in metres. In an array of a constant buffer it takes 64 bytes.
+struct KilnLight {
+    float3 position;
+    float range;
+    float3 direction;  // The way that the light shines: a unit vector.
+    int type;
+    float3 color;
+    float intensity;
+    float cos_inner;  // The cosines of the cone's angles.
+    float cos_outer;
+};
+
 // ---- Sampling.
 
 // Returns the values that leave a material as it is.
@@ -136,6 +153,32 @@ float3 kiln_direct_light(KilnSurface surface, float3 normal, float3 to_eye, floa
     float lobe = width / (nh * nh * (width * width - 1.0) + 1.0);
     float visibility = 0.5 / lerp(2.0 * nl * nv, nl + nv, width);
     return (surface.albedo + kiln_fresnel(surface.f0, dot(to_eye, halfway), 1.0) * lobe * lobe * visibility) * nl;
+}
+
+// Returns the unit vector from a point to the light.
+float3 kiln_to_light(KilnLight light, float3 position) {
+    float3 offset = light.type == KILN_DIRECTIONAL ? -light.direction : light.position - position;
+    return offset * rsqrt(max(dot(offset, offset), 1e-20));
+}
+
+// Returns the lux on a surface that faces the light, by the formulas of glTF's KHR_lights_punctual.
+float3 kiln_illuminance(KilnLight light, float3 position) {
+    float share = 1.0;
+    if (light.type != KILN_DIRECTIONAL) {
+        float3 offset = position - light.position;
+        float square = max(dot(offset, offset), 1e-8);
+        float reach = light.range > 0.0 ? square / (light.range * light.range) : 0.0;
+        float cosine = dot(offset, light.direction) * rsqrt(square);
+        float cone = clamp((cosine - light.cos_outer) / max(light.cos_inner - light.cos_outer, 1e-3), 0.0, 1.0);
+        share = max(1.0 - reach * reach, 0.0) / square * (light.type == KILN_SPOT ? cone * cone : 1.0);
+    }
+    return light.color * (light.intensity * share);
+}
+
+// Returns the luminance that a light gives the surface, in candela a square metre. Multiply it by your exposure.
+float3 kiln_punctual_light(KilnSurface surface, KilnLight light, float3 position, float3 normal, float3 to_eye) {
+    float3 reflected = kiln_direct_light(surface, normal, to_eye, kiln_to_light(light, position));
+    return reflected * kiln_illuminance(light, position) / 3.14159265;
 }
 
 // `irradiance` is the mean light around the normal, and `mirrored` the light around the reflected view direction.

@@ -117,6 +117,8 @@ mat3x4 kiln_blend_about(mat3x4 a, mat3x4 b, vec3 pivot, float ratio) {
 
 // Returns a joint's matrix, interpolated between frames and clips as BoneTexture::mix() does. A fade blends the joint
 // and each of its ancestors relative to the parent, so that limbs keep their length.
+// Software renderers run that code even where the fade is zero. Draw such characters with a shader that sets
+// state.fade to the constant 0.0, from which the compiler removes the code.
 mat3x4 kiln_joint(sampler2DArray bones, KilnBoneState state, uint joint) {
     mat3x4 from = kiln_baked_frames(bones, state.current, joint);
     if (state.fade == 0.0) return from;

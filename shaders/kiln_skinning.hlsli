@@ -120,6 +120,8 @@ float3x4 kiln_blend_about(float3x4 a, float3x4 b, float3 pivot, float ratio) {
 
 // Returns a joint's matrix, interpolated between frames and clips as BoneTexture::mix() does. A fade blends the joint
 // and each of its ancestors relative to the parent, so that limbs keep their length.
+// Software renderers run that code even where the fade is zero. Draw such characters with a shader that sets
+// state.fade to the constant 0.0, from which the compiler removes the code.
 float3x4 kiln_joint(Texture2DArray<float4> bones, KilnBoneState state, uint joint) {
     float3x4 mixed = kiln_baked_frames(bones, state.current, joint);
     if (state.fade != 0.0) {

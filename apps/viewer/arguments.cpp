@@ -35,11 +35,18 @@ void set_size(Request& request, const std::string& text) {
 }
 
 void set_camera(Request& request, const std::string& text) {
+    // Angles have a comma with a number beside it. So mistyped angles are a usage error, and a name may have a comma.
+    const std::vector<std::string> words = CLI::detail::split(text, ',');
+    const auto is_number = [](const std::string& word) { return offline::parse_finite<float>(word).has_value(); };
+    if (!text.empty() && (words.size() == 1 || std::ranges::none_of(words, is_number))) {
+        request.camera_name = text;
+        return;
+    }
     std::vector<float> values = parse_numbers(text, ',');
     if (values.size() == 2) values.push_back(1);
     if (values.size() != 3 || std::abs(values[1]) > 90 || values[2] <= 0)
-        throw CLI::ValidationError("--camera",
-                                   "takes a yaw, a pitch from -90 to 90 and perhaps a zoom, as in 90,20,1.5");
+        throw CLI::ValidationError(
+            "--camera", "takes a camera's name, or a yaw, a pitch from -90 to 90 and perhaps a zoom, as in 90,20,1.5");
     request.camera = {.yaw = std::remainder(values[0], 360.0F), .pitch = values[1]};
     request.zoom = values[2];
 }
@@ -93,6 +100,15 @@ void add_display_options(CLI::App& command, Request& request) {
                     "The level of detail, 0 being the full mesh (default: the coarsest that is right to a pixel)")
         ->check(CLI::Range(0, 255).description(""))
         ->type_name("N");
+    command.add_option("--hide", request.hide, "Leave out a node and all under it, or a mesh; may be repeated")
+        ->allow_extra_args(false)
+        ->type_name("NAME");
+    command.add_flag_callback(
+        "--default-lights", [&request] { request.display.own_lights = false; },
+        "Light the model as if it had no lights");
+    command
+        .add_option("--exposure", request.display.exposure, "Brighten or darken the model's own lights (default: 0)")
+        ->type_name("STOPS");
     command.add_flag("--green-down", request.display.green_down, "Preview every normal map as one with green down");
     command.add_flag_callback(
         "--no-ground", [&request] { request.display.ground = false; }, "Only the model, on one flat colour");
@@ -117,7 +133,8 @@ CLI::App& add_command(CLI::App& app, const cli::ViewerCommand& name, Request& re
         ->type_name("N");
     add_text(command, "--size", "WIDTHxHEIGHT", "In pixels",
              [&request](const std::string& text) { set_size(request, text); });
-    add_text(command, "--camera", "YAW,PITCH[,ZOOM]", "Degrees from the front and above the ground (default: 32,18,1)",
+    add_text(command, "--camera", "NAME|YAW,PITCH[,ZOOM]",
+             "One of the model's cameras, or degrees from the front and above the ground (default: 32,18,1)",
              [&request](const std::string& text) { set_camera(request, text); });
     add_text(command, "--aim", "X,Y,Z,DISTANCE", "What the camera circles, in metres with Y up (default: frame it all)",
              [&request](const std::string& text) { set_aim(request, text); });
@@ -144,6 +161,10 @@ void check_request(const Request& request) {
     if (request.time && std::isnan(*request.time)) throw CLI::ValidationError("--time", "must be a number");
     if (request.time && request.load.clips.empty() && request.crowd == 0)
         throw CLI::ValidationError("--time", "requires --clip or --crowd");
+    if (!(std::abs(request.display.exposure) <= 40))
+        throw CLI::ValidationError("--exposure", "takes a number from -40 to 40");
+    if (!request.camera_name.empty() && (request.aim || request.crowd != 0))
+        throw CLI::ValidationError("--camera NAME", "excludes --aim and --crowd");
     if (request.display.view == ViewMode::weights && request.node.empty() && !request.output.empty())
         throw CLI::ValidationError("--show weights", "requires --node");
 }
@@ -162,9 +183,10 @@ std::variant<Request, int> parse_request(int argc, const char* const* argv) {
         app.parse(argc, argv);
         check_request(request);
     } catch (const CLI::ParseError& error) {
-        return app.exit(error) == 0 ? cli::exit_done : cli::exit_usage;
+        return cli::explain_usage(app, error);
     }
     request.load.clips_beside = request.output.empty() || request.crowd != 0;
+    request.display.markers |= request.output.empty() && request.display.ground;
     return request;
 }
 

@@ -6,6 +6,7 @@
 #include "base/output.hpp"
 #include "draw/renderer.hpp"
 #include "request.hpp"
+#include "stage/look_through.hpp"
 #include "system/headless.hpp"
 #include "ui/gui.hpp"
 #include "ui/hud.hpp"
@@ -25,15 +26,20 @@ glm::ivec2 sheet_grid(int count, glm::vec2 size, float aspect) {
     return best;
 }
 
+float ratio(glm::vec2 size) {
+    return size.x / size.y;
+}
+
 class OffscreenRenderer {
 public:
     OffscreenRenderer(const Request& request, const Asset& asset, offline::Warnings& warnings)
         : request_(request),
           preview_(asset.preview),
-          size_(request.size.x != 0 ? request.size : glm::ivec2(1024, 768)),
-          actor_(preview_),
+          actor_(asset),
           display_(apply_request(request, preview_, actor_)),
-          model_(asset, warnings),
+          size_(request.size.x != 0 ? request.size : default_size()),
+          crowd_(make_crowd(preview_, request.crowd)),
+          models_(upload_models(asset, warnings)),
           target_(size_) {}
 
     offline::Pixels render() {
@@ -45,13 +51,33 @@ public:
     }
 
 private:
+    std::optional<kiln::Camera> own_camera() const {
+        return display_.camera ? camera_at(preview_.model(), *display_.camera) : std::nullopt;
+    }
+
+    glm::ivec2 default_size() const {
+        const float aspect = own_camera().value_or(kiln::Camera()).aspect;
+        if (!(aspect > 0)) return {1024, 768};
+        return glm::max(glm::round(1024.0F * glm::min(glm::vec2(aspect, 1 / aspect), 1.0F)), 16.0F);
+    }
+
+    Camera camera_for(const Box& box, glm::vec2 size) const {
+        const std::optional<kiln::Camera> own = own_camera();
+        return own ? look_through(actor_, *own, ratio(size), display_) : requested_camera(request_, box, size);
+    }
+
+    std::optional<CrowdInView> crowd_at(double time, const Camera& camera) const {
+        if (request_.crowd == 0) return std::nullopt;
+        return crowd_in_view(crowd_, preview_, time, camera, ratio(size_));
+    }
+
     void draw_single() {
         const Canvas canvas(size_);
         const double time = request_.time.value_or(0);
-        const Crowd crowd = crowd_at(preview_, request_.crowd, time);
-        const Camera camera = requested_camera(
-            request_, request_.crowd != 0 ? crowd.bounds : actor_.shown_bounds(display_, request_.camera), size_);
-        renderer_.draw(canvas, model_, {actor_, request_.crowd != 0 ? &crowd : nullptr, camera, display_});
+        const Camera camera =
+            camera_for(request_.crowd != 0 ? crowd_.bounds : actor_.shown_bounds(display_, request_.camera), size_);
+        const std::optional<CrowdInView> crowd = crowd_at(time, camera);
+        renderer_.draw(canvas, models_, {actor_, crowd ? &*crowd : nullptr, camera, display_});
         canvas.copy_to(target_.framebuffer(), {0, 0});
         if (display_.ground) draw_hud({{0, 0}, size_}, camera, preview_.model().space());
         if (request_.timings) time_frames(canvas, camera, time);
@@ -68,10 +94,10 @@ private:
         int frames = 0;
         for (; frames < 200 && total.count() < 2000; ++frames) {
             const Clock::time_point before = Clock::now();
-            const Crowd crowd = crowd_at(preview_, request_.crowd, time + frames / 60.0);
+            const std::optional<CrowdInView> crowd = crowd_at(time + frames / 60.0, camera);
             if (request_.crowd == 0) actor_.advance(1.0F / 60);
             animating += Clock::now() - before;
-            counts = renderer_.draw(canvas, model_, {actor_, request_.crowd != 0 ? &crowd : nullptr, camera, display_});
+            counts = renderer_.draw(canvas, models_, {actor_, crowd ? &*crowd : nullptr, camera, display_});
             glFinish();
             total = Clock::now() - start;
         }
@@ -93,14 +119,15 @@ private:
             bounds.add(Box{box.lower - positions.back(), box.upper - positions.back()});
         }
         const glm::vec3 view_size = apply(glm::mat4(glm::transpose(request_.camera.axes())), bounds).size();
-        const glm::ivec2 grid = sheet_grid(request_.sheet, size_, view_size.y > 0 ? view_size.x / view_size.y : 1);
+        const float aspect = own_camera() ? ratio(default_size()) : view_size.y > 0 ? view_size.x / view_size.y : 1;
+        const glm::ivec2 grid = sheet_grid(request_.sheet, size_, aspect);
         const glm::ivec2 pitch = (size_ + 2) / grid;
         const Canvas canvas(glm::max(pitch - 2, 1));
         for (int i = 0; i < request_.sheet; ++i) {
             actor_.seek(time_of(i));
-            Camera camera = requested_camera(request_, bounds, canvas.size());
-            camera.target += positions[static_cast<std::size_t>(i)];
-            renderer_.draw(canvas, model_, {actor_, nullptr, camera, display_});
+            Camera camera = camera_for(bounds, canvas.size());
+            if (!camera.lens) camera.target += positions[static_cast<std::size_t>(i)];
+            renderer_.draw(canvas, models_, {actor_, nullptr, camera, display_});
             const glm::ivec2 corner = glm::ivec2(i % grid.x, i / grid.x) * pitch;
             canvas.copy_to(target_.framebuffer(), {corner.x, size_.y - corner.y - canvas.size().y});
             draw_caption({corner, canvas.size()},
@@ -110,10 +137,11 @@ private:
 
     const Request& request_;
     const offline::Preview& preview_;
-    glm::ivec2 size_;
     Actor actor_;
     DisplayOptions display_;
-    GpuModel model_;
+    glm::ivec2 size_;
+    Crowd crowd_;
+    GpuModels models_;
     Renderer renderer_;
     ColorTarget target_;
     Gui gui_{1};

@@ -6,14 +6,40 @@
 namespace kiln::viewer {
 namespace {
 
+/// `named` has a name for each index below its size.
 template <class Named>
-offline::Failure unknown_name(std::string_view kind, const std::string& name, const List<Named>& list) {
+offline::Failure unknown_name(std::string_view kind, const std::string& name, const Named& named) {
     constexpr std::size_t max_listed = 30;
     std::vector<std::string_view> names;
-    for (std::size_t i = 0; i < std::min(list.size(), max_listed); ++i) names.push_back(list[i].name);
-    if (list.size() > max_listed) names.emplace_back("...");
+    for (std::size_t i = 0; i < std::min(named.size(), max_listed); ++i) names.push_back(named[i].name);
+    if (named.size() > max_listed) names.emplace_back("...");
     return offline::Failure({offline::Code::name_missing, fmt::format("the model has no {} called \"{}\"", kind, name),
                              names.empty() ? "it has none" : fmt::format("it has: {}", fmt::join(names, ", "))});
+}
+
+std::uint32_t find_camera(const Model& model, const std::string& name) {
+    std::vector<Node> nodes;
+    for (const kiln::Camera& camera : model.cameras()) {
+        if (nodes.emplace_back(model.nodes()[camera.node]).name == name) return camera.node;
+    }
+    throw unknown_name("camera", name, nodes);
+}
+
+/// Hides every node of this name with all that is under it or, if there is none, the nodes that show such a mesh.
+void hide(DisplayOptions& display, const Model& model, const std::string& name) {
+    bool found = false;
+    for (std::uint32_t i = 0; i < model.nodes().size(); ++i) {
+        if (model.nodes()[i].name != name) continue;
+        display.conceal(model, i, true);
+        found = true;
+    }
+    if (found) return;
+    for (const Instance& instance : model.instances()) {
+        if (model.meshes()[instance.mesh].name != name) continue;
+        display.concealed.insert(instance.node);
+        found = true;
+    }
+    if (!found) throw unknown_name("node or mesh", name, model.nodes());
 }
 
 }  // namespace
@@ -44,6 +70,8 @@ DisplayOptions apply_request(const Request& request, const offline::Preview& pre
         throw offline::Failure({offline::Code::clip_missing, "--show source needs a clip with a skeleton of its own",
                                 "give --clip a source file, such as Run.fbx"});
     }
+    if (!request.camera_name.empty()) display.camera = find_camera(model, request.camera_name);
+    for (const std::string& name : request.hide) hide(display, model, name);
     if (request.node.empty()) return display;
     display.node = model.find_node(request.node);
     if (!display.node) throw unknown_name("node", request.node, model.nodes());

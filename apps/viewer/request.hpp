@@ -21,6 +21,8 @@ struct Request {
     std::optional<float> time;
     DisplayOptions display;
     std::string node;
+    std::string camera_name;  ///< The node whose camera to look through, in place of `camera`.
+    std::vector<std::string> hide;
     std::vector<std::pair<std::string, float>> morphs;
     std::uint32_t crowd = 0;
 
@@ -32,8 +34,8 @@ struct Request {
 /// Returns the request, or the exit status once help or a usage error has been printed.
 std::variant<Request, int> parse_request(int argc, const char* const* argv);
 
-/// Sets the actor's clip, time and blend shapes. Returns the display options, with the requested node selected.
-/// Throws if the model has no node or blend shape of a requested name.
+/// Sets the actor's clip, time and blend shapes. Returns the display options, with the requested nodes in them.
+/// Throws if the model has no node, mesh, camera or blend shape of a requested name.
 DisplayOptions apply_request(const Request& request, const offline::Preview& preview, Actor& actor);
 
 /// Returns the requested camera, framing `box` in a viewport of this size.

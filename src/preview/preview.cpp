@@ -24,12 +24,18 @@ public:
 
     Preview load(bool& only_clips) {
         source_formats().is_source(file_) ? cook_source() : open_cooked_model();
-        if (!preview_.cooked.model) {
-            only_clips = !preview_.cooked.clips.empty();
+        const std::optional<Opened<Model>>& model = preview_.cooked.model;
+        only_clips = !preview_.cooked.clips.empty() &&
+                     (!model || (model->view.instances().empty() && model->view.references().empty()));
+        if (!model) {
             throw Failure(
                 {Code::nothing_to_cook, "the file has no mesh", "open the model, and name a clip with --clip"});
         }
         read_materials(preview_.model(), preview_.materials, preview_.texture_images);
+        for (const Reference& reference : preview_.model().references()) {
+            const std::string path(reference.path);
+            preview_.referenced_files.try_emplace(path, file_.parent_path() / to_path(path));
+        }
         for (const Opened<Clip>& clip : preview_.cooked.clips)
             preview_.animations.push_back(bind_clip(preview_.model(), clip.view));
         if (!source_formats().is_source(file_)) {
@@ -48,6 +54,11 @@ private:
     void cook_source() {
         CookedScene scene = cook(source_formats(), options_.cook, nullptr, to_text(file_.stem()), inputs_, report_);
         preview_.material_file = material_file_of(scene.source);
+        for (const SourceReference& reference : report_.references) {
+            const fs::path folder = inputs_.real_path(file_.parent_path() / ".");
+            preview_.referenced_files[reference.path] = (folder / to_path(reference.source)).lexically_normal();
+        }
+        preview_.phong_colors = !scene.source.material_file.empty();
         const std::vector<Warnings> about_images =
             find_images(scene, file_, image_options(options_.cook), inputs_, report_.diagnostics);
         finish_normal_maps(scene, report_.diagnostics);

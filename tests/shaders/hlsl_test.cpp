@@ -272,6 +272,24 @@ TEST(HlslMaterial, ShadesAndObeysTheRenderState) {
     EXPECT_EQ(results[7].w, 0);
 }
 
+TEST(HlslLights, FollowKhrLightsPunctual) {
+    ASSERT_NO_FATAL_FAILURE(start_opengl());
+    ASSERT_NO_FATAL_FAILURE(use_translated_shader("light.hlsl"));
+    // The light is 4 m above the floor, and 5 m from the point.
+    std::vector<Float4> inputs;
+    for (const float type : {0.0F, 1.0F, 2.0F})
+        inputs.insert(inputs.end(),
+                      {{0, 0, 4, 10}, {0, 0, -1, type}, {1, 0.5F, 0, 50}, {0.9F, 0.7F, 0, 0}, {3, 0, 0, 0}});
+    const std::vector<Float4> results = run_shader(inputs, {});
+    constexpr float point = 50.0F / 25 * (1 - 1.0F / 16), pi = 3.14159265F;
+    EXPECT_TRUE(is_close(results[0], Float3{-0.6F, 0, 0.8F}));
+    EXPECT_TRUE(is_close(results[1], Float3{point, point / 2, 0}));
+    EXPECT_TRUE(is_close(results[2], Float3{point * 0.8F / pi, point * 0.4F / pi, 0}));
+    EXPECT_TRUE(is_close(results[4], Float3{point / 4, point / 8, 0}));
+    EXPECT_TRUE(is_close(results[6], Float3{0, 0, 1}));
+    EXPECT_TRUE(is_close(results[8], Float3{50 / pi, 25 / pi, 0}));
+}
+
 TEST(Direct3DExample, ItsShadersCompile) {
     const TempFolder folder;
     for (const char* stage :

@@ -112,10 +112,13 @@ TEST_F(Square, ANormalMapLightsItAsTheSameVertexNormalWould) {
 
 TEST_F(Square, ASpecularMapMasksTheHighlight) {
     paint("black.tga", {0, 0, 0, 255});
-    make("Ks 0.5 0.5 0.5\nNs 2\n");
-    EXPECT_GT(seen({"--show", "phong"}).middle()[0], 100);
-    make("Ks 0.5 0.5 0.5\nNs 2\nmap_Ks black.tga\n");
-    EXPECT_THAT(seen({"--show", "phong"}).middle(), is_color(0, 0, 0));
+    const auto as_classic = [this](const std::string& material) {
+        make("Ks 0.5 0.5 0.5\nNs 2\n" + material);
+        EXPECT_EQ(run_kiln(folder.path(), {"convert", "a.obj", "-o", "out", "--format", "classic"}).status, 0);
+        return render(folder, "out/a.mesh", head_on + Words{"--show", "phong"}).middle();
+    };
+    EXPECT_GT(as_classic("")[0], 100);
+    EXPECT_THAT(as_classic("map_Ks black.tga\n"), is_color(0, 0, 0));
 }
 
 TEST_F(Square, FaultViewsShowTheStoredValues) {
@@ -240,13 +243,13 @@ TEST_F(Render, ASheetHasAPictureForEachMoment) {
     for (int i = 1; i < 4; ++i) EXPECT_GT(difference(cell(0), cell(i)), 0.02) << i;
 }
 
-TEST_F(Render, ACrowdTakesOneDrawForEachSectionAndMoves) {
+TEST_F(Render, ACrowdDrawsEachSectionOnceForItsSteadyMembersAndOnceForTheFading) {
     const nlohmann::json info = run({"info", robot, "--json"}).json();
-    const Outcome outcome = run(Words{"render", robot, "-o", "a.png", "--crowd", "20", "--timings"} + small);
+    const Outcome outcome = run(Words{"render", robot, "-o", "a.png", "--crowd", "60", "--timings"} + small);
     std::size_t sections = 0;
     for (const nlohmann::json& instance : info["instances"]) sections += instance["materials"].size();
-    EXPECT_THAT(outcome.out,
-                HasSubstr(fmt::format("draw calls: {}\ntriangles: {}\n", sections, 20 * info["triangles"].get<int>())));
+    EXPECT_THAT(outcome.out, HasSubstr(fmt::format("draw calls: {}\ntriangles: {}\n", 2 * sections,
+                                                   60 * info["triangles"].get<int>())));
     EXPECT_GT(difference(seen(robot, {"--crowd", "20"}), seen(robot, {"--crowd", "20", "--time", "0.5"})), 0.01);
 }
 
@@ -263,6 +266,7 @@ TEST_F(Render, FailuresNameTheCauseAndWriteNothing) {
         {{robot, "--morph", "Smile=1"}, 1, "it has: Blink"},
         {{robot, "--size", "0x9"}, 2, "--size"},
         {{robot, "--camera", "nan,0"}, 2, "--camera"},
+        {{robot, "--exposure", "nan"}, 2, "--exposure"},
         {{robot, "--time", "1"}, 2, "requires --clip"},
         {{robot, "--show", "weights"}, 2, "requires --node"},
         {{robot, "--show", "uv,normals"}, 2, "only one"},

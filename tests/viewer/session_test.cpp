@@ -93,6 +93,39 @@ TEST_F(Session, AMissingImageThatArrivesCallsForAReloadAndOtherFilesDoNot) {
     EXPECT_FALSE(offline::are_unchanged(loaded.dependencies));
 }
 
+TEST_F(Session, ALevelIsPickedThroughItsCameraAndKeepsThatOverAReload) {
+    drop(in_repository("samples/level/Courtyard_glTF.glb"));
+    const auto node = [this](const char* name) { return session.shown->model().find_node(name); };
+    const auto draw = [this] {
+        gui.begin_without_window({96, 96});
+        session.draw({{0, 0}, {96, 96}});
+        ImGui::EndFrame();
+        glGetError();  // There is no window to copy the picture to.
+    };
+    draw();
+    session.look_through(node("Map"));
+    session.display.markers = true;
+    draw();
+    // The camera looks down on 24 metres, with -Z at the top.
+    const auto pick_at = [&](const char* name) {
+        const glm::vec3 at = session.shown->actor.placements({})[0].node_to_world(node(name).value())[3];
+        session.pick(48.0F + glm::vec2(at.x, at.z) * 4.0F);
+        return session.display.node;
+    };
+    EXPECT_EQ(pick_at("Spawn"), node("Spawn"));
+    EXPECT_EQ(pick_at("Barrel1"), node("Barrel1"));
+    session.toggle_hidden();
+    session.reload();
+    finish_loading();
+    draw();
+    EXPECT_EQ(session.display.camera, node("Map"));
+    ASSERT_TRUE(pick_at("Barrel1"));
+    EXPECT_THAT(session.shown->model().nodes()[session.display.node.value()].name, testing::StartsWith("Floor"));
+    session.pick({1, 1});
+    EXPECT_FALSE(session.display.node);
+    EXPECT_EQ(session.error, "");
+}
+
 TEST_F(Session, KoreanNamesGetGlyphs) {
     write_file(folder / "a.obj", "o 탱크\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     drop(folder / "a.obj");

@@ -69,7 +69,7 @@ protected:
         const viewer::ColorTarget target({1, 1});
         glEnable(GL_RASTERIZER_DISCARD);
         glBeginTransformFeedback(GL_POINTS);
-        gpu->draw_points(program, instance);
+        gpu->draw_points(program, instance, {0, static_cast<std::uint32_t>(copies)});
         glEndTransformFeedback();
         glGetBufferSubData(GL_TRANSFORM_FEEDBACK_BUFFER, 0, std::ssize(bytes), vertices.data());
         viewer::check_gl("read vertices back");
@@ -242,7 +242,10 @@ TEST_F(GpuSkinning, ACrowdsMembersHaveTheirOwnClipsTimesAndFades) {
     load(in_repository("samples/robot/Robot.fbx"));
     std::set<std::uint32_t> clips, rows;
     std::set<float> fades;
-    for (const BoneState& member : viewer::crowd_at(asset->preview, 500, 2).members) {
+    const viewer::Crowd crowd = viewer::make_crowd(asset->preview, 500);
+    const viewer::CrowdInView all = viewer::crowd_in_view(crowd, asset->preview, 2, {.distance = 1000}, 1);
+    ASSERT_EQ(all.members.size(), 500);
+    for (const BoneState& member : all.members) {
         clips.insert(member.current.clip);
         rows.insert(member.current.row);
         fades.insert(member.fade);

@@ -177,6 +177,22 @@ TEST_F(Window, SavesAMaterialEditAndSwitchesViews) {
     ASSERT_TRUE(shows(rendered({"--show", "normals,wireframe"})));
     xdotool({"key", "1", "w", "c"});
     ASSERT_TRUE(titled("Robot.fbx - crowd of 500"));
+    // The crowd's slider is the toolbar's last control, and ends inside the window.
+    const auto is_bar = [](const Rgb& p) { return p == Rgb{24, 26, 31}; };
+    ASSERT_TRUE(eventually([&] { return screen().part(width - 200, 0, 190, top).share(is_bar) < 0.9; }));
+    EXPECT_EQ(screen().part(width - 10, 0, 10, top).share(is_bar), 1);
+}
+
+TEST_F(Window, AClickSelectsAMeshWhichAKeyHides) {
+    const Image rest = rendered({});
+    ASSERT_TRUE(shows(rest));
+    move_to(468, 255);  // The chest.
+    xdotool({"click", "1"});
+    ASSERT_TRUE(shows(rendered({"--node", "Body"})));
+    xdotool({"key", "h", "Escape"});
+    ASSERT_TRUE(shows(rendered({"--hide", "Body"})));
+    xdotool({"key", "u"});
+    ASSERT_TRUE(shows(rest));
 }
 
 }  // namespace

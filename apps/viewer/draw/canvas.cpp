@@ -3,13 +3,6 @@
 namespace kiln::viewer {
 namespace {
 
-void attach_storage(GLenum attachment, GLuint renderbuffer, GLenum format, glm::ivec2 size, int samples) {
-    glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer);
-    glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format, size.x, size.y);
-    glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, renderbuffer);
-    check_gl("make a picture of this size");
-}
-
 void blit(GLuint from, GLuint to, glm::ivec2 corner, glm::ivec2 size) {
     glBindFramebuffer(GL_FRAMEBUFFER, to);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
@@ -18,6 +11,13 @@ void blit(GLuint from, GLuint to, glm::ivec2 corner, glm::ivec2 size) {
 }
 
 }  // namespace
+
+void attach_storage(GLenum attachment, GLuint renderbuffer, GLenum format, glm::ivec2 size, int samples) {
+    glBindRenderbuffer(GL_RENDERBUFFER, renderbuffer);
+    glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format, size.x, size.y);
+    glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, renderbuffer);
+    check_gl("make a picture of this size");
+}
 
 ColorTarget::ColorTarget(glm::ivec2 size, GLenum format) : size_(size) {
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);

@@ -5,6 +5,9 @@
 
 namespace kiln::viewer {
 
+/// Gives the bound framebuffer a renderbuffer.
+void attach_storage(GLenum attachment, GLuint renderbuffer, GLenum format, glm::ivec2 size, int samples);
+
 /// A framebuffer with eight bits a channel and no depth, whose values are read without conversion.
 class ColorTarget {
 public:

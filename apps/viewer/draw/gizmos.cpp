@@ -1,23 +1,18 @@
 #include "draw/gizmos.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
+
+#include "draw/markers.hpp"
 
 namespace kiln::viewer {
 namespace {
 
-glm::vec4 gizmo_color(const glm::vec3& color) {
-    return {to_linear(color), 1};
-}
-
 void add_box(std::vector<GizmoVertex>& lines, const glm::mat4& matrix, const Box& box, const glm::vec3& color) {
-    const std::array<glm::vec3, 8> corners = box.corners();
-    for (std::size_t corner = 0; corner < corners.size(); ++corner) {
-        for (const std::size_t axis : {1U, 2U, 4U}) {
-            if (corner & axis) continue;
-            lines.push_back({apply(matrix, corners[corner]), gizmo_color(color)});
-            lines.push_back({apply(matrix, corners[corner | axis]), gizmo_color(color)});
-        }
-    }
+    std::vector<glm::vec3> edges;
+    add_box_edges(edges, box);
+    for (const glm::vec3& end : edges) lines.push_back({apply(matrix, end), gizmo_color(color)});
 }
 
 /// Adds two pyramids base to base. `waist` is the base's position, as a fraction of the way from `from` to `to`.
@@ -40,36 +35,18 @@ void add_octahedron(Gizmos& gizmos, const Camera& camera, const glm::vec3& from,
     }
 }
 
-/// Flags the joints of skins and the nodes under them. If the model has no skin, flags every node.
-std::vector<bool> skeleton_nodes(const Model& model) {
-    std::vector<bool> rigid(model.joints().size());
-    bool any_skin = false;
-    for (const Instance& instance : model.instances()) {
-        any_skin |= instance.skinned;
-        if (!instance.skinned) rigid[instance.joint] = true;
-    }
-    std::vector<bool> joint(model.nodes().size(), !any_skin);
-    for (std::size_t i = 0; i < rigid.size(); ++i) {
-        if (!rigid[i]) joint[model.joints()[i].node] = true;
-    }
-    for (std::size_t i = 0; i < joint.size(); ++i) {
-        const std::int32_t parent = model.nodes()[i].parent;
-        if (parent >= 0 && joint[static_cast<std::size_t>(parent)]) joint[i] = true;
-    }
-    return joint;
-}
-
 void add_skeleton(Gizmos& gizmos, const FrameInput& input) {
     const Model& model = input.actor.model();
-    const glm::mat4 to_world = input.to_world();
+    const glm::mat4 to_world = input.placements[0].to_world;
     const auto origin = [&](std::size_t node) {
         return apply(to_world, glm::vec3(to_glm(input.actor.pose().matrices()[node])[3]));
     };
     const auto color = [&](std::size_t node) {
         return node == input.display.node ? selection_color : glm::vec3(0.55F, 0.9F, 1.0F);
     };
-    const float joint_radius = input.camera.distance * Camera::frustum_height() / 220;
-    const std::vector<bool> shown = skeleton_nodes(model);
+    const float joint_radius = input.camera.view_height(input.camera.target) / 220;
+    std::vector<bool> shown = skin_nodes(model);
+    if (std::find(shown.begin(), shown.end(), true) == shown.end()) shown.flip();
     for (std::size_t node = 0; node < shown.size(); ++node) {
         if (!shown[node]) continue;
         const glm::vec3 at = origin(node), up(0, joint_radius, 0);
@@ -83,7 +60,7 @@ void add_skeleton(Gizmos& gizmos, const FrameInput& input) {
 
 void add_source(Gizmos& gizmos, const FrameInput& input, const offline::SourceMotion& source) {
     const std::vector<glm::vec3> joints = input.actor.source_joints(input.display, input.camera);
-    const float most = input.camera.distance * Camera::frustum_height() / 70;
+    const float most = input.camera.view_height(input.camera.target) / 70;
     for (std::size_t i = 0; i < joints.size(); ++i) {
         if (source.parents[i] == offline::none) continue;
         const glm::vec3& from = joints[source.parents[i]];
@@ -94,9 +71,9 @@ void add_source(Gizmos& gizmos, const FrameInput& input, const offline::SourceMo
 
 void add_bounds(Gizmos& gizmos, const FrameInput& input) {
     const Model& model = input.actor.model();
-    const glm::mat4 to_world = input.to_world();
+    const glm::mat4 to_world = input.placements[0].to_world;
     for (const Instance& instance : model.instances()) {
-        if (instance.skinned || !input.shows(instance)) continue;
+        if (instance.skinned || !input.placements[0].shows(input.display, instance.node)) continue;
         add_box(gizmos.lines, to_world * to_glm(input.actor.pose().palette()[instance.joint]),
                 to_box(model.meshes()[instance.mesh].bounds), {0.4F, 0.75F, 1.0F});
     }
@@ -104,8 +81,8 @@ void add_bounds(Gizmos& gizmos, const FrameInput& input) {
 }
 
 void add_node_axes(Gizmos& gizmos, const FrameInput& input, std::uint32_t node) {
-    const glm::mat4 matrix = input.to_world() * to_glm(input.actor.pose().matrices()[node]);
-    const float length = input.camera.distance * Camera::frustum_height() / 14;
+    const glm::mat4 matrix = input.placements[0].to_world * to_glm(input.actor.pose().matrices()[node]);
+    const float length = input.camera.view_height(matrix[3]) / 14;
     for (int axis = 0; axis < 3; ++axis) {
         const glm::vec3 direction = matrix[axis], origin = matrix[3];
         if (direction == glm::vec3(0)) continue;
@@ -117,15 +94,53 @@ void add_node_axes(Gizmos& gizmos, const FrameInput& input, std::uint32_t node) 
 
 }  // namespace
 
+std::vector<bool> skin_nodes(const Model& model) {
+    std::vector<bool> rigid(model.joints().size());
+    bool any_skin = false;
+    for (const Instance& instance : model.instances()) {
+        any_skin |= instance.skinned;
+        if (!instance.skinned) rigid[instance.joint] = true;
+    }
+    std::vector<bool> joint(model.nodes().size());
+    for (std::size_t i = 0; any_skin && i < rigid.size(); ++i) {
+        if (!rigid[i]) joint[model.joints()[i].node] = true;
+    }
+    for (std::size_t i = 0; i < joint.size(); ++i) {
+        const std::int32_t parent = model.nodes()[i].parent;
+        if (parent >= 0 && joint[static_cast<std::size_t>(parent)]) joint[i] = true;
+    }
+    return joint;
+}
+
+void add_box_edges(std::vector<glm::vec3>& lines, const Box& box) {
+    const std::array<glm::vec3, 8> corners = box.corners();
+    for (std::size_t corner = 0; corner < corners.size(); ++corner) {
+        for (const std::size_t axis : {1U, 2U, 4U}) {
+            if (!(corner & axis)) lines.insert(lines.end(), {corners[corner], corners[corner | axis]});
+        }
+    }
+}
+
+void add_arc(std::vector<glm::vec3>& lines, const glm::vec3& centre, const glm::vec3& from, const glm::vec3& towards,
+             float turns) {
+    constexpr int steps = 32;
+    for (int end = 1; end <= 2 * steps; ++end) {
+        const int step = end / 2;
+        const float angle = 2 * std::numbers::pi_v<float> * turns * static_cast<float>(step) / steps;
+        lines.push_back(centre + from * std::cos(angle) + towards * std::sin(angle));
+    }
+}
+
 Gizmos gizmos_for(const FrameInput& input) {
     Gizmos gizmos;
     if (input.crowd) {
-        if (input.display.bounds) add_box(gizmos.lines, glm::mat4(1), input.crowd->bounds, {1.0F, 0.85F, 0.3F});
+        if (input.display.bounds) add_box(gizmos.lines, glm::mat4(1), input.crowd->crowd->bounds, {1.0F, 0.85F, 0.3F});
         return gizmos;
     }
     if (input.display.skeleton) add_skeleton(gizmos, input);
     if (const offline::SourceMotion* source = input.actor.source(input.display)) add_source(gizmos, input, *source);
     if (input.display.bounds) add_bounds(gizmos, input);
+    add_marker_lines(gizmos.lines, input);
     if (input.display.node) add_node_axes(gizmos, input, *input.display.node);
     return gizmos;
 }

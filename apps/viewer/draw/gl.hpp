@@ -6,6 +6,7 @@
 #include <glm/mat2x2.hpp>
 #include <glm/mat3x2.hpp>
 #include <glm/mat3x3.hpp>
+#include <glm/mat4x4.hpp>
 #include <glm/vec4.hpp>
 #include <span>
 #include <string>
@@ -97,6 +98,7 @@ public:
     void set(const char* name, const glm::vec4& value) { glUniform4fv(location(name), 1, &value.x); }
     void set(const char* name, const glm::mat2& value) { glUniformMatrix2fv(location(name), 1, GL_FALSE, &value[0].x); }
     void set(const char* name, const glm::mat3& value) { glUniformMatrix3fv(location(name), 1, GL_FALSE, &value[0].x); }
+    void set(const char* name, const glm::mat4& value) { glUniformMatrix4fv(location(name), 1, GL_FALSE, &value[0].x); }
     GLint location(const char* name);
 
 private:

@@ -90,7 +90,7 @@ std::vector<Float4> further_influences(const Mesh& mesh, std::uint32_t sets) {
 
 }  // namespace
 
-GpuMesh::GpuMesh(const Mesh& mesh, GLuint members) : mesh_(mesh) {
+GpuMesh::GpuMesh(const Mesh& mesh, GLuint members) : mesh_(mesh), members_(members) {
     glBindVertexArray(array_);
     fill_buffer(GL_ELEMENT_ARRAY_BUFFER, indices_, mesh.index_bytes, GL_STATIC_DRAW);
     fill_buffer(GL_ARRAY_BUFFER, vertices_, mesh.vertex_bytes, GL_STATIC_DRAW);
@@ -107,11 +107,15 @@ GpuMesh::GpuMesh(const Mesh& mesh, GLuint members) : mesh_(mesh) {
         more_influences_.fill(unit_more_influences, GL_RGBA32F, std::as_bytes(std::span(texels)));
     }
     select_sets(sets_);
+    select_members(0);
+}
 
-    glBindBuffer(GL_ARRAY_BUFFER, members);
+void GpuMesh::select_members(std::uint32_t first) {
+    first_member_ = first;
+    glBindBuffer(GL_ARRAY_BUFFER, members_);
     for (GLuint i = 0; i < 3; ++i) {
         set_attribute_pointer(at_member + i, gl_format(i < 2 ? VertexFormat::uint32x4 : VertexFormat::float4),
-                              sizeof(BoneState), i * sizeof(BoneFrames));
+                              sizeof(BoneState), first * sizeof(BoneState) + i * sizeof(BoneFrames));
         glVertexAttribDivisor(at_member + i, 1);
     }
 }
@@ -150,9 +154,10 @@ void GpuMesh::morph(std::span<const float> weights) {
     deltas_.fill(unit_morph_deltas, GL_RGBA32F, std::as_bytes(std::span(sums)));
 }
 
-void GpuMesh::bind(Program& program, const VertexSets& sets) {
+void GpuMesh::bind(Program& program, const VertexSets& sets, std::uint32_t first_member) {
     glBindVertexArray(array_);
     if (sets != sets_) select_sets(sets);
+    if (first_member != first_member_) select_members(first_member);
     const VertexAttribute position = mesh_.attribute(Semantic::position).value_or(VertexAttribute{});
     program.set("position_scale", to_glm(position.scale));
     program.set("position_bias", to_glm(position.bias));

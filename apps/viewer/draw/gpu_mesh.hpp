@@ -29,7 +29,7 @@ struct Skinning {
 /// A mesh's stored bytes, uploaded as they are, with a vertex array that follows its stored layout.
 class GpuMesh {
 public:
-    /// `members` is the instance buffer, with one BoneState for each copy that is drawn.
+    /// `members` is the instance buffer, with one BoneState for each copy that is drawn. It must outlive the mesh.
     GpuMesh(const Mesh& mesh, GLuint members);
 
     const Mesh& mesh() const { return mesh_; }
@@ -38,13 +38,18 @@ public:
     /// Uploads the weighted sum of the mesh's blend shapes. `weights` has an entry for each of the model's morphs.
     void morph(std::span<const float> weights);
     /// Binds the vertex array and sets the mesh's uniforms. The program must be in use.
-    void bind(Program& program, const VertexSets& sets);
+    void bind(Program& program, const VertexSets& sets, std::uint32_t first_member);
+    GLuint indices() const { return indices_; }
 
 private:
     void set_attribute(GLuint location, Semantic semantic, std::uint32_t set) const;
     void select_sets(const VertexSets& sets);
+    /// Stands in for the base instance that OpenGL 3.3 lacks.
+    void select_members(std::uint32_t first);
 
     Mesh mesh_;
+    GLuint members_;
+    std::uint32_t first_member_ = 0;
     Skinning skinning_;
     VertexSets sets_;
     std::array<glm::vec4, 3> uv_ranges_{};  ///< The scale and bias of each UV set in `sets_`.

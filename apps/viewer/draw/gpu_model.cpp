@@ -24,14 +24,12 @@ void GpuModel::upload_pose(const Pose& pose, std::span<const BoneState> crowd, s
     baked_ = !crowd.empty() && preview.cooked.bones;
     if (baked_) {
         if (!bones_) upload_bones(preview.cooked.bones->view);
-        bind_texture(unit_bones, GL_TEXTURE_2D_ARRAY, *bones_);
     } else {
         palette_.fill(unit_palette, GL_RGBA32F, std::as_bytes(pose.palette()));
     }
 
     const BoneState single_copy;
     if (crowd.empty()) crowd = {&single_copy, 1};
-    copies_ = static_cast<GLsizei>(crowd.size());
     fill_buffer(GL_ARRAY_BUFFER, members_, std::as_bytes(crowd), GL_STREAM_DRAW);
 
     std::vector<float> selected;  // A node has a joint for each bind pose that skins give it.
@@ -40,23 +38,49 @@ void GpuModel::upload_pose(const Pose& pose, std::span<const BoneState> crowd, s
 
     for (GpuMesh& mesh : meshes_) mesh.morph(pose.morph_weights());
     set_default_vertex();
+    bind();
 }
 
-void GpuModel::draw(Program& program, const Instance& instance, const Section& section, const VertexSets& sets) {
+void GpuModel::bind() const {
+    if (baked_ && bones_) bind_texture(unit_bones, GL_TEXTURE_2D_ARRAY, *bones_);
+    if (!baked_) palette_.bind(unit_palette);
+    selected_joints_.bind(unit_selected_joints);
+}
+
+void GpuModel::draw(Program& program, const Instance& instance, const Section& section, const VertexSets& sets,
+                    Copies copies) {
     GpuMesh& mesh = meshes_[instance.mesh];
     const std::size_t index_size = mesh.mesh().index_size;
-    mesh.bind(program, sets);
+    mesh.bind(program, sets, copies.first);
     program.set("rigid_joint", instance.joint);
     glDrawElementsInstanced(GL_TRIANGLES, static_cast<GLsizei>(section.index_count),
                             index_size == 2 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT,
-                            buffer_offset(section.first_index * index_size), copies_);
+                            buffer_offset(section.first_index * index_size), static_cast<GLsizei>(copies.count));
 }
 
-void GpuModel::draw_points(Program& program, const Instance& instance) {
+void GpuModel::draw_reordered(Program& program, const Instance& instance, std::span<const std::uint32_t> indices,
+                              const VertexSets& sets) {
     GpuMesh& mesh = meshes_[instance.mesh];
-    mesh.bind(program, {});
+    mesh.bind(program, sets, 0);
     program.set("rigid_joint", instance.joint);
-    glDrawArraysInstanced(GL_POINTS, 0, static_cast<GLsizei>(mesh.mesh().vertex_count), copies_);
+    fill_buffer(GL_ELEMENT_ARRAY_BUFFER, reordered_, std::as_bytes(indices), GL_STREAM_DRAW);
+    glDrawElements(GL_TRIANGLES, static_cast<GLsizei>(indices.size()), GL_UNSIGNED_INT, nullptr);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, mesh.indices());
+}
+
+void GpuModel::draw_points(Program& program, const Instance& instance, Copies copies) {
+    GpuMesh& mesh = meshes_[instance.mesh];
+    mesh.bind(program, {}, copies.first);
+    program.set("rigid_joint", instance.joint);
+    glDrawArraysInstanced(GL_POINTS, 0, static_cast<GLsizei>(mesh.mesh().vertex_count),
+                          static_cast<GLsizei>(copies.count));
+}
+
+GpuModels upload_models(const Asset& asset, offline::Warnings& warnings) {
+    GpuModels models;
+    models.try_emplace(&asset, asset, warnings);
+    for (const std::unique_ptr<Asset>& other : asset.referenced) models.try_emplace(other.get(), *other, warnings);
+    return models;
 }
 
 }  // namespace kiln::viewer

@@ -3,8 +3,9 @@
 #include <tuple>
 #include <vector>
 
-#include "draw/frame.hpp"
+#include "draw/draw_list.hpp"
 #include "draw/gpu_model.hpp"
+#include "draw/light_buffer.hpp"
 #include "draw/programs.hpp"
 
 namespace kiln::viewer {
@@ -18,8 +19,8 @@ struct DrawCounts {
 /// Draws one frame's meshes. Call the passes in the order listed, with the frame's uniform block bound.
 class MeshPasses {
 public:
-    /// `height` is the viewport's height in pixels.
-    MeshPasses(GpuModel& gpu, Programs& programs, const FrameInput& input, int height);
+    /// Uploads the poses. `size` is the viewport's, in pixels. `lights` is null for the default lights.
+    MeshPasses(GpuModels& models, Programs& programs, const FrameInput& input, glm::vec2 size, LightBuffer* lights);
 
     void draw_shadow_casters();
     void draw_opaque();
@@ -28,35 +29,29 @@ public:
     /// Draws the wireframe, the vertex vectors and the highlight on the selected node's meshes.
     void draw_overlays();
 
+    /// Draws each mesh in its node's identity_color(), in place of the other passes.
+    void draw_identities();
+
     const DrawCounts& counts() const { return counts_; }
 
 private:
-    struct DrawItem {
-        Instance instance;
-        Section section;
-        std::uint32_t material;
-        bool clockwise;
-        AlphaMode alpha_mode;  ///< Opaque in a debug view.
-        float depth;
-
-        bool blended() const { return alpha_mode == AlphaMode::blend; }
-    };
-
+    GpuModel& gpu_of(const DrawItem& item) const { return models_.at(item.placement->asset); }
     Program& use_program(Pass pass, const DrawItem& item);
-    void draw_surface(const DrawItem& item, glm::vec2 alpha_range);
-    void draw_counted(Program& program, const DrawItem& item, const Section& range);
+    void select_program(Pass pass, const DrawItem& item);
+    void draw_silhouette(Pass pass, const DrawItem& item, float least_alpha);
+    void draw_surface(const DrawItem& item, glm::vec2 alpha_range, std::span<const std::uint32_t> reordered = {});
     void draw_meshlets(Program& program, const DrawItem& item);
-    const MaterialValues& material_of(const DrawItem& item) const;
+    void count(std::size_t indices, Copies copies);
     bool has_data(const Mesh& mesh) const;
 
-    GpuModel& gpu_;
+    GpuModels& models_;
     Programs& programs_;
     const FrameInput& input_;
-    glm::vec3 eye_;  ///< In the model's space.
-    std::vector<DrawItem> items_;
+    LightBuffer* lights_;
+    DrawList list_;
     DrawCounts counts_;
     Program* program_ = nullptr;
-    std::tuple<Pass, std::uint32_t, Skinning> program_state_;
+    std::tuple<Pass, const Asset*, std::uint32_t, Skinning, bool> program_state_;
 };
 
 }  // namespace kiln::viewer

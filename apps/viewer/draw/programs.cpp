@@ -20,11 +20,12 @@ std::string defines_of(const ShaderVariant& variant) {
         "#define VERTEX_FIELDS vec3 position, normal, tangent, bitangent; vec4 color; vec2 uv0, uv1, uv2; "
         "float weight;\n"
         "#define SKIN_SETS {}\n#define JOINTS {}\n#define DUAL_QUATERNION {:d}\n"
-        "#define BAKED {:d}\n#define USES_ALPHA {:d}\n#define SHADOW_PASS {}\n"
+        "#define BAKED {:d}\n#define FADING {}\n#define USES_ALPHA {:d}\n#define SHADOW_PASS {}\n"
+        "#define OWN_LIGHTS {:d}\n#define MAX_LIGHTS {}\n"
         "#define PHONG {}\n#define V_FROM_TOP {}\n#define VIEW show_{}\n{}",
         variant.skinning.sets, variant.skinning.float_joints ? "vec4" : "uvec4", variant.skinning.dual_quaternion,
-        variant.baked, variant.uses_alpha, variant.pass == Pass::shadow, variant.view == ViewMode::phong,
-        variant.v_from_top,
+        variant.baked, variant.fading, variant.uses_alpha, variant.pass == Pass::shadow, variant.own_lights, max_lights,
+        variant.view == ViewMode::phong, variant.v_from_top,
         variant.pass == Pass::wireframe ? "lines" : view_mode_names[static_cast<std::size_t>(variant.view)].keyword,
         variant.material);
 }
@@ -39,8 +40,8 @@ ShaderSources mesh_sources(const ShaderVariant& variant) {
     if (variant.pass == Pass::vectors) {
         sources.geometry = assemble_shader({common, vectors_geom});
         sources.fragment = assemble_shader({lines_frag});
-    } else if (variant.pass == Pass::shadow) {
-        sources.fragment = assemble_shader({common, fragment_glsl, material, shadow_caster_frag});
+    } else if (variant.pass == Pass::shadow || variant.pass == Pass::pick) {
+        sources.fragment = assemble_shader({common, fragment_glsl, material, silhouette_frag});
     } else if (variant.pass == Pass::surface && DisplayOptions{variant.view}.lit()) {
         sources.fragment = assemble_shader({common, fragment_glsl, material, shadow_glsl, lit_frag});
     } else {
@@ -60,6 +61,8 @@ Program make_program(const ShaderSources& sources) {
     program.set("more_influences", unit_more_influences);
     for (int unit = 0; unit < max_layers; ++unit)
         glUniform1i(glGetUniformLocation(program.name(), fmt::format("maps[{}]", unit).c_str()), unit);
+    if (const GLuint lights = glGetUniformBlockIndex(program.name(), "Lights"); lights != GL_INVALID_INDEX)
+        glUniformBlockBinding(program.name(), lights, lights_binding);
     return program;
 }
 

@@ -9,7 +9,7 @@
 
 namespace kiln::viewer {
 
-enum class Pass : std::uint8_t { shadow, surface, wireframe, vectors };
+enum class Pass : std::uint8_t { shadow, pick, surface, wireframe, vectors };
 
 /// The compile-time options of a mesh shader program.
 struct ShaderVariant {
@@ -17,6 +17,8 @@ struct ShaderVariant {
     ViewMode view = ViewMode::lit;
     Skinning skinning;
     bool baked = false;
+    bool fading = true;
+    bool own_lights = false;
     bool uses_alpha = false;
     bool v_from_top = true;
     std::string material = "#define LAYERS 0\n";  ///< GpuMaterial::defines.

@@ -11,7 +11,9 @@ class Renderer {
 public:
     Renderer();
 
-    DrawCounts draw(const Canvas& canvas, GpuModel& model, const FrameInput& input);
+    DrawCounts draw(const Canvas& canvas, GpuModels& models, const FrameInput& input);
+    /// Returns the node whose mesh or symbol is at a pixel, counted from the upper left of a viewport of this size.
+    std::optional<std::uint32_t> pick(glm::ivec2 size, glm::ivec2 pixel, GpuModels& models, const FrameInput& input);
     /// Draws only the backdrop and the ground.
     void draw_empty(const Canvas& canvas, const Camera& camera);
 
@@ -20,6 +22,7 @@ private:
     void draw_shadows(MeshPasses& passes);
     void draw_backdrop(const Canvas& canvas, bool gradient);
     void draw_ground(const Camera& camera, Space space);
+    void draw_colliders(GpuModels& models, const FrameInput& input);
     void draw_gizmos(GLenum primitive, std::span<const GizmoVertex> vertices);
 
     Programs programs_;

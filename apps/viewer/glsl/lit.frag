@@ -1,6 +1,8 @@
-// A key light with shadows, a fill light and a sky. PHONG selects Blinn-Phong instead of metallic-roughness.
+// A key light with shadows, a fill light and a sky; or, with OWN_LIGHTS, the model's lights and a dimmer sky.
+// PHONG selects Blinn-Phong instead of metallic-roughness.
 uniform vec3 ambient;
 uniform float shininess;
+uniform bool phong_colors;  // The specular value is a classic engine's colour, not a scale of the reflectance.
 uniform vec2 alpha_range;  // Fragments outside this range belong to another pass.
 out vec4 result;
 
@@ -17,6 +19,36 @@ vec3 direct_light(KilnSurface surface, vec3 phong_specular, vec3 normal, vec3 to
     float highlight = shininess > 0.0 ? pow(max(dot(normal, normalize(to_eye + to_light)), 1e-6), shininess) : 0.0;
     return (surface.base + phong_specular * highlight) * max(dot(normal, to_light), 0.0);
 }
+
+#if OWN_LIGHTS
+// draw/light_buffer.cpp fills the block. If there are shadows, the first light is the key light.
+layout(std140) uniform Lights {
+    KilnLight lights[MAX_LIGHTS];
+};
+uniform int light_count;
+const float sky_share = 0.4;
+
+vec3 all_lights(KilnSurface surface, vec3 phong_specular, vec3 normal, vec3 to_eye, float key_visibility) {
+    vec3 sum = vec3(0.0);
+    for (int i = 0; i < light_count; ++i) {
+        KilnLight light = lights[i];
+        vec3 luminance = kiln_punctual_light(surface, light, vertex.position, normal, to_eye);
+        if (PHONG) {
+            luminance = direct_light(surface, phong_specular, normal, to_eye, kiln_to_light(light, vertex.position)) *
+                        kiln_illuminance(light, vertex.position) / 3.14159265;
+        }
+        sum += luminance * (i == 0 ? key_visibility : 1.0);
+    }
+    return sum * fill.w;
+}
+#else
+const float sky_share = 1.0;
+
+vec3 all_lights(KilnSurface surface, vec3 phong_specular, vec3 normal, vec3 to_eye, float key_visibility) {
+    return direct_light(surface, phong_specular, normal, to_eye, key.xyz) * key_color * key_visibility +
+           direct_light(surface, phong_specular, normal, to_eye, fill.xyz) * fill_color;
+}
+#endif
 
 vec3 indirect_light(KilnSurface surface, vec3 normal, vec3 to_eye) {
     vec3 irradiance = sky(normal, 1.0);
@@ -41,11 +73,11 @@ void main() {
 
     vec3 to_eye = normalize(eye.xyz - vertex.position);
     vec3 phong_specular = material.specular * texels.specular;
+    if (!phong_colors) phong_specular *= material.reflectance * (shininess + 8.0) / 8.0;
     vec3 shadow_offset = (gl_FrontFacing ? outward : -outward) * key.w * 3.0;
     float key_visibility = shadow_visibility(vertex.position + shadow_offset, 2.0, 6);
-    vec3 lit = direct_light(surface, phong_specular, normal, to_eye, key.xyz) * key_color * key_visibility +
-               direct_light(surface, phong_specular, normal, to_eye, fill.xyz) * fill_color +
-               indirect_light(surface, normal, to_eye);
+    vec3 lit = all_lights(surface, phong_specular, normal, to_eye, key_visibility) +
+               indirect_light(surface, normal, to_eye) * sky_share;
     result = kiln_fragment(material, surface, lit);
     if (material.unlit == 0) result.rgb = tone_map(result.rgb);
 #if USES_ALPHA

@@ -1,4 +1,5 @@
-// SKIN_SETS is 0 for a rigid mesh. BAKED takes the matrices from the bone texture. draw/gpu_mesh.cpp has the locations.
+// SKIN_SETS is 0 for a rigid mesh. BAKED takes the matrices from the bone texture, and leaves out the code for fades
+// unless FADING. draw/gpu_mesh.cpp has the locations.
 layout(location = 0) in vec3 in_position;
 layout(location = 1) in vec3 in_normal;
 layout(location = 2) in vec4 in_tangent;
@@ -13,6 +14,8 @@ layout(location = 10) in vec2 in_uv0;
 layout(location = 11) in vec2 in_uv1;
 layout(location = 12) in vec2 in_uv2;
 
+uniform mat4 model_to_world = mat4(1.0);
+uniform mat3 normal_to_world = mat3(1.0);
 uniform vec3 position_scale, position_bias;
 uniform vec4 uv_ranges[3];  // A scale and a bias.
 uniform bool morphed;
@@ -23,7 +26,7 @@ uniform samplerBuffer selected_joints;
 
 #if BAKED
 uniform sampler2DArray bones;
-#define MATRICES bones, KilnBoneState(in_current, in_next, in_member.x)
+#define MATRICES bones, KilnBoneState(in_current, in_next, FADING ? in_member.x : 0.0)
 #else
 uniform samplerBuffer palette;
 #define MATRICES palette
@@ -83,11 +86,11 @@ void main() {
     vec3 placement = in_member.yzw;
     float cosine = cos(placement.z), sine = sin(placement.z);
     mat3 heading = mat3(cosine, 0.0, -sine, 0.0, 1.0, 0.0, sine, 0.0, cosine);
-    mat3 rotation = heading * mat3(model_to_world) / length(model_to_world[0].xyz);
+    mat3 linear = heading * mat3(model_to_world);
     vertex.position = heading * (model_to_world * vec4(position, 1.0)).xyz + vec3(placement.x, 0.0, placement.y);
-    vertex.normal = rotation * normal;
-    vertex.tangent = rotation * tangent.xyz;
-    vertex.bitangent = rotation * (tangent.w * cross(normal, tangent.xyz));
+    vertex.normal = kiln_direction(heading * (normal_to_world * normal));
+    vertex.tangent = kiln_direction(linear * tangent.xyz);
+    vertex.bitangent = kiln_direction(linear * (tangent.w * cross(normal, tangent.xyz)));
     vertex.color = in_color;
     vertex.uv0 = kiln_unpack_uv(in_uv0, uv_ranges[0].xy, uv_ranges[0].zw);
     vertex.uv1 = kiln_unpack_uv(in_uv1, uv_ranges[1].xy, uv_ranges[1].zw);

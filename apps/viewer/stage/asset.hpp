@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "kiln/pose.hpp"
 #include "preview/preview.hpp"
 #include "texture/codec.hpp"
 
@@ -23,10 +24,24 @@ struct DecodedImage {
 /// Returns a copy, scaled down if necessary so that neither dimension exceeds `side`.
 offline::Pixels downscaled(const offline::Pixels& pixels, std::uint32_t side);
 
+struct Asset;
+
+/// A node that stands for another model.
+struct Prop {
+    std::uint32_t node;
+    const Asset* asset;
+};
+
 /// A preview with its images decoded. Loading one needs no graphics context, so any thread can do it.
 struct Asset {
     offline::Preview preview;
     std::map<std::string, DecodedImage, std::less<>> images;  ///< Keyed by Texture::path.
+    Pose rest_pose;
+    std::size_t index = 0;  ///< Numbers the assets of one load, from 0 for the one that was opened.
+    float exposure = 0;     ///< See metered_exposure(). Only the asset that was opened has one.
+    std::vector<Prop> props = {};
+    /// In the asset that was opened: each model that it refers to, directly or not, once.
+    std::vector<std::unique_ptr<Asset>> referenced = {};
 };
 
 struct LoadResult {
@@ -36,6 +51,7 @@ struct LoadResult {
     bool only_clips = false;
 };
 
+/// Also loads the models that the file refers to. One that cannot be loaded is left out with a warning.
 LoadResult load_asset(const std::filesystem::path& file, const offline::PreviewOptions& options);
 
 }  // namespace kiln::viewer

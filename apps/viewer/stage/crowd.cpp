@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/parallel.hpp"
 #include "kiln/player.hpp"
 
 namespace kiln::viewer {
@@ -29,7 +30,7 @@ enum RandomStream : std::uint8_t {
 
 /// A member plays each clip for one turn of a few seconds, so its last two turns decide its state.
 BoneState state_of(const BoneTexture& bones, std::uint32_t member, double seconds) {
-    constexpr float fade_seconds = 0.5F;
+    constexpr float fade_seconds = 0.5F, slowest = 0.85F;
     const double length = 3 + 3 * random_unit(member, stream_turn_length);
     const double turns = std::clamp(seconds, 0.0, 1e9) / length + random_unit(member, stream_phase);
     const auto clip_of = [&](std::uint64_t turn) {
@@ -38,45 +39,90 @@ BoneState state_of(const BoneTexture& bones, std::uint32_t member, double second
     };
     const auto turn = static_cast<std::uint64_t>(turns);
     Player player;
-    player.set_speed(static_cast<float>(0.85 + 0.3 * random_unit(member, stream_speed)));
-    player.play(clip_of(turn));
-    player.advance(static_cast<float>(length));
-    player.fade_to(clip_of(turn + 1), fade_seconds);
-    player.advance(static_cast<float>((turns - std::floor(turns)) * length));
+    player.set_speed(static_cast<float>(slowest + 0.3 * random_unit(member, stream_speed)));
+    const auto elapsed = static_cast<float>((turns - std::floor(turns)) * length);
+    if (elapsed * slowest < fade_seconds) {
+        player.play(clip_of(turn));
+        player.advance(static_cast<float>(length));
+        player.fade_to(clip_of(turn + 1), fade_seconds);
+    } else {
+        player.play(clip_of(turn + 1));
+    }
+    player.advance(elapsed);
     return player.state(bones);
 }
 
 }  // namespace
 
-glm::vec3 Crowd::nearest_to(const glm::vec3& point) const {
-    const auto position = [](const BoneState& member) { return glm::vec3(member.padding[0], 0, member.padding[1]); };
-    if (members.empty()) return glm::vec3(0);
-    return position(
-        std::ranges::min(members, {}, [&](const BoneState& member) { return glm::distance(point, position(member)); }));
-}
+Crowd make_crowd(const offline::Preview& preview, std::uint32_t count) {
+    Crowd crowd{.places = std::vector<glm::vec3>(count), .to_world = model_to_world(preview.model())};
+    const Box at_rest = apply(crowd.to_world, to_box(preview.model().bounds()));
+    crowd.to_world[3] = {-at_rest.centre().x, 0, -at_rest.centre().z, 1};
 
-Crowd crowd_at(const offline::Preview& preview, std::uint32_t count, double seconds) {
-    Crowd crowd{.members = std::vector<BoneState>(count), .to_world = model_to_world(preview.model())};
-    const Box member_bounds = apply(crowd.to_world, to_box(preview.model().bounds()));
-    crowd.to_world[3] = {-member_bounds.centre().x, 0, -member_bounds.centre().z, 1};
-    const float spacing =
-        1.25F * std::max({member_bounds.size().x, member_bounds.size().z, member_bounds.size().y / 2});
+    Box reach = to_box(preview.model().bounds());
+    for (const BakedClip& clip : preview.cooked.bones ? preview.cooked.bones->view.clips() : List<BakedClip>())
+        reach.add(to_box(clip.bounds));
+    reach = apply(crowd.to_world, reach);
+    crowd.centre_height = reach.centre().y;
+    for (const glm::vec3& corner : reach.corners())
+        crowd.radius = std::max(crowd.radius, glm::distance(corner, {0, crowd.centre_height, 0}));
+
+    const float spacing = 1.25F * std::max({at_rest.size().x, at_rest.size().z, at_rest.size().y / 2});
     const auto columns = static_cast<std::uint32_t>(std::ceil(std::sqrt(count)));
     const std::uint32_t rows = (count + columns - 1) / std::max(columns, 1U);
-
     for (std::uint32_t i = 0; i < count; ++i) {
-        BoneState& member = crowd.members[i];
-        if (preview.cooked.bones) member = state_of(preview.cooked.bones->view, i, seconds);
         const auto jitter = [i](RandomStream stream) { return static_cast<float>(random_unit(i, stream) - 0.5); };
         const glm::vec2 cell = glm::vec2(i % columns, i / columns) - glm::vec2(columns - 1, rows - 1) / 2.0F;
         const glm::vec2 at = (cell + 0.2F * glm::vec2(jitter(stream_x), jitter(stream_z))) * spacing;
-        member.padding[0] = at.x;
-        member.padding[1] = at.y;
-        member.padding[2] = jitter(stream_heading);
-        crowd.bounds.add(Box{{at.x - spacing / 2, member_bounds.lower.y, at.y - spacing / 2},
-                             {at.x + spacing / 2, member_bounds.upper.y, at.y + spacing / 2}});
+        crowd.places[i] = {at, jitter(stream_heading)};
+        crowd.bounds.add(Box{{at.x - spacing / 2, at_rest.lower.y, at.y - spacing / 2},
+                             {at.x + spacing / 2, at_rest.upper.y, at.y + spacing / 2}});
     }
     return crowd;
+}
+
+CrowdInView crowd_in_view(const Crowd& crowd, const offline::Preview& preview, double seconds, const Camera& camera,
+                          float aspect) {
+    const Frustum frustum(camera.world_to_clip(aspect, crowd.bounds));
+    const glm::vec3 eye = camera.eye();
+    std::vector<std::uint32_t> seen;
+    std::vector<float> distances;
+    for (std::uint32_t i = 0; i < crowd.places.size(); ++i) {
+        const glm::vec3 centre(crowd.places[i].x, crowd.centre_height, crowd.places[i].y);
+        if (!frustum.touches(centre, crowd.radius)) continue;
+        seen.push_back(i);
+        distances.push_back(glm::distance(eye, centre) - crowd.radius);
+    }
+
+    const std::vector<std::uint32_t> order = ascending_order(distances);
+    std::vector<BoneState> states(order.size());
+    offline::parallel_blocks(order.size(), 2048, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) {
+            const std::uint32_t member = seen[order[i]];
+            if (preview.cooked.bones) states[i] = state_of(preview.cooked.bones->view, member, seconds);
+            for (int k = 0; k < 3; ++k) states[i].padding[k] = crowd.places[member][k];
+        }
+    });
+
+    const bool blends =
+        std::ranges::find(preview.materials, AlphaMode::blend, &MaterialValues::alpha_mode) != preview.materials.end();
+    CrowdInView view{&crowd};
+    view.members.reserve(states.size() * (blends ? 2 : 1));
+    const auto add = [&](std::size_t i) {
+        view.members.push_back(states[i]);
+        view.distances.push_back(distances[order[i]]);
+    };
+    for (const bool fading : {false, true}) {
+        const auto first = static_cast<std::uint32_t>(view.members.size());
+        for (std::size_t i = 0; i < states.size(); ++i) {
+            if ((states[i].fade != 0) == fading) add(i);
+        }
+        (fading ? view.fading : view.steady) = {first, static_cast<std::uint32_t>(view.members.size()) - first, fading};
+    }
+    const auto count = static_cast<std::uint32_t>(states.size());
+    view.back_to_front = {count, blends ? count : 0};
+    for (std::size_t i = view.back_to_front.count; i-- > 0;) add(i);
+    return view;
 }
 
 }  // namespace kiln::viewer

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
+#include <vector>
 
 #include "kiln/pose.hpp"
 
@@ -38,19 +40,29 @@ struct DisplayOptions {
     std::uint32_t set = 0;  ///< The UV or colour set that the view mode shows.
     std::optional<std::uint32_t> node;
     std::optional<std::uint32_t> lod;  ///< 0 is the full mesh. The default is the coarsest within a pixel's error.
+    std::optional<std::uint32_t> camera = {};  ///< The node whose camera is looked through.
+    std::set<std::uint32_t> concealed = {};    ///< The nodes that the user has hidden.
+    float exposure = 0;                        ///< Stops to add to the exposure that suits the model's lights.
+    bool own_lights = true;                    ///< Whether the model's lights, if it has any, replace the default ones.
     bool wireframe = false;
     bool vectors = false;
     bool skeleton = false;
     bool bounds = false;
+    bool collision = false;
+    bool markers = false;
     bool hidden = false;
     bool source = false;
     bool ground = true;
     bool green_down = false;
 
     bool lit() const { return view == ViewMode::lit || view == ViewMode::phong; }
-    bool shows(const Pose& pose, const Instance& instance) const { return hidden || pose.visible(instance.node); }
+    /// Hides or shows a node and all that is under it.
+    void conceal(const Model& model, std::uint32_t root, bool hide);
     bool operator==(const DisplayOptions&) const = default;
 };
+
+/// Flags a node and its descendants.
+std::vector<bool> subtree(const Model& model, std::uint32_t root);
 
 /// Returns the sections of a level of detail, or of the coarsest level if the mesh has fewer levels.
 inline std::span<const Section> sections_at(const Mesh& mesh, std::size_t level) {
@@ -63,13 +75,15 @@ struct OverlayName {
     bool DisplayOptions::*shown;
 };
 
-inline constexpr std::array<OverlayName, 6> overlay_names{{
+inline constexpr std::array<OverlayName, 8> overlay_names{{
     {{"wireframe", "Wireframe", "The stored triangles"}, &DisplayOptions::wireframe},
     {{"vectors", "Vectors", "Each vertex's normal in blue, tangent in red and bitangent in green"},
      &DisplayOptions::vectors},
     {{"skeleton", "Skeleton", "The joints of skins or, with no skin, all nodes"}, &DisplayOptions::skeleton},
     {{"bounds", "Bounds", "Stored boxes: the model's or clip's in yellow, rigid meshes' in blue"},
      &DisplayOptions::bounds},
+    {{"collision", "Collision", "Colliders in green, fainter where a surface hides them"}, &DisplayOptions::collision},
+    {{"markers", "Markers", "Lights, cameras and empty nodes"}, &DisplayOptions::markers},
     {{"hidden", "Hidden nodes", "Also draw what the authoring tool or the clip hides"}, &DisplayOptions::hidden},
     {{"source", "Source", "Beside the model, the clip on the skeleton of its own file"}, &DisplayOptions::source},
 }};

@@ -1,5 +1,9 @@
 #include "stage/maths.hpp"
 
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
 namespace kiln::viewer {
 
 glm::mat4 to_glm(const Matrix& matrix) {
@@ -37,6 +41,36 @@ Box apply(const glm::mat4& matrix, const Box& box) {
     Box result;
     for (const glm::vec3& corner : box.corners()) result.add(apply(matrix, corner));
     return result;
+}
+
+// Gribb and Hartmann, "Fast Extraction of Viewing Frustum Planes from the World-View-Projection Matrix" (2001).
+Frustum::Frustum(const glm::mat4& world_to_clip) {
+    const glm::mat4 rows = glm::transpose(world_to_clip);
+    planes_ = {rows[3] + rows[0], rows[3] - rows[0], rows[3] + rows[1], rows[3] - rows[1]};
+    for (glm::vec4& plane : planes_) plane /= glm::length(glm::vec3(plane));
+}
+
+bool Frustum::touches(const glm::vec3& centre, float radius) const {
+    return std::ranges::none_of(
+        planes_, [&](const glm::vec4& plane) { return glm::dot(plane, glm::vec4(centre, 1)) < -radius; });
+}
+
+// A radix sort, because a frame may order 100,000 characters or a million triangles.
+std::vector<std::uint32_t> ascending_order(std::span<const float> keys) {
+    std::vector<std::uint32_t> order(keys.size()), next(keys.size());
+    std::iota(order.begin(), order.end(), 0U);
+    for (int shift = 0; shift < 32; shift += 8) {
+        const auto digit = [&](std::uint32_t index) {
+            const auto bits = std::bit_cast<std::uint32_t>(keys[index]);
+            return (bits >> 31 != 0 ? ~bits : bits | 1U << 31) >> shift & 255;
+        };
+        std::array<std::uint32_t, 256> starts{};
+        for (const std::uint32_t index : order) ++starts[digit(index)];
+        std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+        for (const std::uint32_t index : order) next[starts[digit(index)]++] = index;
+        order.swap(next);
+    }
+    return order;
 }
 
 }  // namespace kiln::viewer

@@ -6,8 +6,11 @@
 #include <glm/geometric.hpp>
 #include <glm/mat4x4.hpp>
 #include <limits>
+#include <span>
+#include <vector>
 
 #include "kiln/model.hpp"
+#include "kiln/vector_math.hpp"
 
 namespace kiln::viewer {
 
@@ -16,6 +19,20 @@ inline glm::vec3 to_glm(const Float3& v) {
 }
 
 glm::mat4 to_glm(const Matrix& matrix);
+
+inline Float3 to_float3(const glm::vec3& v) {
+    return {v.x, v.y, v.z};
+}
+
+inline glm::vec3 read_vector(const Mesh& mesh, const VertexAttribute& attribute, std::uint32_t vertex) {
+    const Float4 value = mesh.read(attribute, vertex);
+    return {value.x, value.y, value.z};
+}
+
+/// Returns a unit vector, or zero for a vector with no direction.
+inline glm::vec3 direction_of(const glm::vec3& v) {
+    return to_glm(normalize(to_float3(v)));
+}
 
 inline glm::vec3 apply(const glm::mat4& matrix, const glm::vec3& point) {
     return matrix * glm::vec4(point, 1);
@@ -46,5 +63,20 @@ inline Box to_box(const Bounds& bounds) {
 }
 
 Box apply(const glm::mat4& matrix, const Box& box);
+
+/// The four sides of what a camera sees.
+class Frustum {
+public:
+    explicit Frustum(const glm::mat4& world_to_clip);
+
+    /// Returns false only if the sphere is wholly out of view.
+    bool touches(const glm::vec3& centre, float radius) const;
+
+private:
+    std::array<glm::vec4, 4> planes_{};
+};
+
+/// Returns the indices of the keys, from the least key to the greatest. Equal keys keep their order.
+std::vector<std::uint32_t> ascending_order(std::span<const float> keys);
 
 }  // namespace kiln::viewer

@@ -38,7 +38,7 @@ void draw_hud(const Area& area, const Camera& camera, Space space) {
     draw_axes(list, area.corner + glm::vec2(px(52), area.size.y - px(52)),
               glm::transpose(camera.axes()) * axes_of(space));
 
-    const float length = std::round(camera.grid_spacing() / (camera.distance * Camera::frustum_height()) * area.size.y);
+    const float length = std::round(camera.grid_spacing() / camera.view_height(camera.target) * area.size.y);
     const glm::vec2 end = area.corner + area.size - px(20);
     const std::array<ImVec2, 4> bar{
         {{end.x - length, end.y - px(5)}, {end.x - length, end.y}, {end.x, end.y}, {end.x, end.y - px(5)}}};

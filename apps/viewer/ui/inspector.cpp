@@ -11,12 +11,6 @@
 namespace kiln::viewer {
 namespace {
 
-void wrapped(ImU32 color, const std::string& text) {
-    ImGui::PushStyleColor(ImGuiCol_Text, color);
-    ImGui::TextWrapped("%s", text.c_str());
-    ImGui::PopStyleColor();
-}
-
 std::string bytes_text(std::size_t bytes) {
     const auto count = static_cast<double>(bytes);
     return count < 1e6 ? fmt::format("{:.1f} kB", count / 1e3) : fmt::format("{:.1f} MB", count / 1e6);
@@ -144,40 +138,7 @@ private:
     offline::SceneMaterial& material_;
 };
 
-void stat_row(const char* label, const std::string& value) {
-    ImGui::TextUnformatted(label);
-    ImGui::SameLine(px(124));
-    ImGui::TextWrapped("%s", value.c_str());
-}
-
-std::string triple_text(float x, float y, float z, const char* between = ", ") {
-    return fmt::format("{0:.4g}{3}{1:.4g}{3}{2:.4g}", x + 0.0F, y + 0.0F, z + 0.0F, between);
-}
-
-void draw_node_statistics(const LoadedModel& shown, std::uint32_t node) {
-    const Model& model = shown.model();
-    const auto& [rotation, translation, scale] = shown.actor.pose().transforms()[node];
-    heading(model.nodes()[node].name.data());
-    stat_row("Translation", triple_text(translation.x, translation.y, translation.z));
-    stat_row("Rotation", fmt::format("{:.3f}, {:.3f}, {:.3f}, {:.3f}", rotation.x, rotation.y, rotation.z, rotation.w));
-    stat_row("Scale", triple_text(scale.x, scale.y, scale.z));
-    for (const Instance& instance : model.instances()) {
-        if (instance.node != node) continue;
-        const Mesh mesh = model.meshes()[instance.mesh];
-        stat_row("Mesh", fmt::format("{}{}{}", mesh.name,
-                                     instance.dual_quaternion ? ", dual-quaternion skin"
-                                     : instance.skinned       ? ", skinned"
-                                                              : "",
-                                     instance.mirrored ? ", mirrored" : ""));
-        stat_row("Triangles", with_commas(mesh.index_count / 3));
-        stat_row("Vertices", fmt::format("{} of {} bytes", with_commas(mesh.vertex_count), mesh.vertex_stride));
-        if (!mesh.meshlets.empty()) stat_row("Meshlets", with_commas(mesh.meshlets.size()));
-        for (const std::uint32_t material : instance.materials)
-            stat_row("Material", std::string(model.materials()[material].name));
-    }
-}
-
-void draw_statistics(const Session& session, const LoadedModel& shown) {
+void draw_statistics(const LoadedModel& shown) {
     const Model& model = shown.model();
     const offline::Cooked& cooked = shown.asset->preview.cooked;
     std::size_t triangles = 0, vertices = 0, sections = 0, clip_bytes = 0, image_bytes = 0, texel_bytes = 0;
@@ -191,7 +152,6 @@ void draw_statistics(const Session& session, const LoadedModel& shown) {
     for (const auto& [path, decoded] : shown.asset->images) texel_bytes += decoded.gpu_bytes();
     const glm::vec3 size = to_box(model.bounds()).size() * model.metres_per_unit();
 
-    if (session.display.node) draw_node_statistics(shown, *session.display.node);
     heading("Model");
     stat_row("Size", triple_text(size.x, size.y, size.z, " × ") + " m");
     stat_row("Space", std::string(cli::name_of(model.space())));
@@ -204,6 +164,12 @@ void draw_statistics(const Session& session, const LoadedModel& shown) {
     stat_row("Nodes", with_commas(model.nodes().size()));
     stat_row("Palette joints", with_commas(model.joints().size()));
     stat_row("Blend shapes", with_commas(model.morphs().size()));
+    for (const auto& [label, count] : {std::pair{"Lights", model.lights().size()},
+                                       {"Cameras", model.cameras().size()},
+                                       {"Colliders", model.colliders().size()},
+                                       {"References", model.references().size()}}) {
+        if (count != 0) stat_row(label, with_commas(count));
+    }
     heading("Files");
     stat_row("Model", bytes_text(cooked.model->bytes.size()));
     stat_row("Clips", fmt::format("{} in {}", bytes_text(clip_bytes), cooked.clips.size()));
@@ -227,8 +193,8 @@ void draw_warnings(const std::vector<offline::Diagnostic>& warnings) {
 }
 
 template <class Content>
-void tab(const std::string& label, const Content& content) {
-    if (!ImGui::BeginTabItem(label.c_str())) return;
+void tab(const std::string& label, const Content& content, bool turn_to = false) {
+    if (!ImGui::BeginTabItem(label.c_str(), nullptr, turn_to ? ImGuiTabItemFlags_SetSelected : 0)) return;
     ImGui::BeginChild("content");
     content();
     ImGui::EndChild();
@@ -245,9 +211,13 @@ void draw_inspector(Session& session, LoadedModel& shown) {
         ImGui::Separator();
         ImGui::PushID(static_cast<int>(shown.material));
         MaterialEditor(session, shown).draw();
+        draw_properties(session, "Properties", shown.model().materials()[shown.material].properties());
         ImGui::PopID();
     });
-    tab("Figures", [&] { draw_statistics(session, shown); });
+    const std::optional<std::uint32_t> node = session.display.node;
+    tab(
+        "Node", [&] { draw_node_details(session, shown); }, std::exchange(shown.inspected, node) != node && node);
+    tab("Figures", [&] { draw_statistics(shown); });
     const std::vector<offline::Diagnostic>& warnings = shown.report.diagnostics.list();
     tab(warnings.empty() ? "Warnings###warnings" : fmt::format("Warnings ({})###warnings", warnings.size()),
         [&] { draw_warnings(warnings); });

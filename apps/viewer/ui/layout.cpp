@@ -69,11 +69,26 @@ void draw_view_choice(DisplayOptions& display, const LoadedModel* shown) {
     ImGui::SameLine();
 }
 
+void draw_overlay_choice(DisplayOptions& display) {
+    const auto count =
+        std::ranges::count_if(overlay_names, [&](const OverlayName& overlay) { return display.*overlay.shown; });
+    ImGui::SetNextItemWidth(px(130));
+    if (ImGui::BeginCombo("##overlays", count == 0 ? "Overlays" : fmt::format("Overlays ({})", count).c_str(),
+                          ImGuiComboFlags_HeightLargest)) {
+        for (const auto& [name, shown] : overlay_names) {
+            ImGui::Checkbox(name.label, &(display.*shown));
+            tooltip(name.help);
+        }
+        ImGui::EndCombo();
+    }
+    ImGui::SameLine();
+}
+
 void draw_toolbar(Session& session) {
     DisplayOptions& display = session.display;
     draw_view_choice(display, session.shown.get());
     gap();
-    for (const auto& [name, shown] : overlay_names) display.*shown ^= toggle(name.label, display.*shown, name.help);
+    draw_overlay_choice(display);
     display.ground ^= toggle("Ground", display.ground, "The grid, shadow, axes and scale");
     gap();
     if (toggle("Frame", false, "Take in the selected node, or everything (F)")) session.frame();
@@ -139,15 +154,26 @@ void draw_timeline(Session& session, Actor& actor) {
     tooltip("How long one clip takes to give way to the next");
 }
 
-void control_camera(Camera& camera, const Area& area) {
+void handle_mouse(Session& session, const Area& area) {
+    Camera& camera = session.camera;
     const ImGuiIO& io = ImGui::GetIO();
     ImGui::SetCursorPos({0, 0});
     ImGui::InvisibleButton(
         "picture", to_imgui(area.size),
         ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
-    if (ImGui::IsItemHovered() && io.MouseWheel != 0) camera.zoom(std::pow(1.15F, io.MouseWheel));
+    if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
+        session.look_through({});
+        camera.zoom(std::pow(1.15F, io.MouseWheel));
+    }
+    const bool dragged = io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] > px(3) * px(3);
+    if (ImGui::IsItemDeactivated() && io.MouseReleased[ImGuiMouseButton_Left] && !dragged) {
+        session.pick(glm::vec2(io.MousePos.x, io.MousePos.y) - area.corner);
+        if (io.MouseClickedLastCount[ImGuiMouseButton_Left] == 2) session.frame();
+    }
     const glm::vec2 moved(io.MouseDelta.x, io.MouseDelta.y);
     if (!ImGui::IsItemActive() || ImGui::IsItemActivated() || moved == glm::vec2(0)) return;
+    if (io.MouseDown[ImGuiMouseButton_Left] && !dragged) return;  // A click that slips must not leave a camera.
+    session.look_through({});
     if (io.MouseDown[ImGuiMouseButton_Left] && !io.KeyShift) {
         camera.orbit(glm::vec2(-moved.x, moved.y) * 30.0F / px(100));
     } else {
@@ -191,7 +217,7 @@ void draw_window(Session& session) {
     constexpr ImGuiWindowFlags fixed = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 
     panel(
-        "picture", viewport, 0, [&] { control_camera(session.camera, viewport); },
+        "picture", viewport, 0, [&] { handle_mouse(session, viewport); },
         fixed | ImGuiWindowFlags_NoBringToFrontOnFocus);
     panel(
         "toolbar", {{0, 0}, {all.x, top}}, theme::bar, [&] { draw_toolbar(session); }, fixed);
@@ -205,6 +231,7 @@ void draw_window(Session& session) {
             "timeline", {{0, all.y - bottom}, {all.x, bottom}}, theme::bar,
             [&] { draw_timeline(session, shown->actor); }, fixed);
     }
+    session.picked = false;
     session.draw(viewport);
     draw_notices(session, viewport);
 }

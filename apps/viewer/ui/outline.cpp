@@ -66,19 +66,62 @@ void draw_levels(DisplayOptions& display, const Model& model) {
     }
 }
 
+void draw_cameras(Session& session, const Model& model) {
+    if (model.cameras().empty()) return;
+    heading("Cameras");
+    begin_list("cameras", model.cameras().size() + 1, ImGui::GetTextLineHeightWithSpacing() + 1);
+    ImGui::SetCursorPosY(px(3));
+    if (list_row("Orbit", !session.display.camera)) session.look_through({});
+    for (const kiln::Camera& camera : model.cameras()) {
+        ImGui::PushID(static_cast<int>(camera.node));
+        if (list_row(model.nodes()[camera.node].name, camera.node == session.display.camera))
+            session.look_through(camera.node);
+        ImGui::PopID();
+    }
+    ImGui::EndChild();
+}
+
+void draw_lighting(DisplayOptions& display) {
+    heading("Lights");
+    ImGui::Checkbox("Own", &display.own_lights);
+    tooltip("The model's lights, in place of the default ones");
+    ImGui::SameLine();
+    ImGui::SetNextItemWidth(-1);
+    ImGui::BeginDisabled(!display.own_lights);
+    ImGui::SliderFloat("##exposure", &display.exposure, -8, 8, "Exposure %+.1f");
+    ImGui::EndDisabled();
+}
+
+/// Draws the dot at the end of the last row that hides a node, and returns whether the pointer is over the dot.
+bool draw_hiding_dot(bool concealed) {
+    const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax();
+    const float right = ImGui::GetWindowPos().x + ImGui::GetWindowContentRegionMax().x + ImGui::GetScrollX();
+    const ImVec2 centre(right - px(9), (low.y + high.y) / 2);
+    const bool hovered = ImGui::IsItemHovered() && ImGui::GetIO().MousePos.x > right - px(18);
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    if (concealed) list.AddCircle(centre, px(4), theme::accent);
+    if (!concealed && ImGui::IsItemHovered()) list.AddCircleFilled(centre, px(4), hovered ? theme::text : theme::faint);
+    if (hovered) tooltip(concealed ? "Show (H, or U for all)" : "Hide (H)");
+    return hovered;
+}
+
 /// Draws a node's row, and returns whether the node is expanded.
 bool draw_node(Session& session, const LoadedModel& shown, std::uint32_t index) {
     const Node node = shown.model().nodes()[index];
+    const bool concealed = session.display.concealed.contains(index);
     ImGuiTreeNodeFlags flags = ImGuiTreeNodeFlags_OpenOnArrow | ImGuiTreeNodeFlags_SpanFullWidth |
                                ImGuiTreeNodeFlags_DefaultOpen | ImGuiTreeNodeFlags_NoTreePushOnOpen;
     if (shown.children[index].empty()) flags |= ImGuiTreeNodeFlags_Leaf;
     if (session.display.node == index) flags |= ImGuiTreeNodeFlags_Selected;
     ImGui::PushID(static_cast<int>(index));
-    ImGui::PushStyleColor(ImGuiCol_Text, node.hidden || node.helper ? theme::faint : theme::text);
+    ImGui::PushStyleColor(ImGuiCol_Text, node.hidden || node.helper || concealed ? theme::faint : theme::text);
     const bool open = ImGui::TreeNodeEx("node", flags, "%s%s", node.name.data(), node.hidden ? "  (hidden)" : "");
     ImGui::PopStyleColor();
     ImGui::PopID();
-    if (ImGui::IsItemClicked() && !ImGui::IsItemToggledOpen()) {
+    if (session.picked && session.display.node == index && !ImGui::IsItemVisible()) ImGui::SetScrollHereY();
+    if (draw_hiding_dot(concealed)) {
+        if (ImGui::IsItemClicked()) session.display.conceal(shown.model(), index, !concealed);
+    } else if (ImGui::IsItemClicked() && !ImGui::IsItemToggledOpen()) {
         const bool double_click = ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
         session.display.node = session.display.node == index && !double_click ? std::nullopt : std::optional(index);
         if (double_click) session.frame();
@@ -95,11 +138,18 @@ void draw_nodes(Session& session, const LoadedModel& shown) {
     const auto push = [&stack](const std::vector<std::uint32_t>& nodes, float indent) {
         for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) stack.emplace_back(*node, indent);
     };
+    std::set<std::uint32_t> above_picked;
+    if (session.picked && session.display.node) {
+        const List<Node> nodes = shown.model().nodes();
+        for (auto at = nodes[*session.display.node].parent; at >= 0; at = nodes[static_cast<std::size_t>(at)].parent)
+            above_picked.insert(static_cast<std::uint32_t>(at));
+    }
     push(shown.children.back(), 0);
     while (!stack.empty()) {
         const auto [node, indent] = stack.back();
         stack.pop_back();
         ImGui::SetCursorPosX(indent);
+        if (above_picked.contains(node)) ImGui::SetNextItemOpen(true);
         if (draw_node(session, shown, node)) push(shown.children[node], indent + px(11));
     }
     ImGui::PopStyleVar(2);
@@ -111,6 +161,8 @@ void draw_nodes(Session& session, const LoadedModel& shown) {
 void draw_outline(Session& session, LoadedModel& shown) {
     draw_clips(session, shown);
     draw_morphs(session, shown.actor);
+    draw_cameras(session, shown.model());
+    if (shown.asset->exposure > 0) draw_lighting(session.display);
     draw_levels(session.display, shown.model());
     draw_nodes(session, shown);
 }

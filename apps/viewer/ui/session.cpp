@@ -4,6 +4,7 @@
 
 #include "common/print.hpp"
 #include "draw/gpu_texture.hpp"
+#include "stage/look_through.hpp"
 #include "ui/hud.hpp"
 
 namespace kiln::viewer {
@@ -30,8 +31,8 @@ void request_name_glyphs(Gui& gui, const LoadedModel& shown) {
 LoadedModel::LoadedModel(std::unique_ptr<Asset> loaded, offline::Report load_report)
     : asset(std::move(loaded)),
       report(std::move(load_report)),
-      gpu(*asset, report.diagnostics),
-      actor(asset->preview),
+      gpu(upload_models(*asset, report.diagnostics)),
+      actor(*asset),
       children(model().nodes().size() + 1) {
     for (std::uint32_t node = 0; node < model().nodes().size(); ++node) {
         const std::int32_t parent = model().nodes()[node].parent;
@@ -82,15 +83,20 @@ void Session::finish_load(LoadResult loaded) {
     std::optional<Request> before = std::exchange(before_drop_, std::nullopt);
     if (loaded.only_clips && before && shown) {
         const std::string clip = offline::to_text(request_.file);
-        request_ = *before;
-        before->load.clips.insert(before->load.clips.begin(), clip);
-        loaded = load_asset(before->file, before->load);
-        if (!loaded.asset) return show_error(loaded.report);
-        request_ = *before;
-        const std::size_t index = loaded.asset->preview.requested_clips[0];
-        finish_load(std::move(loaded));
-        if (error.empty()) choose_clip(index);
-        return;
+        Request with_clip = *before;
+        with_clip.load.clips.insert(with_clip.load.clips.begin(), clip);
+        LoadResult playing_it = load_asset(with_clip.file, with_clip.load);
+        if (playing_it.asset) {
+            request_ = with_clip;
+            const std::size_t index = playing_it.asset->preview.requested_clips[0];
+            finish_load(std::move(playing_it));
+            if (error.empty()) choose_clip(index);
+            return;
+        }
+        if (!loaded.asset) {  // Otherwise the file is shown for its own markers.
+            request_ = *before;
+            return show_error(playing_it.report);
+        }
     }
     cli::print_diagnostics(loaded.report);
     dependencies_ = std::move(loaded.dependencies);
@@ -106,6 +112,8 @@ void Session::show(LoadResult loaded) {
         restore_state(*next);
     } else {
         display.node.reset();
+        display.concealed.clear();
+        look_through({});
         frame_pending_ = true;
     }
     shown = std::move(next);
@@ -119,7 +127,7 @@ void Session::show(LoadResult loaded) {
     if (crowd_on) set_crowd(true);
 }
 
-/// Matches the clip, blend shapes and selected node by name, because an edit may have changed their indices.
+/// Matches the clip, blend shapes and nodes by name, because an edit may have changed their indices.
 void Session::restore_state(LoadedModel& next) {
     const Actor& old = shown->actor;
     const Model& model = next.model();
@@ -137,11 +145,21 @@ void Session::restore_state(LoadedModel& next) {
                 next.actor.override_weight(i, old.weight_override(old_index));
         }
     }
-    if (display.node) {
-        const std::string_view name = old.model().nodes()[*display.node].name;
-        if (*display.node >= model.nodes().size() || model.nodes()[*display.node].name != name)
-            display.node = model.find_node(name);
+    std::map<std::string_view, std::uint32_t> by_name;
+    for (std::uint32_t i = 0; i < model.nodes().size(); ++i) by_name.emplace(model.nodes()[i].name, i);
+    const auto renumbered = [&](std::uint32_t node) -> std::optional<std::uint32_t> {
+        const std::string_view name = old.model().nodes()[node].name;
+        if (node < model.nodes().size() && model.nodes()[node].name == name) return node;
+        const auto found = by_name.find(name);
+        return found == by_name.end() ? std::nullopt : std::optional(found->second);
+    };
+    if (display.node) display.node = renumbered(*display.node);
+    if (display.camera) display.camera = renumbered(*display.camera);
+    if (!display.camera || !camera_at(model, *display.camera)) look_through({});
+    for (const std::uint32_t node : std::exchange(display.concealed, {})) {
+        if (const std::optional<std::uint32_t> same = renumbered(node)) display.concealed.insert(*same);
     }
+    next.inspected = display.node;
     next.material = shown->material < model.materials().size() ? shown->material : 0;
 }
 
@@ -198,19 +216,46 @@ void Session::step(int frames) {
 
 void Session::set_crowd(bool on) {
     if (!shown) return;
+    if (on) look_through({});
     frame_pending_ |= on != crowd_on;
     crowd_on = on;
     needs_redraw = true;
     if (on) catch_errors([&] { add_bone_texture(shown->preview(), shown->report.diagnostics); });
 }
 
-Box Session::extent(std::optional<std::uint32_t> node) const {
-    if (!crowd_on) return node ? shown->actor.posed_bounds(display, node) : shown->actor.shown_bounds(display, camera);
-    return crowd_at(shown->preview(), static_cast<std::uint32_t>(crowd_size), 0).bounds;
+const Crowd& Session::crowd() {
+    const auto size = static_cast<std::uint32_t>(crowd_size);
+    if (shown->crowd.places.size() != size) shown->crowd = make_crowd(shown->preview(), size);
+    return shown->crowd;
+}
+
+Box Session::extent(std::optional<std::uint32_t> node) {
+    if (crowd_on) return crowd().bounds;
+    return node ? shown->actor.posed_bounds(display, node) : shown->actor.shown_bounds(display, camera);
 }
 
 void Session::frame() {
+    look_through({});
     if (shown) camera.frame(extent(display.node), aspect_);
+}
+
+void Session::look_through(std::optional<std::uint32_t> node) {
+    if (node && crowd_on) set_crowd(false);
+    display.camera = node;
+    camera = camera.freed();
+}
+
+void Session::pick(glm::ivec2 pixel) {
+    if (!shown || !canvas_ || crowd_on) return;
+    catch_errors([&] {
+        display.node = renderer_.pick(canvas_->size(), pixel, shown->gpu, {shown->actor, nullptr, camera, display});
+    });
+    picked = true;
+}
+
+void Session::toggle_hidden() {
+    if (shown && display.node)
+        display.conceal(shown->model(), *display.node, !display.concealed.contains(*display.node));
 }
 
 void Session::edit_material(const std::string& field, const std::string& value) {
@@ -239,6 +284,8 @@ void Session::draw(const Area& area) {
         request_.zoom = 1;
         request_.aim.reset();
     }
+    if (const auto own = display.camera ? camera_at(shown->model(), *display.camera) : std::nullopt)
+        camera = viewer::look_through(shown->actor, *own, aspect_, display);
     if (!canvas_ || canvas_->size() != size) {
         canvas_.emplace(size);
         needs_redraw = true;
@@ -249,9 +296,10 @@ void Session::draw(const Area& area) {
         const auto start = std::chrono::steady_clock::now();
         catch_errors([&] {
             if (!shown) return renderer_.draw_empty(*canvas_, camera);
-            const Crowd crowd =
-                crowd_at(shown->preview(), crowd_on ? static_cast<std::uint32_t>(crowd_size) : 0, crowd_seconds);
-            counts = renderer_.draw(*canvas_, shown->gpu, {shown->actor, crowd_on ? &crowd : nullptr, camera, display});
+            std::optional<CrowdInView> members;
+            if (crowd_on) members = crowd_in_view(crowd(), shown->preview(), crowd_seconds, camera, aspect_);
+            counts =
+                renderer_.draw(*canvas_, shown->gpu, {shown->actor, members ? &*members : nullptr, camera, display});
         });
         glFinish();  // Times the drawing itself, without the wait for vsync.
         const float elapsed =

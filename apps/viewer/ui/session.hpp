@@ -22,11 +22,13 @@ struct LoadedModel {
 
     std::unique_ptr<Asset> asset;
     offline::Report report;
-    GpuModel gpu;
+    GpuModels gpu;
     Actor actor;
+    Crowd crowd;                                       ///< As it was last drawn.
     std::vector<std::vector<std::uint32_t>> children;  ///< Indexed by node. The last entry lists the roots.
     std::map<const DecodedImage*, GlTexture> thumbnails;
-    std::size_t material = 0;  ///< The index of the material that is being edited.
+    std::optional<std::uint32_t> inspected;  ///< The selected node that the inspector last turned to.
+    std::size_t material = 0;                ///< The index of the material that is being edited.
 };
 
 /// A window's state, and the actions of its controls.
@@ -49,6 +51,14 @@ public:
     void set_crowd(bool on);
     /// Fits the camera to the selected node, or else to the whole model.
     void frame();
+    /// Looks through a node's camera. With no node, goes on from there with the orbit camera.
+    void look_through(std::optional<std::uint32_t> node);
+    /// Selects the node at a pixel of the viewport, or nothing.
+    void pick(glm::ivec2 pixel);
+    /// Hides the selected node and those under it, or shows them again.
+    void toggle_hidden();
+    /// Makes the text's characters ready for the next frame.
+    void request_glyphs(std::string_view text) { gui_.request_glyphs(text); }
     /// Records a change to the material that is being edited, for save_edits().
     void edit_material(const std::string& field, const std::string& value);
     void save_edits();
@@ -67,11 +77,13 @@ public:
     int crowd_size = 500;
     double crowd_seconds = 0;
     bool needs_redraw = true;  ///< Set it when the scene changes. draw() itself checks `camera` and `display`.
+    bool picked = false;       ///< For one frame after a click in the viewport, so that the outline can show the node.
     DrawCounts counts;
     float frame_milliseconds = 0;
 
 private:
-    Box extent(std::optional<std::uint32_t> node) const;
+    Box extent(std::optional<std::uint32_t> node);
+    const Crowd& crowd();
     void start_loading();
     void finish_load(LoadResult loaded);
     void show(LoadResult loaded);

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "ui/panels.hpp"
 
 namespace kiln::viewer {
@@ -38,6 +40,23 @@ bool list_row(std::string_view text, bool selected, const std::string& note) {
     clipped_text({at.x + px(4), at.y}, at.x + width - note_width - px(8), text);
     ImGui::GetWindowDrawList()->AddText({at.x + width - note_width - px(4), at.y}, theme::faint, note.c_str());
     return clicked;
+}
+
+void wrapped(ImU32 color, const std::string& text) {
+    ImGui::PushStyleColor(ImGuiCol_Text, color);
+    ImGui::TextWrapped("%s", text.c_str());
+    ImGui::PopStyleColor();
+}
+
+void stat_row(const char* label, const std::string& value) {
+    ImGui::TextUnformatted(label);
+    if (ImGui::GetItemRectMax().x - ImGui::GetWindowPos().x < px(120)) ImGui::SameLine(px(124));
+    ImGui::SetCursorPosX(px(124));
+    ImGui::TextWrapped("%s", value.c_str());
+}
+
+std::string triple_text(float x, float y, float z, const char* between) {
+    return fmt::format("{0:.4g}{3}{1:.4g}{3}{2:.4g}", x + 0.0F, y + 0.0F, z + 0.0F, between);
 }
 
 std::string with_commas(std::size_t number) {

@@ -106,6 +106,8 @@ private:
         if (key == GLFW_KEY_R) session_.reload();
         if (key == GLFW_KEY_C) session_.set_crowd(!session_.crowd_on);
         if (key == GLFW_KEY_W) session_.display.wireframe ^= true;
+        if (key == GLFW_KEY_H) session_.toggle_hidden();
+        if (key == GLFW_KEY_U) session_.display.concealed.clear();
         if (key == GLFW_KEY_ESCAPE) session_.display.node.reset();
     }
 

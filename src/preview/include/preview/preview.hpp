@@ -31,6 +31,9 @@ struct Preview {
     std::vector<Image> texture_images;  ///< The images that `materials` refer to. Each has only its path, in `wanted`.
     std::map<std::string, Buffer<char>, std::less<>> images;  ///< The files that could be read, by path.
     std::filesystem::path material_file;  ///< The file that edits to the materials belong in, which need not exist.
+    /// The file to open for each Reference::path: a cooked model's is cooked, and a source's is a source.
+    std::map<std::string, std::filesystem::path> referenced_files;
+    bool phong_colors = false;  ///< The materials are a classic engine's, with its Phong colours.
 
     const std::string& path_of(const SceneTexture& texture) const { return texture_images[texture.image].wanted[0]; }
     const Model& model() const { return cooked.model->view; }
@@ -40,7 +43,7 @@ struct PreviewResult {
     std::optional<Preview> preview;  ///< Unless the report says that it failed.
     Report report;
     std::vector<Dependency> dependencies;  ///< Every file that was read or looked for, even after a failure.
-    bool only_clips = false;               ///< The load failed because the file has no model.
+    bool only_clips = false;               ///< The file has clips and no mesh. Unless it has markers, the load failed.
 };
 
 PreviewResult load_preview(const std::filesystem::path& file, const PreviewOptions& options);

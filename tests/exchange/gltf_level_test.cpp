@@ -100,6 +100,7 @@ TEST(GltfLods, StandBesideTheNodeThatNamesThem) {
     EXPECT_EQ(imported.scene.nodes.at(levels[1].node).name, "far");
     EXPECT_EQ(imported.scene.nodes.at(levels[1].node).parent, 0U);
     EXPECT_EQ(levels[1].coverage, 0.5F);
+    EXPECT_THAT(imported.scene.nodes.at(levels[0].node).properties, testing::IsEmpty());
     EXPECT_EQ(imported.scene.instances.size(), 2U);
     EXPECT_THAT(imported.warnings, ElementsAre(HasSubstr("belongs to another node")));
 }

@@ -88,6 +88,7 @@ PropertyTable read_extras(const Json& owner, std::uint32_t depth, PropertyKeeper
         for (const auto& [name, member] : extras.members()) {
             // The first names a mesh's morphs. The second is the state of Blender's panel of properties.
             if (name == "targetNames" || name == "_RNA_UI") continue;
+            if (name == "MSFT_screencoverage" && owner.extension("MSFT_lod")) continue;
             table.push_back({std::string(name), read_extra(member, depth, keeper)});
         }
     } else if (SceneProperty only{"extras", read_extra(extras, depth, keeper)}; only.type() != PropertyType::null) {

@@ -66,6 +66,21 @@ TEST_F(PackCommands, AShippingBuildOpensFromItsPackWhateverTheUnicodeFormOfItsFi
     EXPECT_FALSE(texture.texture.level(0).bytes.empty());
 }
 
+TEST_F(PackCommands, ALevelsReferencesOpenFromItsPackAndMustBeThere) {
+    add_sign(folder / "art/props");
+    write_file(folder / "art/levels/Yard.gltf", R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
+        "nodes": [{"name": "Post", "extras": {"source": "../props/Sign.obj"}}]})");
+    const Outcome built = kiln({"build", "art", "-o", "cooked"});
+    ASSERT_EQ(built.status, 0) << built;
+    packed(options());
+    const Assets assets = mounted({pack_path});
+    const ModelAsset yard = *assets.model("levels/Yard.kmesh");
+    EXPECT_EQ(assets.model(yard, yard.model.references()[0].path)->name, "props/Sign.kmesh");
+
+    fs::remove(cooked / "props/Sign.kmesh");
+    EXPECT_THAT(messages_of(options()), HasSubstr("error[bad-reference]: its reference ../props/Sign.kmesh"));
+}
+
 TEST_F(PackCommands, AFullDiskLeavesTheOldPackAndNothingElse) {
     add_cooked_files();
     const std::string before = packed(options());

@@ -26,11 +26,13 @@ TEST_F(Packs, HoldsWhatAGameReadsAndNothingElse) {
 TEST_F(Packs, WarnsOfWhatIsLeftOutButForMaterialXml) {
     add_cooked_files();
     write_file(cooked / "quests.xml", "<Quests/>");
+    write_file(cooked / "Hero.FBX", "Kaydara");
     fs::create_directory_symlink(cooked, cooked / "loop");
     const std::string messages = messages_of(options());
     EXPECT_THAT(messages, HasSubstr("quests.xml: warning[skipped]"));
+    EXPECT_THAT(messages, HasSubstr("Hero.FBX: warning[skipped]"));
     EXPECT_THAT(messages, HasSubstr("loop: warning[skipped]"));
-    EXPECT_EQ(std::ranges::count(messages, '\n'), 2);
+    EXPECT_EQ(std::ranges::count(messages, '\n'), 3);
     EXPECT_EQ(names_in(read_file(pack_path)).size(), 5);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/paths.hpp"
+#include "formats/formats.hpp"
 #include "pack/steps.hpp"
 #include "shared/entry_names.hpp"
 
@@ -53,6 +54,8 @@ private:
             skip(file, status.kind == FileKind::folder ? "a link to a folder is not followed" : "it is not a file");
         } else if (extension == ".xml") {
             if (!is_material_xml(file)) skip(file, "a pack holds no XML");
+        } else if (source_formats().of(to_path("any" + extension)).discovery == SourceFormat::Discovery::always) {
+            skip(file, "it is a source, not a cooked file");
         } else if (!is_utf8(file.name) || !format::is_entry_name(file.name)) {
             throw Failure({Code::name_unportable,
                            "a name in a pack must be UTF-8, with no backslash, drive or control character",

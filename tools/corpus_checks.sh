@@ -26,7 +26,7 @@ for space in d3d d3d-z-up gltf opengl; do
 done
 check opens.py
 check pairs.py
-for group in look files; do check cases.py --group "$group"; done
+for group in look files levels; do check cases.py --group "$group"; done
 
 if [ -n "$failed" ]; then
     echo "Ran the project's own tests and the corpus checks at $checks. These checks failed:$failed"

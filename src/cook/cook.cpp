@@ -7,6 +7,7 @@
 
 #include "edit_clips.hpp"
 #include "find_references.hpp"
+#include "markers.hpp"
 #include "material/fields.hpp"
 #include "material/settle_green.hpp"
 #include "process/clips.hpp"
@@ -98,7 +99,7 @@ CookedScene cook_model(Scene raw, const CookOptions& options, std::string_view s
     ship_meshes(scene, shipping, report);
     measure_bounds(scene);
 
-    scene.has_markers = only_markers || has_level_data(scene);
+    scene.has_markers = only_markers || is_level(scene);
     if (scene.instances.empty() && !scene.has_markers && scene.clips.empty() && report.source != options.skeleton) {
         throw Failure(
             {Code::nothing_to_cook, "the file has no triangles, animation or markers, so there is nothing to cook"});

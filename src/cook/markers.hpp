@@ -1,0 +1,12 @@
+// When a source that draws nothing still gets a model.
+#pragma once
+
+#include "scene/cooked_scene.hpp"
+
+namespace kiln::offline {
+
+/// As has_level_data(), but false for a character's clips, which are often exported with the still lights and cameras
+/// of the animator's scene, and with the properties that the character's own model has.
+bool is_level(const CookedScene& scene);
+
+}  // namespace kiln::offline

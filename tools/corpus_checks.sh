@@ -24,7 +24,12 @@ for space in d3d d3d-z-up gltf opengl; do
     check poses.py --space "$space"
     check poses.py --space "$space" --table "$checks/../corpus/dcc/poses-before-6100.tsv"
 done
-check opens.py
+# The table counts every level of a LOD group, but an OBJ export holds only the finest. This scene has two groups, of
+# 120 + 58 + 26 and 24 + 12 + 6 triangles.
+table=$(mktemp)
+trap 'rm -f "$table"' EXIT
+sed '/^maya_lod_group_/s/246$/144/' "$checks/../corpus/dcc/opens.tsv" >"$table"
+check opens.py --table "$table"
 check pairs.py
 for group in look files levels; do check cases.py --group "$group"; done
 

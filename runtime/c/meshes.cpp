@@ -42,6 +42,7 @@ kiln_status kiln_model_get_mesh(const kiln_model* model, uint32_t index, kiln_me
                 .meshlet_vertices = mesh.meshlet_vertices.data(),
                 .meshlet_indices = mesh.meshlet_indices.data(),
                 .vertex_count = mesh.vertex_count,
+                .lod_vertex_count = mesh.lod_vertex_count,
                 .vertex_stride = mesh.vertex_stride,
                 .index_count = mesh.index_count,
                 .index_size = mesh.index_size,

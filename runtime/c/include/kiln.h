@@ -289,7 +289,7 @@ typedef struct kiln_mesh {
     const kiln_meshlet* meshlets;
     const uint32_t* meshlet_vertices;
     const uint8_t* meshlet_indices;
-    uint32_t vertex_count, vertex_stride, index_count, index_size;
+    uint32_t vertex_count, lod_vertex_count, vertex_stride, index_count, index_size;
     uint32_t attribute_count, section_count, lod_count, target_count, influence_sets;
     uint32_t meshlet_count, meshlet_vertex_count, meshlet_index_count;
     kiln_bounds bounds;

@@ -85,8 +85,10 @@ class ColliderPlanner {
 public:
     ColliderPlanner(const WeldedScene& scene, std::span<const glm::dmat4> matrices, Warnings& warnings)
         : scene_(scene), matrices_(matrices), warnings_(warnings), facts_(scene.nodes.size()), motion_(scene) {
+        for (const SceneReference& reference : scene.references) facts_[reference.node].is_placeholder = true;
         for (std::uint32_t i = 0; i < facts_.size(); ++i) {
             const SceneNode& node = scene.nodes[i];
+            if (node.parent != none && facts_[node.parent].is_placeholder) facts_[i].is_placeholder = true;
             facts_[i].parent = node.parent == none ? none : facts_[node.parent].artists;
             facts_[i].artists = node.helper && facts_[i].parent != none ? facts_[i].parent : i;
         }
@@ -117,6 +119,7 @@ private:
         bool has_children = false;
         bool shows_mesh = false;  ///< There is a render mesh on or below it.
         bool collides = false;
+        bool is_placeholder = false;  ///< At or below a reference, so any mesh that it had is gone.
     };
 
     /// A name with no node, or with several.
@@ -210,7 +213,7 @@ private:
 
     /// Godot takes the shape that Blender draws for an empty, which only a property can pass on.
     void order_empty(std::uint32_t node, const CollisionName& name) {
-        if (facts_[node].mesh != none || facts_[node].has_children) return;
+        if (facts_[node].mesh != none || facts_[node].has_children || facts_[node].is_placeholder) return;
         if (name.is_drawn || name.proof != CollisionName::Proof::none_needed) return;
         const SceneProperty* property = find_property(scene_.nodes[node].properties, "empty_draw_type");
         const std::string* text = property ? std::get_if<std::string>(&property->value) : nullptr;

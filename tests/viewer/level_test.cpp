@@ -264,6 +264,7 @@ TEST_F(LevelPictures, ReferencedModelsAreAtTheirNodesAndLoadedOnce) {
     EXPECT_THAT(kiln({"render", "out/level.kmesh", "-o", "a.png", "--size", "16x16"}),
                 Exits(0, HasSubstr("node \"two\" is left empty")));
 
+    write("art/kiln.toml", "");
     pair.json["nodes"][0]["extras"]["source"] = "../level.glb";
     write("art/props/pair.glb", pair.glb());
     EXPECT_THAT(kiln({"render", "art/level.glb", "-o", "a.png"}),

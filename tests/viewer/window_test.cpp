@@ -188,6 +188,9 @@ TEST_F(Window, AClickSelectsAMeshWhichAKeyHides) {
     ASSERT_TRUE(shows(rest));
     move_to(468, 255);  // The chest.
     xdotool({"click", "1"});
+    ASSERT_TRUE(
+        eventually([&] { return difference(screen().part(left, top, picture_width, picture_height), rest) > 0.04; }));
+    move_to(0, 0);  // The pointer is part of the screen.
     ASSERT_TRUE(shows(rendered({"--node", "Body"})));
     xdotool({"key", "h", "Escape"});
     ASSERT_TRUE(shows(rendered({"--hide", "Body"})));

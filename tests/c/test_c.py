@@ -64,7 +64,7 @@ class Calls(unittest.TestCase):
         shutil.copytree(ROOT / "samples/robot", cls.work / "art/로봇")
         shutil.copytree(ROOT / "samples/level", cls.work / "art/level", ignore=shutil.ignore_patterns("Courtyard.fbx"))
         (cls.work / "art/kiln.toml").write_text(
-            '[[clip]]\nname = "Walk"\nroot-motion = "extract"\nevents = { step = [0.25, 0.75] }\n')
+            '[[clip]]\nmatch = "Walk"\nroot-motion = "extract"\nevents = { step = [0.25, 0.75] }\n')
         cls.out = cls.work / "out"
         kiln("build", cls.work / "art", "-o", cls.out, "--space", "gltf", "--preset", "ship", "--textures", "dds",
              "--texture-codec", "bc1", "--bone-texture")
@@ -189,7 +189,7 @@ class Calls(unittest.TestCase):
             api.player_seek(one, 0.3)
         self.assertEqual(api.player_sample(player, (ctypes.c_void_p * 1)(layer), 1, self.pose), api.OK)
         mixed = [bytes(one) for one in self.arrays.transforms[:self.arrays.node_count]]
-        for clip, joint in ((self.idle, b"LeftUpLeg"), (self.walk, b"LeftArm")):
+        for clip, joint in ((self.idle, b"LeftUpperLeg"), (self.walk, b"LeftUpperArm")):
             node = self.get("model_find_node", self.robot, joint).value
             api.animation_sample(clip, 0.3, 1, self.pose)
             self.near(memoryview(mixed[node]).cast("f"), memoryview(bytes(self.arrays.transforms[node])).cast("f"))
@@ -198,8 +198,8 @@ class Calls(unittest.TestCase):
 
     def test_a_leg_reaches_its_goal(self):
         api = self.api
-        ik = self.own("two_bone_ik",
-                      api.two_bone_ik_create(self.robot, b"LeftUpLeg", b"LeftLeg", b"LeftFoot", self.error))
+        leg = (b"LeftUpperLeg", b"LeftLowerLeg", b"LeftFoot")
+        ik = self.own("two_bone_ik", api.two_bone_ik_create(self.robot, *leg, self.error))
         goal = api.float3(0.15, 0.4, 0.2)
         self.assertEqual(api.two_bone_ik_solve(ik, self.pose, goal, None, None, 1, 0), api.OK)
         foot = self.get("model_find_node", self.robot, b"LeftFoot").value
@@ -235,6 +235,32 @@ class Calls(unittest.TestCase):
         self.assertEqual(api.pose_deform(pose, instance, ours, len(ours)), api.OK)
         api.pose_deform(self.pose, instance, theirs, len(theirs))
         self.assertEqual(bytes(ours), bytes(theirs))
+
+    def test_no_index_and_no_handle_of_another_model_stops_the_program(self):
+        api = self.api
+        crate = self.own("model", api.assets_model(self.assets, None, b"level/props/Crate.kmesh", self.error))
+        handles = {"kiln_model*": self.robot, "kiln_pose*": self.pose, "kiln_animation*": self.walk}
+        tried = 0
+        for result, name, text in binding.FUNCTIONS:
+            kinds = [one.split()[-2] for one in text.split(",") if one != "void"]
+            if result != "kiln_status" or kinds[0] not in handles or kinds[1] != "uint32_t":
+                continue
+            function = getattr(api, name[5:])
+            rest = [b"x" if kind is ctypes.c_char_p else kind._type_() if hasattr(kind, "contents") else 0
+                    for kind in function.argtypes[2:]]
+            self.assertEqual(function(handles[kinds[0]], 2 ** 32 - 1, *rest), api.ERROR_NOT_FOUND, name)
+            tried += 1
+        self.assertGreater(tried, 20)
+
+        pose, player = self.own("pose", api.pose_create(crate)), self.own("player", api.player_create())
+        self.assertEqual(api.player_sample(player, None, 0, pose), api.ERROR_MISMATCH)
+        api.player_play(player, self.walk, 0, api.REPEAT_LOOP)
+        self.assertEqual(api.player_sample(player, None, 0, pose), api.ERROR_MISMATCH)
+        self.assertEqual(api.animation_sample(self.walk, 0, 1, pose), api.ERROR_MISMATCH)
+        layer = self.own("player", api.layer_create(self.own("mask", api.mask_create(crate, 1))))
+        self.assertEqual(api.player_sample(player, (ctypes.c_void_p * 1)(layer), 1, self.pose), api.ERROR_MISMATCH)
+        aim = self.own("aim_ik", api.aim_ik_create(self.robot, (ctypes.c_char_p * 1)(b"Head"), 1, None, self.error))
+        self.assertEqual(api.aim_ik_solve(aim, pose, api.float3(), 1, 1), api.ERROR_MISMATCH)
 
     def test_faults_are_error_values(self):
         api, file = self.api, bytearray((self.work / "게임.kpak").read_bytes())

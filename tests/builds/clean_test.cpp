@@ -55,6 +55,19 @@ TEST_F(Cleaning, RemovesWhatCanBeCookedAgainAndNothingElse) {
     EXPECT_EQ(info("out/fresh.kmesh")["materials"][0]["opacity"], 0.25);
 }
 
+TEST_F(Cleaning, KeepsAnotherModelsImageThatEditsName) {
+    write("art/barn.obj", triangle_obj);
+    rebuilt();
+    const std::string image = "textures/" + list_files(root / "out/textures").at(0);
+    replace("out/barn.xml", "<NormalFile></NormalFile>", "<NormalFile>" + image + "</NormalFile>");
+    rebuilt();
+    const std::string model = read("out/barn.kmesh");
+    EXPECT_THAT(kiln({"clean", "art", "-o", "out"}), Exits(0, ""));
+    EXPECT_THAT(output_names(), ElementsAre("barn.xml", image));
+    EXPECT_THAT(build({"-j", "1"}), Exits(0, ""));
+    EXPECT_EQ(read("out/barn.kmesh"), model);
+}
+
 TEST_F(Cleaning, LeavesNoTraceOfAPlainBuildOrConvert) {
     add_sample("robot/Robot.fbx", "art/Robot.fbx");
     const Files sources = everything();

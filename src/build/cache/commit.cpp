@@ -168,7 +168,10 @@ void OutputFolder::retire_all_but(const std::string& id, Record record, const st
     record.retained.clear();
     record.version.clear();
     const std::string source = source_of(record);
-    std::erase_if(record.dependencies, [&](const Dependency& dependency) { return dependency.path != source; });
+    // The edits may name an image of another model, which sweep() spares while a record has read it.
+    std::erase_if(record.dependencies, [&](const Dependency& input) {
+        return input.path != source && !(input.was_read() && is_within(disk_.real_path(input.path), disk_.output()));
+    });
     write_record(id, record);
     note_superseded(id, record);
 }

@@ -145,6 +145,7 @@ void add_pack(CLI::App& command, Arguments& arguments) {
     add_paths(command, "--base", arguments.bases, "Make a patch: leave out what this pack has; may be repeated")
         ->allow_extra_args(false)
         ->type_name("PACK");
+    command.add_flag("--force", arguments.options.force, "Pack outputs whose sources have changed since their cook");
     command.add_flag("-q,--quiet", arguments.quiet, "Print only warnings and errors");
     add_jobs(command, arguments);
 }

@@ -11,13 +11,6 @@ std::string_view last_part(std::string_view path) {
     return path.substr(path.rfind('/') + 1);
 }
 
-/// git-annex keeps each file's content under .git/annex/objects, or under .git/modules for a submodule.
-bool is_annexed(const std::string& link, const std::string& target) {
-    const std::size_t git = target.find("/.git/");
-    return git != std::string::npos && target.find("/annex/objects/", git) != std::string::npos &&
-           is_within(link, target.substr(0, git));
-}
-
 /// Whether the file lies in a `textures` folder next to `folder`.
 bool is_in_sibling_textures(const std::string& file, std::string_view folder) {
     const std::string relative = relative_to(folder_of(folder), file);
@@ -38,6 +31,13 @@ bool is_mirrored(std::string_view source_folder, std::string_view target_folder,
 }
 
 }  // namespace
+
+/// git-annex keeps each file's content under .git/annex/objects, or under .git/modules for a submodule.
+bool is_annexed(const std::string& link, const std::string& target) {
+    const std::size_t git = target.find("/.git/");
+    return git != std::string::npos && target.find("/annex/objects/", git) != std::string::npos &&
+           is_within(link, target.substr(0, git));
+}
 
 bool is_in_plain_sight(const std::string& path, std::span<const std::string> folders) {
     return std::ranges::any_of(folders, [&](const std::string& folder) {

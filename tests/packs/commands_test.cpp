@@ -81,6 +81,36 @@ TEST_F(PackCommands, ALevelsReferencesOpenFromItsPackAndMustBeThere) {
     EXPECT_THAT(messages_of(options()), HasSubstr("error[bad-reference]: its reference ../props/Sign.kmesh"));
 }
 
+TEST_F(PackCommands, RefusesStaleOutputs) {
+    add_sign(folder / "art");
+    const auto build = [&] { return kiln({"build", "art", "-o", "cooked"}).status; };
+    ASSERT_EQ(build(), 0);
+    const std::string first = packed(options()), model = read_file(cooked / "Sign.kmesh");
+    const std::string source = read_file(folder / "art/Sign.obj");
+
+    write_file(folder / "art/Sign.obj", source + "f 1 2 99\n");
+    ASSERT_EQ(build(), 1);
+    EXPECT_THAT(messages_of(options()), testing::ContainsRegex("Sign.kmesh: error.*stale: .*Sign.obj has changed"));
+    EXPECT_EQ(kiln({"pack", "cooked", "-o", "forced.kpak", "--force"}).status, 0);
+    EXPECT_EQ(read_file(folder / "forced.kpak"), first);
+
+    write_file(folder / "art/Sign.obj", source + "# The model stays the same.\n");
+    ASSERT_EQ(build(), 0);
+    EXPECT_EQ(packed(options()), first);
+
+    std::string xml = read_file(cooked / "Sign.xml");
+    write_file(cooked / "Sign.xml", xml.replace(xml.find("<Opacity>1"), 10, "<Opacity>0.5"));
+    EXPECT_THAT(messages_of(options()), HasSubstr("Sign.xml has changed"));
+    ASSERT_EQ(build(), 0);
+    const std::string edited = read_file(cooked / "Sign.kmesh");
+    write_file(cooked / "Sign.kmesh", model);  // As after a kill between the record and the model.
+    EXPECT_THAT(messages_of(options()), HasSubstr("its last build was cut short"));
+
+    write_file(cooked / "Sign.kmesh", edited);
+    fs::remove_all(folder / "art");
+    EXPECT_NE(packed(options()), first);
+}
+
 TEST_F(PackCommands, AFullDiskLeavesTheOldPackAndNothingElse) {
     add_cooked_files();
     const std::string before = packed(options());

@@ -13,6 +13,8 @@ TEST_F(Packs, HoldsWhatAGameReadsAndNothingElse) {
     write_file(cooked / "empty.txt", "");
     write_file(cooked / "textures/.kiln-77-0.tmp", "half a file");
     write_file(cooked / ".git/HEAD", "main");
+    write_file(cooked / "textures/Thumbs.db", "previews");
+    write_file(cooked / "Desktop.ini", "");
     write_file(cooked / "older.kpak", "a pack");
     const std::string bytes = packed(options());
     EXPECT_THAT(names_in(bytes), ElementsAre("Arm.kbones", "Arm.kmesh", "Arm@Bend.kclip", "empty.txt", "Sign.kmesh",
@@ -26,11 +28,11 @@ TEST_F(Packs, HoldsWhatAGameReadsAndNothingElse) {
 TEST_F(Packs, WarnsOfWhatIsLeftOutButForMaterialXml) {
     add_cooked_files();
     write_file(cooked / "quests.xml", "<Quests/>");
-    write_file(cooked / "Hero.FBX", "Kaydara");
+    write_file(cooked / "Sign.xml~", "<Materials/>");
     fs::create_directory_symlink(cooked, cooked / "loop");
     const std::string messages = messages_of(options());
     EXPECT_THAT(messages, HasSubstr("quests.xml: warning[skipped]"));
-    EXPECT_THAT(messages, HasSubstr("Hero.FBX: warning[skipped]"));
+    EXPECT_THAT(messages, HasSubstr("Sign.xml~: warning[skipped]"));
     EXPECT_THAT(messages, HasSubstr("loop: warning[skipped]"));
     EXPECT_EQ(std::ranges::count(messages, '\n'), 3);
     EXPECT_EQ(names_in(read_file(pack_path)).size(), 5);
@@ -117,6 +119,34 @@ TEST_F(Packs, RefusesToReplaceWhatIsNoPackAndToPackAProject) {
     EXPECT_THAT(messages_of({{folder / "absent"}, pack_path}), HasSubstr("no such folder"));
     write_file(folder / "kiln.toml", "");
     EXPECT_THAT(messages_of({{folder.path()}, pack_path}), HasSubstr("is a project"));
+    write_file(cooked / "heroes/Hero.FBX", "Kaydara");
+    EXPECT_THAT(messages_of(options()), HasSubstr("Hero.FBX: error[nothing-to-cook]: this is a source"));
+}
+
+TEST_F(Packs, FollowsALinkOnlyToAPackedFileOrTheAnnexOrInATreeOfLinks) {
+    write_file(cooked / "rules", "rules");
+    write_file(folder / "private/key", "secret");
+    write_file(cooked / ".git/config", "secret");
+    for (const fs::path& target : {folder / "private/key", cooked / ".git/config"}) {
+        fs::create_symlink(target, cooked / target.filename());
+        EXPECT_THAT(messages_of(options()), HasSubstr("error[unreadable]: the link leads to"));
+        fs::remove(cooked / target.filename());
+    }
+    EXPECT_FALSE(exists(pack_path));
+
+    write_file(folder / ".git/annex/objects/song", "song");
+    fs::create_symlink("../.git/annex/objects/song", cooked / "song");
+    fs::create_symlink("rules", cooked / "laws");
+    EXPECT_THAT(names_in(packed(options())), ElementsAre("laws", "rules", "song"));
+
+    for (const char* name : {"one", "below/two"}) {
+        write_file(folder / "tree" / name, name);
+        create_directories((folder / "box" / name).parent_path());
+        fs::create_symlink(folder / "tree" / name, folder / "box" / name);
+    }
+    EXPECT_EQ(packed({{folder / "box"}, pack_path}), packed({{folder / "tree"}, folder / "other.kpak"}));
+    fs::create_symlink(folder / "private/key", folder / "box/key");
+    EXPECT_THAT(messages_of({{folder / "box"}, pack_path}), HasSubstr("the link leads to"));
 }
 
 TEST_F(Packs, NamesThatAreOneFileOnWindowsOrMacOsMustHaveOneContent) {

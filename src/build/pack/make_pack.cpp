@@ -18,6 +18,12 @@ void check_pack_output(const PackOptions& options) {
 
 }  // namespace
 
+void refuse_faults(std::span<const Diagnostic> faults, Warnings& errors) {
+    if (faults.empty()) return;
+    for (const Diagnostic& fault : faults.first(faults.size() - 1)) errors.add(fault);
+    throw Failure(faults.back());
+}
+
 WrittenPack make_pack(const PackOptions& options) {
     WrittenPack written;
     written.report = attempt(options.output, [&](Report& report) {
@@ -26,8 +32,9 @@ WrittenPack make_pack(const PackOptions& options) {
         bases.reserve(options.bases.size());
         for (const std::filesystem::path& base : options.bases) bases.push_back(open_pack(base));
 
-        std::vector<LooseFile> files = find_loose_files(options, report.diagnostics);
+        auto [files, output_folders] = find_loose_files(options, report.diagnostics);
         survey_files(files);
+        if (!options.force) refuse_faults(find_stale_outputs(output_folders), report.diagnostics);
         find_originals(files);
         std::vector<PlannedEntry> entries = plan_entries(files, bases, report.diagnostics);
         drop_unchanged(entries, bases);

@@ -22,7 +22,7 @@ Diagnostic broken_link(const LooseFile& model, const ModelLink& link, bool leave
     return {.code = wording.code,
             .message = fmt::format("its {} {} {}", wording.noun, link.path,
                                    leaves_root ? "lies outside the packed folder" : "is not among the packed files"),
-            .hint = leaves_root ? "pack the whole output folder"
+            .hint = leaves_root ? "pack the whole output folder, or move the file into that folder"
                                 : "cook the model again, or name the pack that has the file with --base",
             .file = model.path,
             .fatal = true};
@@ -63,10 +63,7 @@ std::vector<PlannedEntry> plan_entries(std::span<const LooseFile> files, std::sp
             }
         }
     }
-    if (!broken.empty()) {
-        for (std::size_t i = 0; i + 1 < broken.size(); ++i) errors.add(broken[i]);
-        throw Failure(broken.back());
-    }
+    refuse_faults(broken, errors);
 
     std::ranges::stable_sort(entries, [](const PlannedEntry& a, const PlannedEntry& b) {
         return format::compare_entry_names(a.name, b.name) < 0;

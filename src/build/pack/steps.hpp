@@ -51,8 +51,18 @@ struct MappedPack {
 /// Opens a pack and verifies it whole. A failure names the file.
 MappedPack open_pack(const std::filesystem::path& path);
 
-/// Returns the files that a game may read, in the order of their names.
-std::vector<LooseFile> find_loose_files(const PackOptions& options, Warnings& warnings);
+struct FoundFiles {
+    std::vector<LooseFile> files;             ///< Those that a game may read, in the order of their names.
+    std::vector<std::string> output_folders;  ///< Those that hold build records.
+};
+
+FoundFiles find_loose_files(const PackOptions& options, Warnings& warnings);
+
+/// Returns an error for each asset whose record shows that its outputs no longer match their inputs.
+std::vector<Diagnostic> find_stale_outputs(std::span<const std::string> output_folders);
+
+/// Throws the last fault, if there is any, and adds the earlier ones to `errors`.
+void refuse_faults(std::span<const Diagnostic> faults, Warnings& errors);
 
 /// Hashes each file, checks those of the kinds that the runtime opens, and lists each model's links.
 void survey_files(std::span<LooseFile> files);

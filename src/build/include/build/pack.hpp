@@ -17,6 +17,7 @@ struct PackOptions {
     /// The packs that a game mounts before this one, in that order. What they hold already is left out.
     std::vector<std::filesystem::path> bases = {};
     bool compress = false;
+    bool force = false;  ///< Packs stale outputs too.
 };
 
 struct PackTotals {

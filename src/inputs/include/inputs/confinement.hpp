@@ -7,6 +7,9 @@
 
 namespace kiln::offline {
 
+/// Whether the real path `target` lies in the annex of the Git repository that holds the link.
+bool is_annexed(const std::string& link, const std::string& target);
+
 /// Whether a real path lies in one of these folders, and is neither hidden nor in a hidden folder there.
 bool is_in_plain_sight(const std::string& path, std::span<const std::string> folders);
 

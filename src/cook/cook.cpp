@@ -79,7 +79,7 @@ CookedScene cook_model(Scene raw, const CookOptions& options, std::string_view s
     convert_to_target(welded, options, nullptr);
     choose_origin(welded, options.scale / welded.metres_per_unit);
     timings.finished("space");
-    make_colliders(welded, options.collision, report.diagnostics);
+    make_colliders(welded, options.collision, options.scale, report.diagnostics);
     timings.finished("colliders");
     if (shipping.vertex.has_tangents()) make_tangents(welded);
     timings.finished("tangents");

@@ -267,7 +267,7 @@ TEST(Collision, ASkinnedColliderHasItsShapeAtRestAndFollowsItsJoint) {
     }
     scene.instances.push_back({.node = 2, .skin = {{0}, {1}}});
     offline::Warnings warnings;
-    make_colliders(scene, offline::Collision::named, warnings);
+    make_colliders(scene, offline::Collision::named, 1, warnings);
     ASSERT_EQ(scene.colliders.size(), 1U);
     EXPECT_EQ(scene.colliders[0].node, 1U);
     EXPECT_THAT(scene.colliders[0].half_extents, IsNear(glm::vec3(1)));
@@ -314,6 +314,22 @@ TEST(Collision, AnEmptyTakesTheShapeThatBlenderDrew) {
     ASSERT_THAT(level.shapes(), ElementsAre(Pair("A-colonly", box), Pair("B-colonly", sphere)));
     EXPECT_THAT(to_glm(level.collider(0).half_extents), IsNear(glm::vec3(1, 2, 3)));
     EXPECT_EQ(level.collider(1).radius, 2);
+}
+
+TEST(Collision, AnEmptyGrowsWithTheModel) {
+    const CookedLevel level({{unit_cube}, {{"UBX_Empty"}, {"UBX_Mesh", 0}}},
+                            {.units = offline::Units::centimetres, .scale = 3});
+    ASSERT_EQ(level.shapes().size(), 2U);
+    for (const std::size_t i : {0U, 1U}) EXPECT_NEAR(level.collider(i).half_extents.x, 300, 1e-3);
+}
+
+TEST(Collision, ALevelOfDetailMayCollide) {
+    for (const char* finest : {"Rock_LOD0-col", "Rock-convcol", "Rock_LOD0-col.001"}) {
+        const CookedLevel level({{capsule_soup(1, 0), unit_cube}, {{finest, 0}, {"Rock_LOD1", 1}}});
+        ASSERT_THAT(level.drawn(), ElementsAre(finest));
+        EXPECT_EQ(level.model.meshes()[0].lods.size(), 1U);
+        EXPECT_EQ(level.shapes().size(), 1U);
+    }
 }
 
 TEST(Collision, AnObjsGroupsAreNamedAlike) {

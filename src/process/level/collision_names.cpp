@@ -76,6 +76,14 @@ std::optional<CollisionName> read_collision_name(std::string_view name) {
     return read ? read : read_godot_suffix(parts.own);
 }
 
+std::string_view without_godot_suffix(std::string_view name) {
+    const std::size_t start = name.find_last_of("-$_");
+    // The cheap test spares most names the reading.
+    if (start == std::string_view::npos || to_lower(name.substr(start + 1, 2)) != "co") return name;
+    const std::optional<CollisionName> read = read_godot_suffix(name);
+    return read && read->is_drawn ? name.substr(0, start) : name;
+}
+
 bool is_socket_name(std::string_view name) {
     return parts_of_name(name).own.starts_with("SOCKET_");
 }

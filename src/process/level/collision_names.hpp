@@ -23,6 +23,9 @@ std::optional<CollisionName> read_collision_name(std::string_view name);
 
 bool is_socket_name(std::string_view name);
 
+/// Returns "Rock" for "Rock-col" or "Rock-convcol", whose meshes are drawn too.
+std::string_view without_godot_suffix(std::string_view name);
+
 /// Returns the name that UCX_ and the like use for a render mesh: "Rock.001" for "Rock_LOD0.001".
 std::string without_lod0(std::string_view name);
 

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "level/collision_names.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -27,6 +28,7 @@ LodName parse_lod_name(std::string_view name) {
     LodName plain{name, {}};
     if (const std::string_view rest = before_digits(name); rest.ends_with('.') && name.size() >= rest.size() + 3)
         plain = {name.substr(0, rest.size() - 1), name.substr(rest.size() - 1)};
+    plain.base = without_godot_suffix(plain.base);
 
     std::string_view rest = before_digits(plain.base);
     std::uint32_t number = 0;

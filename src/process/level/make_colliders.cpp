@@ -83,8 +83,8 @@ struct StretchedShapes {
 
 class ShapeMaker {
 public:
-    ShapeMaker(const WeldedScene& scene, std::span<const glm::dmat4> matrices)
-        : scene_(scene), matrices_(matrices), units_per_metre_(1 / scene.metres_per_unit) {}
+    ShapeMaker(const WeldedScene& scene, std::span<const glm::dmat4> matrices, double scale)
+        : scene_(scene), matrices_(matrices), units_per_metre_(1 / scene.metres_per_unit), scale_(scale) {}
 
     void prepare(ColliderSource& source) const {
         if (source.instance == none) return;
@@ -186,7 +186,7 @@ private:
 
     /// Blender draws an empty from -1 m to 1 m.
     void add_empty(ColliderShape shape, StretchedShapes& shapes) const {
-        const double unit = units_per_metre_;
+        const double unit = scale_ * units_per_metre_;
         const glm::dmat3& stretch = shapes.stretch;
         if (shape == ColliderShape::sphere) {
             const double scale = std::max({glm::length(stretch[0]), glm::length(stretch[1]), glm::length(stretch[2])});
@@ -196,7 +196,7 @@ private:
         std::vector<glm::vec3> corners;
         corners.reserve(8);
         for (int i = 0; i < 8; ++i) corners.push_back(collision_point(stretch * glm::dvec3(cube.corner(i)) * unit));
-        CollisionMesh hull = convex_hull(corners, glm::dvec3(0), unit);
+        CollisionMesh hull = convex_hull(corners, glm::dvec3(0), units_per_metre_);
         const Primitive box = fit_box(corners, hull, 1.001);
         if (keeps_shape(shape, 8 * unit * unit * unit, box, stretch)) return add_primitive(shape, box, shapes);
         add_geometry(ColliderShape::hull, std::move(hull), shapes);
@@ -232,13 +232,15 @@ private:
     const WeldedScene& scene_;
     std::span<const glm::dmat4> matrices_;
     double units_per_metre_;
+    double scale_;
 };
 
 /// Carries out the orders, making each shape once however many nodes have it.
 class ColliderBuilder {
 public:
-    ColliderBuilder(WeldedScene& scene, std::span<const glm::dmat4> matrices, std::span<const ColliderOrder> orders)
-        : scene_(scene), matrices_(matrices), orders_(orders), maker_(scene, matrices), uses_(orders.size()) {}
+    ColliderBuilder(WeldedScene& scene, std::span<const glm::dmat4> matrices, std::span<const ColliderOrder> orders,
+                    double scale)
+        : scene_(scene), matrices_(matrices), orders_(orders), maker_(scene, matrices, scale), uses_(orders.size()) {}
 
     void build(Warnings& warnings) {
         prepare_sources();
@@ -341,7 +343,7 @@ void drop_collision_instances(WeldedScene& scene, std::span<const ColliderOrder>
 
 }  // namespace
 
-void make_colliders(WeldedScene& scene, Collision setting, Warnings& warnings) {
+void make_colliders(WeldedScene& scene, Collision setting, double scale, Warnings& warnings) {
     if (setting == Collision::off) return;
     bool is_wanted = setting != Collision::named;
     for (SceneNode& node : scene.nodes) {
@@ -358,7 +360,7 @@ void make_colliders(WeldedScene& scene, Collision setting, Warnings& warnings) {
         matrices.push_back((node.parent == none ? glm::dmat4(1) : matrices[node.parent]) *
                            to_precise_matrix(node.rest));
     const std::vector<ColliderOrder> orders = plan_colliders(scene, matrices, setting, warnings);
-    ColliderBuilder(scene, matrices, orders).build(warnings);
+    ColliderBuilder(scene, matrices, orders, scale).build(warnings);
     drop_collision_instances(scene, orders);
 }
 

@@ -11,7 +11,7 @@ namespace kiln::offline {
 enum class Collision : std::uint8_t { named, hull, box, mesh, off };
 
 /// Makes colliders and sockets of what is named so, and removes the instances that are only collision. The scene must
-/// have triangles, and be in its final space.
-void make_colliders(WeldedScene& scene, Collision setting, Warnings& warnings);
+/// have triangles, and be in its final space. `scale` is the user's factor, which the scene already has.
+void make_colliders(WeldedScene& scene, Collision setting, double scale, Warnings& warnings);
 
 }  // namespace kiln::offline

@@ -9,6 +9,7 @@
 #include "cook/cook.hpp"
 #include "cook/make_asset.hpp"
 #include "import/open_cooked.hpp"
+#include "kiln/animation.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -48,10 +49,33 @@ std::string id_of(const Job& job, bool of_skeleton, OutputFolder& folder) {
     return folder.id_of(model, job.plan.output, (of_skeleton ? to_text(model.stem()) : job.plan.stem) + ".kbones");
 }
 
+bool has_model_file(const Member& member) {
+    return std::ranges::count(member.task.record->outputs, OutputKind::mesh, &RecordedOutput::kind) != 0;
+}
+
+/// Bakes a model's own clips and those of `others`. A model that may be scenery needs no clips, unless it has a skin.
+Buffer<char> bake_with(const Cooked& model, std::span<const Cooked> others, bool may_be_scenery, Warnings& warnings) {
+    const Model& view = model.model.value().view;
+    if (view.instances().empty()) {
+        warnings.add({Code::skipped, "the file has no mesh, so it gets no bone texture", "leave out --bone-texture"});
+        return {};
+    }
+    const bool is_scenery = may_be_scenery && model.clips.empty() &&
+                            std::ranges::none_of(view.instances(), [](const Instance& one) { return one.skinned; });
+    std::vector<Clip> clips;
+    for (const Cooked& other : others) {
+        for (const Opened<Clip>& clip : other.clips) {
+            // A file of markers has a model, which its clips are for.
+            if ((!is_scenery && !other.model) || Animation::bind(view, clip.view)) clips.push_back(clip.view);
+        }
+    }
+    return is_scenery && clips.empty() ? Buffer<char>() : bake(model, clips, warnings);
+}
+
 /// Updates the bone texture of the owner's model or, if the owner has no model, of its skeleton. Returns the id.
-std::string update(const Member& owner, std::span<const Member> separate, OutputFolder& folder) {
+std::string update(const Member& owner, std::span<const Member> separate, bool may_be_scenery, OutputFolder& folder) {
     const ConvertOptions& options = owner.job.options;
-    const bool own = owner.task.record->outline.has_model;
+    const bool own = owner.task.record->outline.has_model || owner.job.plan.cook.skeleton.empty();
     Task task{owner.task.target, &options, {.source = owner.job.source}};
     task.target.id = id_of(owner.job, !own, folder);
     const auto add_to_key = [&](const Member& member) {
@@ -65,6 +89,7 @@ std::string update(const Member& owner, std::span<const Member> separate, Output
         }
     };
     if (!own) task.target.key += fmt::format("clip rules={:x}\n", owner.job.plan.cook.skeleton_rules.hash("clip"));
+    if (may_be_scenery) task.target.key += "scenery=allowed\n";
     add_to_key(owner);
     std::ranges::for_each(separate, add_to_key);
 
@@ -73,18 +98,16 @@ std::string update(const Member& owner, std::span<const Member> separate, Output
         cook_task(task, folder, [&](Inputs& inputs, Report& report) {
             const Cooked model = own ? cooked_of(owner, inputs) : load_skeleton(owner.job, true, inputs).cooked;
             std::vector<Cooked> others;
-            std::vector<Clip> clips;
             for (const Member& member : separate) {
                 try {
-                    for (const auto& clip : others.emplace_back(cooked_of(member, inputs)).clips)
-                        clips.push_back(clip.view);
+                    others.push_back(cooked_of(member, inputs));
                 } catch (const Failure& failure) {
                     if (!says_source_is_empty(failure)) throw;
                 }
             }
             CookedAsset asset;
             const std::string stem = own ? owner.job.plan.stem : to_text(owner.job.plan.cook.skeleton.stem());
-            if (Buffer<char> bytes = bake(model, clips, report.diagnostics); !bytes.empty()) {
+            if (Buffer<char> bytes = bake_with(model, others, may_be_scenery, report.diagnostics); !bytes.empty()) {
                 asset.files.push_back(
                     {owner.job.plan.output / to_path(stem + ".kbones"), OutputKind::bones, std::move(bytes)});
             }
@@ -137,15 +160,19 @@ std::unordered_set<std::string> update_bone_textures(std::span<const Job> jobs, 
             model.task.report.up_to_date = false;
             model.task.report.reason = "a source of its bone texture must be cooked";
         }
+        // The setting is then meant for some other model.
+        const bool may_be_scenery = in_project ? clips[group].empty() : members.size() > 1;
         for (const Member& model : members)
             ids.insert(incomplete.contains(group) ? id_of(model.job, false, folder)
-                                                  : update(model, clips[group], folder));
+                                                  : update(model, clips[group], may_be_scenery, folder));
     }
     for (const auto& [group, members] : clips) {
         if (models.contains(group) || !members[0].job.options.bone_texture) continue;
         if (!members[0].job.plan.cook.skeleton.empty()) {
             ids.insert(incomplete.contains(group) ? id_of(members[0].job, true, folder)
-                                                  : update(members[0], members, folder));
+                                                  : update(members[0], members, false, folder));
+        } else if (!in_project && std::ranges::all_of(members, has_model_file)) {
+            ids.insert(update(members[0], {}, false, folder));
         } else if (!in_project && !uncooked.contains(group)) {
             continue_attempt(members[0].task.report, [](Report&) {
                 throw Failure({Code::nothing_to_cook, "a bone texture needs a model, and there are only clips",

@@ -25,6 +25,22 @@ bool has_model_file(const Record& record) {
     return std::ranges::count(record.outputs, OutputKind::mesh, &RecordedOutput::kind) != 0;
 }
 
+/// Returns the start of the conventions of a task's model, which holds the format, the space and the unit.
+std::string_view unit_of(const Task& task) {
+    std::string_view conventions;
+    if (task.held) {
+        for (const OutputFile& file : task.held->asset.files) {
+            if (file.kind == OutputKind::mesh) conventions = file.conventions;
+        }
+    }
+    if (task.record && conventions.empty()) {
+        for (const RecordedOutput& output : task.record->outputs) {
+            if (output.kind == OutputKind::mesh) conventions = output.file.name;
+        }
+    }
+    return conventions.substr(0, conventions.find(' ', conventions.find(';')));
+}
+
 void refuse_other_conventions(const Job& user, const Job& job, const SourceReference& reference) {
     const auto conventions = [](const Job& any) {
         const CookOptions& cook = any.plan.cook;
@@ -154,6 +170,10 @@ void ReferenceGraph::refuse_unusable(const Asset& asset) {
                 refuse_reference(asset.references[i], "which could not be cooked", "mend that file first");
         } else if (target.task->record && !has_model_file(*target.task->record)) {
             refuse_reference(asset.references[i], "which gives no model", "name a source that has a mesh");
+        } else if (const std::string_view own = unit_of(*asset.task), other = unit_of(*target.task);
+                   !own.empty() && !other.empty() && own != other) {
+            // With `--units source`, only the cooks can tell.
+            refuse_reference(asset.references[i], "whose source has another unit", "cook both with --units m or cm");
         }
     }
 }

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "base/output.hpp"
 #include "inputs/confinement.hpp"
 #include "inputs/source_path.hpp"
+#include "markers.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -34,6 +37,59 @@ bool names_model(std::string_view written, const SourceFormats& sources) {
            (sources.is_source(to_path(parts.back())) || extension_of(to_path(parts.back())) == ".kmesh");
 }
 
+bool is_absolute(std::string_view path) {
+    return path.starts_with('/') || path.starts_with('\\') || path.find(':') == 1;
+}
+
+/// A node whose `source` names a model.
+struct Claim {
+    std::uint32_t node;
+    SourceReference reference;
+};
+
+std::vector<Claim> claims_of(const Scene& scene, const SourceFormats& sources) {
+    std::vector<Claim> claims;
+    for (std::uint32_t i = 0; i < scene.nodes.size(); ++i) {
+        const SceneNode& node = scene.nodes[i];
+        const std::string_view written = trimmed_text(node, "source");
+        if (written.empty() || !names_model(written, sources)) continue;
+        // Blender starts a path from the scene's folder with two slashes.
+        claims.push_back({i,
+                          {node.name, std::string(written.substr(written.starts_with("//") ? 2 : 0)),
+                           std::string(trimmed_text(node, "source_name"))}});
+    }
+    return claims;
+}
+
+/// Whether each of these nodes holds a mesh or a skeleton, and the file has no mesh besides.
+bool hold_everything(const Scene& scene, std::span<const Claim> claims) {
+    const std::vector<SceneNode>& nodes = scene.nodes;
+    std::vector<bool> is_claimed(nodes.size(), false);
+    for (const Claim& claim : claims) is_claimed[claim.node] = true;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+        if (nodes[i].parent != none && is_claimed[nodes[i].parent]) is_claimed[i] = true;
+    }
+    std::vector<bool> holds = find_limbs(scene);
+    for (std::size_t i = 0; i < nodes.size() && scene.instances.empty(); ++i) {
+        if (holds[i] && !is_claimed[i]) return false;
+    }
+    for (const RawInstance& instance : scene.instances) {
+        bool is_held = is_claimed[instance.node];
+        holds[instance.node] = true;
+        // A skinned mesh often lies beside its skeleton. A hand that holds a prop is not the whole of that.
+        if (!instance.skin.empty() &&
+            std::ranges::all_of(instance.skin, [&](const SkinJoint& joint) { return is_claimed[joint.node]; })) {
+            is_held = true;
+            holds[instance.skin[0].node] = true;
+        }
+        if (!is_held) return false;
+    }
+    for (std::size_t i = nodes.size(); i-- > 0;) {
+        if (nodes[i].parent != none && holds[i]) holds[nodes[i].parent] = true;
+    }
+    return std::ranges::all_of(claims, [&](const Claim& claim) { return holds[claim.node]; });
+}
+
 class ReferenceFinder {
 public:
     ReferenceFinder(const SourceFormats& sources, const CookOptions& options, Inputs& inputs, Report& report)
@@ -44,15 +100,11 @@ public:
           folder_(report.source.parent_path()) {}
 
     /// Returns the path to store.
-    std::string resolve(const std::string& node, std::string_view written, std::string_view name, bool only_links) {
-        // Blender starts a path from the scene's folder with two slashes.
-        SourceReference reference{node, std::string(written.substr(written.starts_with("//") ? 2 : 0)),
-                                  std::string(name)};
+    std::string resolve(SourceReference reference, bool only_links) {
+        const std::string& name = reference.name;
         if (!name.empty() && (!is_utf8(name) || safe_stem(name) != name))
             refuse_reference(reference, "but its source_name is no plain file name", "give a stem such as Rock_far");
-        if (!sources_.is_source(to_path(path_parts(written).back())))
-            refuse_reference(reference, "which is cooked already", "name its source");
-        reference.source = only_links ? as_written(reference) : find(reference);
+        reference.source = locate(reference, only_links);
         const fs::path source = to_path(reference.source);
         reference.path =
             joined(to_text(source.parent_path()), (name.empty() ? to_text(source.stem()) : reference.name) + ".kmesh");
@@ -62,9 +114,43 @@ public:
         return reference.path;
     }
 
+    /// Whether the properties only tell where an ordinary model or clip came from.
+    bool are_credits(const Scene& scene, std::span<const Claim> claims) {
+        if (!hold_everything(scene, claims)) return false;
+        const std::string own_stem = folded_name(to_text(report_.source.stem()));
+        const auto has_own_stem = [&](const SourceReference& reference) {
+            return folded_name(to_text(to_path(path_parts(reference.source).back()).stem())) == own_stem;
+        };
+        if (std::ranges::all_of(claims, has_own_stem, &Claim::reference)) return true;
+        // A skeleton is linked only to spare its props, and must get the nodes that its own cook does.
+        const bool only_links = options_.references == References::link && report_.source != options_.skeleton;
+        std::set<std::string_view> tried;
+        Warnings doubts;
+        for (const auto& [node, reference] : claims) {
+            if (!tried.insert(reference.source).second) continue;
+            try {
+                locate(reference, only_links);
+                return false;
+            } catch (const Failure& failure) {
+                const Diagnostic& cause = failure.diagnostic();
+                if (cause.code != Code::bad_reference) throw;
+                if (scene.instances.empty() || is_absolute(reference.source) || has_own_stem(reference)) continue;
+                doubts.add({cause.code, cause.message + "; the node keeps its own meshes", cause.hint});
+            }
+        }
+        report_.diagnostics.merge(doubts);
+        return true;
+    }
+
 private:
+    std::string locate(const SourceReference& reference, bool only_links) {
+        if (!sources_.is_source(to_path(path_parts(reference.source).back())))
+            refuse_reference(reference, "which is cooked already", "name its source");
+        return only_links ? as_written(reference) : find(reference);
+    }
+
     static std::string as_written(const SourceReference& reference) {
-        if (reference.source.starts_with('/') || reference.source.starts_with('\\') || reference.source.find(':') == 1)
+        if (is_absolute(reference.source))
             refuse_reference(reference, "which is an absolute path", "give the path from this file's folder");
         return to_text(normal_path(to_path(fmt::format("{}", fmt::join(path_parts(reference.source), "/")))));
     }
@@ -138,18 +224,16 @@ private:
 void find_references(Scene& scene, const SourceFormats& sources, const CookOptions& options, bool only_clips,
                      Inputs& inputs, Report& report) {
     if (options.references == References::ignore || sources.of(report.source).is_cooked) return;
-    const bool only_links = only_clips || options.references == References::link;
+    const std::vector<Claim> claims = claims_of(scene, sources);
+    if (claims.empty()) return;
     ReferenceFinder finder(sources, options, inputs, report);
-    std::map<std::pair<std::string_view, std::string_view>, std::string> paths;  // Empty for what is no reference.
-    for (std::uint32_t i = 0; i < scene.nodes.size(); ++i) {
-        const SceneNode& node = scene.nodes[i];
-        const std::string_view written = trimmed_text(node, "source");
-        if (written.empty()) continue;
-        const std::string_view name = trimmed_text(node, "source_name");
-        const auto [known, is_new] = paths.try_emplace({written, name});
-        if (is_new && names_model(written, sources))
-            known->second = finder.resolve(node.name, written, name, only_links);
-        if (!known->second.empty()) scene.references.push_back({i, known->second});
+    if (finder.are_credits(scene, claims)) return;
+    std::map<std::pair<std::string_view, std::string_view>, std::string> paths;
+    for (const auto& [node, reference] : claims) {
+        const auto [known, is_new] = paths.try_emplace({reference.source, reference.name});
+        // A clip stores no path, so no path can be wrong for it.
+        if (is_new && !only_clips) known->second = finder.resolve(reference, options.references == References::link);
+        scene.references.push_back({node, known->second});
     }
 }
 

@@ -5,25 +5,51 @@
 namespace kiln::offline {
 namespace {
 
-/// A chain of three animated nodes is taken for a skeleton.
-bool animates_skeleton(const CookedScene& scene) {
-    std::vector<std::size_t> chains(scene.nodes.size(), 0);
-    for (const RawClip& clip : scene.clips) {
-        for (const SampledTrack& track : clip.tracks) chains[track.node] = 1;
+/// Exporters write tracks and curves for what stands still too.
+bool is_moving(const SampledTrack& track) {
+    return std::ranges::count(track.frames, track.frames[0]) != std::ssize(track.frames);
+}
+
+template <class AnyClip>
+std::vector<bool> limbs_of(const std::vector<SceneNode>& nodes, const std::vector<AnyClip>& clips) {
+    const bool is_pose =
+        std::ranges::none_of(clips, [](const RawClip& clip) { return std::ranges::any_of(clip.tracks, is_moving); });
+    std::vector<std::size_t> chains(nodes.size(), 0);
+    for (const RawClip& clip : clips) {
+        for (const SampledTrack& track : clip.tracks) {
+            if (is_pose || is_moving(track)) chains[track.node] = 1;
+        }
     }
+    std::vector<bool> limbs(nodes.size(), false);
     for (std::size_t i = 0; i < chains.size(); ++i) {
-        if (scene.nodes[i].parent != none) chains[i] += chains[scene.nodes[i].parent];
-        if (chains[i] >= 3) return true;
+        if (nodes[i].parent != none) chains[i] += chains[nodes[i].parent];
+        limbs[i] = chains[i] >= 3;
+    }
+    return limbs;
+}
+
+/// Whether a node that is no light or camera has data for the game, and belongs to another tree than the skeleton.
+bool has_markers_beside(const CookedScene& scene, const std::vector<bool>& limbs) {
+    std::vector<std::size_t> roots(limbs.size());
+    std::vector<bool> is_skeleton(limbs.size(), false), is_optical = is_skeleton;
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+        roots[i] = scene.nodes[i].parent == none ? i : roots[scene.nodes[i].parent];
+        if (limbs[i]) is_skeleton[roots[i]] = true;
+    }
+    for (const SceneLight& light : scene.lights) is_optical[light.node] = true;
+    for (const SceneCamera& camera : scene.cameras) is_optical[camera.node] = true;
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+        const SceneNode& node = scene.nodes[i];
+        if (!is_skeleton[roots[i]] && !is_optical[i] && (node.socket || !node.properties.empty())) return true;
     }
     return false;
 }
 
-/// Exporters write tracks and curves for what stands still too.
 bool animates_light_or_camera(const CookedScene& scene) {
     std::vector<bool> moves(scene.nodes.size(), false), changes = moves;
     for (const RawClip& clip : scene.clips) {
         for (const SampledTrack& track : clip.tracks) {
-            if (std::ranges::count(track.frames, track.frames[0]) != std::ssize(track.frames)) moves[track.node] = true;
+            if (is_moving(track)) moves[track.node] = true;
         }
         for (const KeyedCurve& curve : clip.curves) {
             if (std::ranges::count(curve.keys, curve.keys[0].value, &CurveKey::value) != std::ssize(curve.keys))
@@ -39,10 +65,16 @@ bool animates_light_or_camera(const CookedScene& scene) {
 
 }  // namespace
 
+std::vector<bool> find_limbs(const Scene& scene) {
+    return limbs_of(scene.nodes, scene.clips);
+}
+
 bool is_level(const CookedScene& scene) {
     if (!has_level_data(scene)) return false;
-    return !scene.instances.empty() || !scene.colliders.empty() || !scene.references.empty() ||
-           !animates_skeleton(scene) || animates_light_or_camera(scene);
+    if (!scene.instances.empty() || !scene.colliders.empty() || !scene.references.empty()) return true;
+    const std::vector<bool> limbs = limbs_of(scene.nodes, scene.clips);
+    return std::find(limbs.begin(), limbs.end(), true) == limbs.end() || animates_light_or_camera(scene) ||
+           has_markers_beside(scene, limbs);
 }
 
 }  // namespace kiln::offline

@@ -135,6 +135,32 @@ TEST_F(LevelCommands, ACharactersClipGetsAModelOnlyIfItsCameraMoves) {
     }
 }
 
+TEST_F(LevelCommands, MarkersAreNotTakenForACharactersClip) {
+    json file = json::parse(markers);
+    file["nodes"] = json::parse(R"([{"name": "A", "children": [1], "extras": {"hp": 3}}, {"name": "B", "children": [2]},
+                                    {"name": "C"}, {"name": "Spawn"}])");
+    file["scenes"][0]["nodes"] = {0, 3};
+    file["accessors"][1] = file["accessors"][2];
+    file["accessors"][1]["count"] = 2;
+    file["accessors"].push_back({{"componentType", 5126}, {"count", 2}, {"type", "VEC3"}});
+    json& animation = file["animations"][0];
+    animation["samplers"].push_back({{"input", 0}, {"output", 4}});
+    const auto kind_with = [&](int sampler_of_parents) {
+        animation["channels"] = json::array();
+        for (int node = 0; node < 3; ++node) {
+            animation["channels"].push_back({{"sampler", node < 2 ? sampler_of_parents : 0},
+                                             {"target", {{"node", node}, {"path", "translation"}}}});
+        }
+        write_file(folder / "m.gltf", file.dump());
+        return described("m.gltf")["kind"];
+    };
+    EXPECT_EQ(kind_with(1), "model");  // Exporters give the still parents tracks too.
+    file["nodes"][0]["extras"]["source"] = "D:/mocap/take7.fbx";
+    EXPECT_EQ(kind_with(0), "clips");
+    file["nodes"][3]["extras"]["team"] = "red";
+    EXPECT_EQ(kind_with(0), "model");
+}
+
 TEST_F(LevelCommands, ClassicOutputCountsWhatItLoses) {
     run({"convert", "m.gltf", "-o", "native"});
     EXPECT_THAT(run_kiln(folder.path(), {"convert", "native/m.kmesh", "--format", "classic", "-o", "old"}).err,

@@ -112,6 +112,65 @@ TEST_F(LevelReferences, OtherTextInSourceIsNoReference) {
     EXPECT_THAT(stored_paths("Level.kmesh"), IsEmpty());
 }
 
+TEST_F(LevelReferences, AModelThatSaysWhereItCameFromKeepsItsMeshes) {
+    save_prop("raw/Chair.gltf");
+    const auto cook_chair = [&](const std::string& source, const std::vector<SketchNode>& others = {}) {
+        std::vector<SketchNode> nodes{standing_for("Root", source), {"Seat", 0, 0}};
+        nodes.insert(nodes.end(), others.begin(), others.end());
+        save_level("Chair.gltf", nodes);
+        return convert({"Chair.gltf"}).errors;
+    };
+    const auto drawn = [&] { return open_model(read_file(folder_ / "cooked/Chair.kmesh")).instances().size(); };
+    for (const char* source : {"Chair.gltf", "chair.fbx", "raw/Chair.gltf", "D:/scans/0042.obj"}) {
+        EXPECT_EQ(cook_chair(source), "") << source;
+        EXPECT_EQ(drawn(), 1U) << source;
+        EXPECT_THAT(models(), ElementsAre("Chair.kmesh"));
+    }
+    // This may also be a level of one placeholder, with a slip in its path.
+    EXPECT_THAT(cook_chair("Scan.gltf"), HasSubstr("warning[bad-reference]: node \"Root\""));
+    EXPECT_EQ(drawn(), 1U);
+    EXPECT_THAT(cook_chair("Scan.gltf", {{"Floor", 0}}), HasSubstr("error[bad-reference]"));
+    EXPECT_THAT(cook_chair("Scan.gltf", {standing_for("Marker", "Scan.gltf")}), HasSubstr("error[bad-reference]"));
+    cook_chair("Scan.gltf");
+    save_prop("Scan.gltf");
+    EXPECT_EQ(convert({"Chair.gltf"}).errors, "");
+    EXPECT_EQ(drawn(), 0U);
+}
+
+TEST_F(LevelReferences, APropMayNotKeepAnotherUnitThanItsLevel) {
+    write_file(folder_ / "Rock.dae", R"(<COLLADA version="1.4.1"><asset><unit meter="0.01"/></asset>
+        <library_visual_scenes><visual_scene id="s"><node name="Top"/></visual_scene></library_visual_scenes>
+        <scene><instance_visual_scene url="#s"/></scene></COLLADA>)");
+    save_prop("Tree.gltf");
+    const offline::ConvertOptions own_units{.cook = {.units = offline::Units::source}};
+    save_level("Level.gltf", {standing_for("A", "Tree.gltf")});
+    EXPECT_EQ(convert({"Level.gltf"}, own_units).errors, "");
+    save_level("Level.gltf", {standing_for("A", "Rock.dae")});
+    EXPECT_THAT(convert({"Level.gltf"}, own_units).errors,
+                HasSubstr("node \"A\" stands for Rock.dae, whose source has another unit"));
+    EXPECT_EQ(convert({"Level.gltf"}).errors, "");
+}
+
+TEST_F(LevelReferences, OnlyWhatMovesGetsABoneTexture) {
+    Sketch{{box_soup(glm::vec3(1))}, {{"Hero", 0}}, 0}.save(folder_ / "Hero.gltf");
+    Sketch{{}, {{"Door"}, standing_for("A", "Rock.gltf")}, 0}.save(folder_ / "Level.gltf");
+    save_prop("Rock.gltf");
+    const auto textures = [&] {
+        std::vector<std::string> files = list_files(folder_ / "cooked");
+        std::erase_if(files, [](const std::string& file) { return !file.ends_with(".kbones"); });
+        return files;
+    };
+    const offline::ConvertOptions baking{.bone_texture = true};
+    EXPECT_THAT(convert({"Level.gltf"}, baking).errors, HasSubstr("warning[skipped]: the file has no mesh"));
+    EXPECT_THAT(convert({"Rock.gltf"}, baking).errors, HasSubstr("warning[clip-missing]"));
+    EXPECT_EQ(convert({"Level.gltf", "Hero.gltf", "Rock.gltf"}, baking).errors, "");
+    EXPECT_THAT(textures(), ElementsAre("Hero.kbones"));
+    fs::remove_all(folder_ / "cooked");
+    write_file(folder_ / "kiln.toml", "bone-texture = true\n");
+    EXPECT_EQ(build().errors, "");
+    EXPECT_THAT(textures(), ElementsAre("Hero.kbones"));
+}
+
 TEST_F(LevelReferences, TheSettingLinksWithoutLookingOrIgnores) {
     save_level("Level.gltf", {standing_for("A", "../props/Gone.fbx", "Far")});
     EXPECT_EQ(convert({"Level.gltf"}, {.cook = {.references = offline::References::link}}).errors, "");

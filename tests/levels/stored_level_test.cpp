@@ -1,10 +1,13 @@
 // Properties, lights, cameras, colliders and references, from a Scene to the runtime's views.
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <cstring>
 #include <glm/gtc/matrix_transform.hpp>
 
+#include "cook/cook.hpp"
 #include "format/level.hpp"
+#include "formats/formats.hpp"
 #include "process/passes.hpp"
 #include "scene/values.hpp"
 #include "support/files.hpp"
@@ -60,6 +63,38 @@ PropertyTable nested(std::uint32_t depth) {
     PropertyTable table{{"leaf", PropertyVector{}}};
     while (--depth != 0) table = PropertyTable{{"inner", table}};
     return table;
+}
+
+TEST(StoredLevel, SurvivesBeingReadAsASource) {
+    const TempFolder folder;
+    for (const Space space : {Space::d3d, Space::d3d_z_up}) {
+        write_file(folder / "Lamp.kmesh", model_bytes(lamp_scene(), space));
+        Disk disk;
+        Inputs inputs(disk);
+        Report report{.source = folder / "Lamp.kmesh"};
+        const Buffer<char> written =
+            write_model(cook(source_formats(), {.space = Space::gltf}, nullptr, "Lamp", inputs, report));
+        const std::string bytes(written.begin(), written.end());
+        const Model model = open_model(bytes);
+        EXPECT_EQ(model.properties().number("gravity"), -9.5);
+        EXPECT_EQ(model.nodes()[1].properties().items("stats").integer("big"), 9007199254740993);
+        EXPECT_EQ(model.meshes()[0].properties().integer("layer"), 2);
+        EXPECT_EQ(model.materials()[0].properties().text("surface"), "wood");
+        ASSERT_EQ(model.lights().size() + model.cameras().size() + model.references().size(), 3U);
+        EXPECT_EQ(model.lights()[0].range, 8);
+        EXPECT_EQ(to_glm(model.lights()[0].direction), glm::vec3(0, 0, -1));
+        EXPECT_EQ(to_glm(model.cameras()[0].up), glm::vec3(0, 1, 0));
+        EXPECT_EQ(model.references()[0].path, "props/Barrel.kmesh");
+        ASSERT_EQ(model.colliders().size(), 3U);
+        const Collider capsule = model.colliders()[0], floor = model.colliders()[1], box = model.colliders()[2];
+        EXPECT_EQ(capsule.half_height, 2);
+        const auto turn = capsule.rotation;
+        EXPECT_NEAR(std::abs(1 - 2 * (turn.x * turn.x + turn.z * turn.z)), 1, 1e-6);  // Its axis is still Y.
+        const auto corner = [&](std::size_t i) { return to_glm(floor.vertices[floor.indices[i]]); };
+        EXPECT_EQ(glm::cross(corner(1) - corner(0), corner(2) - corner(0)), glm::vec3(0, 1, 0));
+        EXPECT_EQ(to_glm(box.half_extents), glm::vec3(1, 2, 3));
+        EXPECT_EQ(to_glm(box.position), glm::vec3(1, 2, 3));
+    }
 }
 
 TEST(StoredProperties, KeepTheirTypesAndOwners) {

@@ -18,7 +18,7 @@ def generate(out_dir: Path) -> None:
     house.write(out_dir / "house")
     tank.write(out_dir / "tank")
     robot.write_character(out_dir / "robot")
-    robot.write_wave(out_dir / "robot")
+    robot.write_clips(out_dir / "robot")
     level.write(out_dir / "level")
 
 

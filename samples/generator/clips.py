@@ -1,15 +1,24 @@
 """The robot's motion. A clip is a function from a phase in 0..1 to a pose."""
 import math
-from typing import Callable
+from typing import Callable, NamedTuple
 
 import bpy
 from mathutils import Euler, Quaternion, Vector
 
 from .skeleton import ARM_SPREAD, BONES, SIDES
 
-STRIDE = 1.2  # Metres per walk cycle.
-STANCE = 0.6  # The part of the cycle that a foot spends on the ground.
 HEEL = 0.085  # Metres behind the ankle.
+
+
+class Gait(NamedTuple):
+    stride: float  # Metres per cycle.
+    stance: float  # The part of the cycle that a foot spends on the ground.
+    reach: float  # How far ahead of the hips a foot lands.
+    lift: float  # How high a foot swings.
+
+
+WALK = Gait(stride=1.2, stance=0.6, reach=0.28, lift=0.055)
+RUN = Gait(stride=2.2, stance=0.3, reach=0.24, lift=0.24)
 
 
 def smoothstep(start: float, end: float, value: float) -> float:
@@ -62,15 +71,16 @@ def idle(phase: float) -> Pose:
     return pose
 
 
-def _step(pose: Pose, side: str, cycles: float) -> None:
+def _step(pose: Pose, side: str, gait: Gait, cycles: float) -> None:
     """Places a foot, `cycles` after a heel strike. On the ground it only rolls, over the heel and then the toes."""
     count, phase = divmod(cycles, 1)
-    swing = max(phase - STANCE, 0) / (1 - STANCE)
-    pitch = -16 + 16 * smoothstep(0, 0.12, phase) + 48 * smoothstep(0.32, 0.68, phase) - 64 * smoothstep(0.68, 1, phase)
+    swing = max(phase - gait.stance, 0) / (1 - gait.stance)
+    flat, rising, off = (moment * (gait.stance / WALK.stance) for moment in (0.12, 0.32, 0.68))
+    pitch = -16 + 16 * smoothstep(0, flat, phase) + 48 * smoothstep(rising, off, phase) - 64 * smoothstep(off, 1, phase)
     ankle = BONES[f"{side}Foot"].head
     pivot = BONES[f"{side}Toes"].head if pitch > 0 else Vector((ankle.x, HEEL, 0))
-    travel = STRIDE * (count - cycles + smoothstep(0, 1, swing)) + 0.28 - pose.offset.y
-    lift = 0.055 * math.sin(math.pi * swing)
+    travel = gait.stride * (count - cycles + smoothstep(0, 1, swing)) + gait.reach - pose.offset.y
+    lift = gait.lift * math.sin(math.pi * swing)
     target = pivot + _degrees(x=pitch) @ (ankle - pivot) + Vector((0, -travel, lift))
     pose.plant_leg(side, target, pitch, pitch * smoothstep(0, 0.5, swing) if pitch > 0 else pitch)
 
@@ -79,12 +89,44 @@ def walk(phase: float) -> Pose:
     """The left heel strikes at phase 0. The hips advance at a constant speed."""
     sway, lead = math.sin(math.tau * phase), math.cos(math.tau * phase)
     dip = math.cos(2 * math.tau * (phase - 0.02))
-    pose = Pose(Vector((0.016 * sway, -STRIDE * phase, -0.03 - 0.019 * dip)))
+    pose = Pose(Vector((0.016 * sway, -WALK.stride * phase, -0.03 - 0.019 * dip)))
     pose.turns.update(Hips=_degrees(z=-6 * lead), Spine=_degrees(x=3, z=5 * lead), Chest=_degrees(x=dip, z=6 * lead),
                       Neck=_degrees(x=-2, z=-2 * lead), Head=_degrees(x=-dip, y=1.5 * sway, z=-3 * lead))
     for side, sign in SIDES:
         pose.hang_arm(side, sign, 11, -3 - 26 * sign * lead, 28 - 13 * sign * lead)
-        _step(pose, side, phase + (0 if sign > 0 else 0.5))
+        _step(pose, side, WALK, phase + (0 if sign > 0 else 0.5))
+    return pose
+
+
+def run(phase: float) -> Pose:
+    """As walk, with both feet off the ground between steps."""
+    lead, dip = math.cos(math.tau * (phase + 0.08)), math.cos(2 * math.tau * (phase - 0.14))
+    pose = Pose(Vector((0, -RUN.stride * phase, -0.065 - 0.025 * dip)))
+    pose.turns.update(Hips=_degrees(x=4, z=-8 * lead), Spine=_degrees(x=7, z=8 * lead),
+                      Chest=_degrees(x=2 * dip, z=10 * lead), Neck=_degrees(x=-6, z=-5 * lead),
+                      Head=_degrees(x=-2 * dip, z=-5 * lead))
+    for side, sign in SIDES:
+        pose.hang_arm(side, sign, 14, -8 - 42 * sign * lead, 82 - 14 * sign * lead)
+        _step(pose, side, RUN, phase + (0 if sign > 0 else 0.5))
+    return pose
+
+
+def attack(phase: float) -> Pose:
+    """A punch with the right fist, which lands at phase 0.5. Starts and ends in the first pose of idle."""
+    ready = smoothstep(0, 0.25, phase) * (1 - smoothstep(0.7, 1, phase))
+    thrust = smoothstep(0.3, 0.5, phase)
+    twist = -16 + 34 * thrust
+    punch = Pose(Vector((0, 0, 0)))
+    punch.turns.update(Spine=_degrees(x=6 * thrust, z=twist), Chest=_degrees(z=twist), Neck=_degrees(z=-twist),
+                       Head=_degrees(z=-0.7 * twist))
+    punch.hang_arm("Left", 1, 18, 35 - 60 * thrust, 105)
+    punch.hang_arm("Right", -1, 20 + 12 * thrust, -45 + 145 * thrust, 120 - 114 * thrust)
+    pose = idle(0)
+    pose.offset.z -= 0.08 * ready
+    for name, turn in punch.turns.items():
+        pose.turns[name] = pose.turns[name].slerp(turn, ready)
+    for side, _ in SIDES:
+        pose.plant_leg(side, BONES[f"{side}Foot"].head)
     return pose
 
 

@@ -154,8 +154,10 @@ def write_character(folder: Path) -> None:
     export.write_fbx(folder / "Robot.fbx")
 
 
-def write_wave(folder: Path) -> None:
-    scene.reset()
-    clips.add_take(add_armature(), "Take 001", clips.wave, start=10, frames=60)
-    bpy.context.scene.frame_set(0)
-    export.write_fbx(folder / "Wave.fbx")
+def write_clips(folder: Path) -> None:
+    """Writes a file for each further take, with the skeleton alone."""
+    for stem, clip, frames in (("Wave", clips.wave, 60), ("Run", clips.run, 20), ("Attack", clips.attack, 24)):
+        scene.reset()
+        clips.add_take(add_armature(), "Take 001", clip, start=10, frames=frames)
+        bpy.context.scene.frame_set(0)
+        export.write_fbx(folder / f"{stem}.fbx")

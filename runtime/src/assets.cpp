@@ -119,9 +119,15 @@ bool Assets::contains(std::string_view name) const {
            });
 }
 
-Result<Asset> Assets::read(const Asset& from, std::string_view path) const {
+Result<std::string> Assets::resolve(const Asset& from, std::string_view path) {
     std::optional<std::string> name = asset_name(from.name, path);
     if (!name) return about_asset({ErrorCode::unreadable, "the path names no file below the mounted root"}, path);
+    return std::move(*name);
+}
+
+Result<Asset> Assets::read(const Asset& from, std::string_view path) const {
+    Result<std::string> name = resolve(from, path);
+    if (!name) return name.error();
     Asset asset{std::move(*name), {}, nullptr};
     for (const Mount& mount : mounts_) {
         Result<void> loaded;

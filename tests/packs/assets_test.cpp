@@ -22,6 +22,9 @@ TEST_F(Packs, AFolderAndItsPacksAnswerAlike) {
         const Asset note = *assets.read("deep\\er\\note");
         EXPECT_EQ(assets.model(note, "../../Arm.kmesh")->name, "Arm.kmesh");
         EXPECT_EQ(assets.read(note, "note")->name, "deep/er/note");
+        EXPECT_EQ(note.text(), "note");
+        EXPECT_EQ(*Assets::resolve(note, "../absent"), "deep/absent");
+        EXPECT_EQ(Assets::resolve(note, "../../../secret").error().code, ErrorCode::unreadable);
         EXPECT_TRUE(assets.contains("deep/er/note"));
         EXPECT_EQ(assets.model("Arm@Bend.kclip").error().code, ErrorCode::wrong_kind);
         EXPECT_EQ(assets.texture(weave).error().code, ErrorCode::not_cooked);

@@ -24,6 +24,9 @@ struct Asset {
     std::string name;                  ///< The path from the mounted root, with no "." or "..". A key for a cache.
     std::span<const std::byte> bytes;  ///< Decompressed, and aligned to 8 at least.
     std::shared_ptr<const void> owner;
+
+    /// Returns the bytes of a text file, such as a shader. No zero byte follows them.
+    std::string_view text() const { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 };
 
 struct ModelAsset : Asset {
@@ -62,6 +65,9 @@ public:
     Result<Asset> read(const Asset& from, std::string_view path) const;
     Result<ModelAsset> model(const Asset& from, std::string_view path) const;
     Result<TextureAsset> texture(const Asset& from, std::string_view path) const;
+
+    /// Returns the Asset::name that such a path leads to, and opens nothing, so a cache can be asked first.
+    static Result<std::string> resolve(const Asset& from, std::string_view path);
 
     /// As model() and texture(), for a file that the game has read itself.
     Result<ModelAsset> as_model(Asset file) const;

@@ -56,13 +56,14 @@ elif [ "$way" = installed ]; then
     in-c/example_c for-c Robot.kmesh Walk Hips | grep '^1.00 s: '
 
     # What a game in development uses.
-    mkdir development
+    mkdir -p "development/own [1]"
+    touch "development/own [1]/first.txt"
     cp -R "$repository/samples/house" development/art
     cat >development/CMakeLists.txt <<END
 cmake_minimum_required(VERSION 3.25)
 project(development CXX)
 find_package(meshkiln 0.1 REQUIRED COMPONENTS cook)
-kiln_add_assets(assets SOURCE art OUTPUT data)
+kiln_add_assets(assets SOURCE art OUTPUT data PACK game.kpak DATA "own [1]" PACK_OPTIONS --compress)
 add_executable(development main.cpp)
 target_link_libraries(development PRIVATE kiln::cook)
 END
@@ -79,6 +80,12 @@ END
     ninja -C development/build
     ninja -C development/build | grep 'no work to do'
     development/build/development
+    mv "development/own [1]/first.txt" "development/own [1]/second.txt"
+    ninja -C development/build
+    "$kiln" info development/build/game.kpak >entries.txt
+    grep House.kmesh entries.txt
+    grep second.txt entries.txt
+    if grep first.txt entries.txt; then exit 1; fi
 elif [ "$way" = git ]; then
     # A repository of the files as they are now, committed or not.
     git init --quiet --initial-branch=main meshkiln

@@ -10,6 +10,7 @@ BAZEL ?= bazel
 PORTS ?= quick arm conda debian13
 
 KILN = build/$(PRESET)/bin/kiln
+LEVEL = build/$(PRESET)/bin/example_level build/$(PRESET)/examples/level/level.kpak
 CONFIGURE = cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_FLAGS)
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 FILES = git ls-files --cached --others --exclude-standard --deduplicate
@@ -31,7 +32,10 @@ demo: kiln
 	$(KILN) info build/demo/Robot.kmesh
 	$(KILN) info build/demo/Robot@Walk.kclip
 	$(KILN) render build/demo/Robot.kmesh --clip build/demo/Wave@Wave.kclip --time 0.8 -o build/demo/Robot.png
+	$(BUILD) --target example_level
+	$(LEVEL) --script --picture build/demo/level.png >/dev/null
 	@echo "Drew build/demo/Robot.png. For a window: $(KILN) view build/demo/Robot.kmesh"
+	@echo "Drew build/demo/level.png. To play: $(LEVEL)"
 
 test:
 	@tools/install_packages.sh build draw test

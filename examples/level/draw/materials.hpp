@@ -3,21 +3,27 @@
 #include <epoxy/gl.h>
 
 #include <array>
-#include <filesystem>
-#include <kiln/model.hpp>
+#include <cstddef>
+#include <kiln/assets.hpp>
+#include <map>
+#include <string>
+#include <utility>
 #include <vector>
 
-/// A map's texture unit, and its index in the fragment shader's arrays, is the number of its role.
-inline constexpr int role_count = static_cast<int>(kiln::TextureRole::metallic_roughness) + 1;
+#include "draw/program.hpp"
+#include "draw/units.hpp"
+
+/// The images on the GPU, by name, so that models share them.
+using Images = std::map<std::pair<std::string, kiln::ColorSpace>, GLuint>;
 
 /// A model's materials on the GPU. Each role has its bottom layer, on the first UV set.
 class Materials {
 public:
-    /// `folder` is the model's, where its textures' paths start.
-    Materials(const kiln::Model& model, const std::filesystem::path& folder);
+    /// Adds the images that `images` lacks. The model's bytes must outlive this.
+    Materials(const kiln::Assets& assets, const kiln::ModelAsset& model, Images& images);
 
     /// Sets the material's uniforms, textures and render state. The program must be in use.
-    void bind(std::size_t index, GLuint program) const;
+    void bind(std::size_t index, const Program& program) const;
 
 private:
     struct Map {

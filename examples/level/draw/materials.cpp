@@ -1,25 +1,23 @@
-#include "materials.hpp"
+#include "draw/materials.hpp"
 
-#include <cstdio>
-#include <kiln/mapped_file.hpp>
-#include <kiln/texture.hpp>
-#include <map>
-#include <string>
-
-#define STB_IMAGE_IMPLEMENTATION
 #include <stb_image.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stdexcept>
+
+#include "need.hpp"
 
 namespace {
 
 /// Uploads a DDS or KTX2 file. In the opengl space its bottom row is first, as OpenGL expects.
-bool upload_cooked(std::span<const std::byte> bytes, kiln::ColorSpace color_space) {
-    const kiln::Result<kiln::TextureFile> file = kiln::TextureFile::open(bytes);
-    if (!file) return false;
-    const kiln::GpuFormat format = file->gpu_format(color_space);
+bool upload_cooked(const kiln::TextureFile& file, kiln::ColorSpace color_space) {
+    const kiln::GpuFormat format = file.gpu_format(color_space);
     if (format.gl_extension != nullptr && !epoxy_has_gl_extension(format.gl_extension)) return false;
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
-    for (std::uint32_t index = 0; index < file->level_count(); ++index) {
-        const kiln::TextureLevel level = file->level(index);
+    for (std::uint32_t index = 0; index < file.level_count(); ++index) {
+        const kiln::TextureLevel level = file.level(index);
         const auto width = GLsizei(level.width), height = GLsizei(level.height);
         if (format.is_compressed()) {
             glCompressedTexImage2D(GL_TEXTURE_2D, GLint(index), format.gl_internal_format, width, height, 0,
@@ -29,7 +27,7 @@ bool upload_cooked(std::span<const std::byte> bytes, kiln::ColorSpace color_spac
                          format.gl_format, format.gl_type, level.bytes.data());
         }
     }
-    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, GLint(file->level_count() - 1));
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, GLint(file.level_count() - 1));
     return true;
 }
 
@@ -48,18 +46,15 @@ bool upload_image(std::span<const std::byte> bytes, kiln::ColorSpace color_space
     return true;
 }
 
-/// Returns zero if the file cannot be read.
-GLuint load_texture(const kiln::Texture& map, const std::filesystem::path& folder) {
-    const std::filesystem::path path = folder / std::u8string(map.path.begin(), map.path.end());
-    const kiln::Result<kiln::MappedFile> file = kiln::MappedFile::open(path);
+GLuint load_texture(const kiln::Assets& assets, const std::string& name, kiln::ColorSpace color_space) {
     GLuint texture = 0;
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
-    const auto upload = path.extension() == ".dds" || path.extension() == ".ktx2" ? upload_cooked : upload_image;
-    if (file && upload(file->bytes(), map.color_space)) return texture;
-    std::fprintf(stderr, "cannot read %s\n", std::string(map.path).c_str());
-    glDeleteTextures(1, &texture);
-    return 0;
+    const bool cooked = name.ends_with(".dds") || name.ends_with(".ktx2");
+    const bool uploaded = cooked ? upload_cooked(need(assets.texture(name)).texture, color_space)
+                                 : upload_image(need(assets.read(name)).bytes, color_space);
+    if (!uploaded) throw std::runtime_error(name + ": the image's format is not supported");
+    return texture;
 }
 
 GLuint make_sampler(const kiln::TextureValues& map) {
@@ -77,53 +72,51 @@ GLuint make_sampler(const kiln::TextureValues& map) {
 
 }  // namespace
 
-Materials::Materials(const kiln::Model& model, const std::filesystem::path& folder) : model_(model) {
-    std::map<std::pair<std::string_view, kiln::ColorSpace>, GLuint> textures;
-    for (const kiln::Material& material : model.materials()) {
+Materials::Materials(const kiln::Assets& assets, const kiln::ModelAsset& model, Images& images) : model_(model.model) {
+    for (const kiln::Material& material : model_.materials()) {
         std::array<Map, role_count>& maps = maps_.emplace_back();
         for (std::size_t role = 0; role < maps.size(); ++role) {
             const std::optional<kiln::Texture> map = material.texture(static_cast<kiln::TextureRole>(role));
             if (!map) continue;
-            const auto [texture, is_new] = textures.try_emplace({map->path, map->color_space});
-            if (is_new) texture->second = load_texture(*map, folder);
-            maps[role] = {*map, texture->second, make_sampler(*map)};
+            const std::string name = need(kiln::Assets::resolve(model, map->path));
+            GLuint& texture = images[{name, map->color_space}];
+            if (texture == 0) texture = load_texture(assets, name, map->color_space);
+            maps[role] = {*map, texture, make_sampler(*map)};
         }
     }
 }
 
-void Materials::bind(std::size_t index, GLuint program) const {
+void Materials::bind(std::size_t index, const Program& program) const {
     const kiln::Material material = model_.materials()[index];
     const std::array<Map, role_count>& maps = maps_[index];
     material.double_sided != 0 ? glDisable(GL_CULL_FACE) : glEnable(GL_CULL_FACE);
     material.alpha_mode == kiln::AlphaMode::blend ? glEnable(GL_BLEND) : glDisable(GL_BLEND);
     glDepthMask(material.alpha_mode == kiln::AlphaMode::blend ? GL_FALSE : GL_TRUE);
 
-    const auto uniform = [program](const std::string& name) { return glGetUniformLocation(program, name.c_str()); };
-    glUniform3fv(uniform("material.diffuse"), 1, &material.diffuse.x);
-    glUniform1f(uniform("material.opacity"), material.opacity);
-    glUniform3fv(uniform("material.specular"), 1, &material.specular.x);
-    glUniform1f(uniform("material.reflectance"), material.reflectance);
-    glUniform3fv(uniform("material.emissive"), 1, &material.emissive.x);
-    glUniform1f(uniform("material.metallic"), material.metallic);
-    glUniform1f(uniform("material.roughness"), material.roughness);
-    glUniform1f(uniform("material.normal_strength"), maps[std::size_t(kiln::TextureRole::normal)].values.strength);
-    glUniform1f(uniform("material.occlusion_strength"),
-                maps[std::size_t(kiln::TextureRole::occlusion)].values.strength);
-    glUniform1f(uniform("material.alpha_cutoff"), material.alpha_cutoff);
-    glUniform1i(uniform("material.alpha_mode"), int(material.alpha_mode));
-    glUniform1i(uniform("material.unlit"), material.unlit);
+    program.set("material.diffuse", material.diffuse);
+    program.set("material.opacity", material.opacity);
+    program.set("material.specular", material.specular);
+    program.set("material.reflectance", material.reflectance);
+    program.set("material.emissive", material.emissive);
+    program.set("material.metallic", material.metallic);
+    program.set("material.roughness", material.roughness);
+    program.set("material.normal_strength", maps[std::size_t(kiln::TextureRole::normal)].values.strength);
+    program.set("material.occlusion_strength", maps[std::size_t(kiln::TextureRole::occlusion)].values.strength);
+    program.set("material.alpha_cutoff", material.alpha_cutoff);
+    program.set("material.alpha_mode", int(material.alpha_mode));
+    program.set("material.unlit", int(material.unlit));
 
     for (GLuint role = 0; role < maps.size(); ++role) {
         const auto& [values, texture, sampler] = maps[role];
         const std::string use = "uses[" + std::to_string(role) + "].";
-        glUniform1i(uniform(use + "present"), texture != 0);
+        program.set(use + "present", texture != 0 ? 1 : 0);
         if (texture == 0) continue;
-        glUniform1i(uniform(use + "channel"), int(values.channel));
-        glUniform1f(uniform(use + "strength"), values.strength);
-        glUniform2fv(uniform(use + "offset"), 1, &values.offset.x);
-        glUniform2fv(uniform(use + "scale"), 1, &values.scale.x);
-        glUniform1f(uniform(use + "rotation"), values.rotation);
-        glUniform1i(uniform("images[" + std::to_string(role) + "]"), GLint(role));
+        program.set(use + "channel", int(values.channel));
+        program.set(use + "strength", values.strength);
+        program.set(use + "offset", values.offset);
+        program.set(use + "scale", values.scale);
+        program.set(use + "rotation", values.rotation);
+        program.set("images[" + std::to_string(role) + "]", GLint(role));
         glActiveTexture(GL_TEXTURE0 + role);
         glBindTexture(GL_TEXTURE_2D, texture);
         glBindSampler(role, sampler);

@@ -190,7 +190,7 @@ def check(work, prefix, bazel, port):
 
     with Checkout(first, bazel, kiln) as checkout:
         sources, _ = checkout.build()
-        require(len(sources) == 10, f"the first checkout cooks its {len(sources)} sources in the sandbox", sources)
+        require(len(sources) == 12, f"the first checkout cooks its {len(sources)} sources in the sandbox", sources)
         checkout.compare_with_kiln()
 
     with Checkout(second, bazel, kiln) as checkout:

@@ -89,7 +89,7 @@ class Paths(Case):
                     shutil.rmtree(self.folder / found_in)
 
     def test_wildcards_are_expanded(self):
-        self.statuses("원본\\house\\*.obj", "원본\\tank\\*.fbx", "원본\\robot\\R*.fbx", "-o", "결과")
+        self.statuses("원본\\house\\*.obj", "원본\\tank\\*.fbx", "원본\\robot\\Ro*.fbx", "-o", "결과")
         self.assert_same_files("결과", "expected")
 
     def test_a_failure_names_the_file_in_a_pipe_and_on_a_console(self):

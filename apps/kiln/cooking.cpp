@@ -77,7 +77,7 @@ void print_messages(const Build& build, const Arguments& arguments, bool with_up
     std::fflush(stdout);
     std::vector<const Report*> reports{&build.project};
     for (const Report& report : build.reports) {
-        if (report.up_to_date && !with_up_to_date) continue;
+        if (report.up_to_date && !report.failed && !with_up_to_date) continue;
         reports.push_back(&report);
         if (arguments.timings) print_timings(report);
     }

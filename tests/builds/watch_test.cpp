@@ -88,6 +88,14 @@ TEST_F(Watch, FollowsSavesByRenameAndThroughLinks) {
     expect_clean();
 }
 
+TEST_F(Watch, SaysWhyALevelThatWasUpToDateFails) {
+    write("art/yard.gltf", R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
+        "nodes": [{"name": "Home", "extras": {"source": "hut.obj"}}]})");
+    expect_line("cooked art/yard.gltf");
+    write("art/hut.obj", "");
+    expect_line("yard.gltf: error[bad-reference]");
+}
+
 TEST_F(Watch, WaitsForAnExporterThatPauses) {
     const Files before = outputs();
     std::this_thread::sleep_for(500ms);  // Its own first outputs wake it once more.

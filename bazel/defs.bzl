@@ -84,6 +84,8 @@ def _pack(ctx):
     arguments.add_all(ctx.files.bases, before_each = "--base")
     if ctx.attr.compress:
         arguments.add("--compress")
+    if ctx.attr.share_clips:
+        arguments.add("--share-clips")
     arguments.add_all(ctx.files.srcs, expand_directories = False)
     ctx.actions.run(
         executable = ctx.file._kiln,
@@ -101,6 +103,7 @@ kiln_pack = rule(
     attrs = {
         "bases": attr.label_list(allow_files = [".kpak"], doc = "For a patch, the packs that a game mounts before it."),
         "compress": attr.bool(doc = "Compresses entries with Zstandard."),
+        "share_clips": attr.bool(doc = "Stores one set of clips for characters with one rig and different shapes."),
         "srcs": attr.label_list(mandatory = True, doc = "kiln_assets targets, whose folders are joined into one root."),
         "_kiln": _KILN,
     },

@@ -142,6 +142,8 @@ void add_pack(CLI::App& command, Arguments& arguments) {
     add_paths(command, "DIR", arguments.files, "The cooked folder, or several to join")->required()->type_name("");
     add_output(command, arguments, "FILE.kpak", "The pack to write");
     command.add_flag("--compress", arguments.compress_pack, "Compress entries with Zstandard");
+    command.add_flag("--share-clips", arguments.share_clips,
+                     "Store one set of clips for characters with one rig and different shapes");
     add_paths(command, "--base", arguments.bases, "Make a patch: leave out what this pack has; may be repeated")
         ->allow_extra_args(false)
         ->type_name("PACK");

@@ -26,6 +26,7 @@ struct Arguments {
     unsigned threads = 0;
     bool hermetic = false;
     bool compress_pack = false;
+    bool share_clips = false;
     bool json = false;
     bool nodes = false;
     bool explain = false;

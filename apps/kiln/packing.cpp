@@ -56,8 +56,9 @@ void print_pack_json(const Pack& pack, const offline::PackTotals& totals) {
 }  // namespace
 
 offline::Report run_pack(const Arguments& arguments) {
-    offline::WrittenPack written = offline::make_pack(
-        {arguments.files, arguments.options.output, arguments.bases, arguments.compress_pack, arguments.options.force});
+    offline::WrittenPack written =
+        offline::make_pack({arguments.files, arguments.options.output, arguments.bases, arguments.compress_pack,
+                            arguments.options.force, arguments.share_clips});
     if (!written.report.failed && !arguments.quiet) {
         fmt::print("packed {}: {}\n", offline::printable(offline::to_text(arguments.options.output)),
                    describe_totals(written.totals));

@@ -49,6 +49,53 @@ TEST_F(PackCommands, CharactersWithOneRigCarryOneSetOfClips) {
     EXPECT_THAT(kiln({"export", "game.kpak", "-o", "x.obj"}).err, HasSubstr("this is a pack"));
 }
 
+TEST_F(PackCommands, CharactersOfDifferentShapesShareAClipWhoseErrorAndBoundsHoldForEach) {
+    const fs::path art = in_repository("tests/upgrade/first_release/project/art");
+    write_file(folder / "art/Arm.bin", read_file(art / "Arm.bin"));
+    nlohmann::json arm = nlohmann::json::parse(read_file(art / "Arm.gltf"));
+    write_file(folder / "art/Large.gltf", arm.dump());
+    arm["nodes"][2]["translation"] = {0, 0.5, 0.75};  // The flag, which has no track.
+    write_file(folder / "art/Moved.gltf", arm.dump());
+    arm["animations"][0]["channels"][1]["target"]["node"] = 0;
+    arm["animations"][0]["channels"][0]["target"]["node"] = 1;
+    write_file(folder / "art/Other.gltf", arm.dump());
+    ASSERT_EQ(kiln({"build", "art", "-o", "cooked"}).status, 0);
+    ASSERT_NE(read_file(cooked / "Large@Bend.kclip"), read_file(cooked / "Moved@Bend.kclip"));
+    ASSERT_EQ(kiln({"pack", "cooked", "-o", "game.kpak", "--share-clips"}).status, 0);
+
+    const Assets loose = mounted({cooked}), pack = mounted({pack_path});
+    EXPECT_EQ(pack.read("Large@Bend.kclip")->bytes.data(), pack.read("Moved@Bend.kclip")->bytes.data());
+    EXPECT_TRUE(verify(pack.read("Large@Bend.kclip")->bytes));
+    EXPECT_EQ(text_of(pack.read("Other@Bend.kclip")->bytes), read_file(cooked / "Other@Bend.kclip"));
+    for (const char* name : {"Large.kmesh", "Moved.kmesh"}) {
+        const ModelAsset model = *pack.model(name);
+        const Result<ClipSet> from_folder = loose.clips(model), from_pack = pack.clips(model);
+        const ClipSet &own = *from_folder, &shared = *from_pack;
+        const Clip& clip = shared["Bend"].clip();
+        for (const float time : {0.0F, 0.5F, 1.0F}) {
+            for (const Instance& instance : model.model.instances()) {
+                const auto posed = [&](const ClipSet& clips) {
+                    Pose pose(model.model);
+                    EXPECT_TRUE(clips["Bend"].sample(time, pose));
+                    pose.update();
+                    std::vector<PosedVertex> vertices(model.model.meshes()[instance.mesh].vertex_count);
+                    EXPECT_TRUE(pose.deform(instance, vertices));
+                    return vertices;
+                };
+                const std::vector<PosedVertex> before = posed(own), after = posed(shared);
+                for (std::size_t i = 0; i < after.size(); ++i) {
+                    for (const auto axis : {&Float3::x, &Float3::y, &Float3::z}) {
+                        const float place = after[i].position.*axis;
+                        EXPECT_NEAR(place, before[i].position.*axis, clip.error() - own["Bend"].clip().error() + 1e-6F);
+                        EXPECT_GE(place, clip.bounds().lower.*axis);
+                        EXPECT_LE(place, clip.bounds().upper.*axis);
+                    }
+                }
+            }
+        }
+    }
+}
+
 TEST_F(PackCommands, AShippingBuildOpensFromItsPackWhateverTheUnicodeFormOfItsFiles) {
     add_sign(folder / "art/props", "\xC3\xA9.png");
     const Outcome built = kiln({"build", "art", "-o", "cooked", "--compress", "--textures", "ktx2", "--texture-zstd"});

@@ -35,6 +35,7 @@ WrittenPack make_pack(const PackOptions& options) {
         auto [files, output_folders] = find_loose_files(options, report.diagnostics);
         survey_files(files);
         if (!options.force) refuse_faults(find_stale_outputs(output_folders), report.diagnostics);
+        if (options.share_clips) share_clips(files);
         find_originals(files);
         std::vector<PlannedEntry> entries = plan_entries(files, bases, report.diagnostics);
         drop_unchanged(entries, bases);

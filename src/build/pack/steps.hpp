@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -32,6 +33,8 @@ struct LooseFile {
     std::vector<std::uint64_t> piece_hashes = {};
     std::vector<ModelLink> links = {};
     std::size_t original = 0;  ///< The index of the first file with this content.
+    /// The content, if that is not the file's own. Set it with replace_content().
+    std::shared_ptr<const Buffer<char>> replacement = {};
 
     std::size_t size_of_piece(std::size_t piece) const {
         return static_cast<std::size_t>(std::min<std::uint64_t>(pack_piece_size, size - piece * pack_piece_size));
@@ -66,6 +69,13 @@ void refuse_faults(std::span<const Diagnostic> faults, Warnings& errors);
 
 /// Hashes each file, checks those of the kinds that the runtime opens, and lists each model's links.
 void survey_files(std::span<LooseFile> files);
+
+/// Has a surveyed file stand for other bytes.
+void replace_content(LooseFile& file, std::shared_ptr<const Buffer<char>> bytes);
+
+/// Gives one content to the clips of different models that are one motion but for their compression. That clip's error
+/// and bounds then hold for each of the models.
+void share_clips(std::span<LooseFile> files);
 
 /// Sets each file's `original`. Equal hashes are confirmed by comparing the bytes.
 void find_originals(std::span<LooseFile> files);

@@ -103,6 +103,15 @@ void survey_files(std::span<LooseFile> files) {
     }
 }
 
+void replace_content(LooseFile& file, std::shared_ptr<const Buffer<char>> bytes) {
+    file.size = bytes->size();
+    file.piece_hashes.resize(block_count(file.size, pack_piece_size));
+    for (std::size_t piece = 0; piece < file.piece_hashes.size(); ++piece)
+        file.piece_hashes[piece] =
+            hash_bytes(std::span(*bytes).subspan(piece * pack_piece_size, file.size_of_piece(piece)));
+    file.replacement = std::move(bytes);
+}
+
 void find_originals(std::span<LooseFile> files) {
     std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> firsts;
     for (std::size_t i = 0; i < files.size(); ++i) {
@@ -114,6 +123,10 @@ void find_originals(std::span<LooseFile> files) {
 }
 
 void read_piece(const LooseFile& file, std::size_t piece, std::span<char> into) {
+    if (file.replacement) {
+        std::copy_n(file.replacement->data() + piece * pack_piece_size, into.size(), into.begin());
+        return;
+    }
     open_loose_file(file).read(piece * pack_piece_size, into);
     if (hash_bytes(into) != file.piece_hashes[piece]) throw changed_while_packing(file);
 }

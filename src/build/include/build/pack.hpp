@@ -17,7 +17,8 @@ struct PackOptions {
     /// The packs that a game mounts before this one, in that order. What they hold already is left out.
     std::vector<std::filesystem::path> bases = {};
     bool compress = false;
-    bool force = false;  ///< Packs stale outputs too.
+    bool force = false;        ///< Packs stale outputs too.
+    bool share_clips = false;  ///< Stores one clip for models of other shapes whose clips are the same motion.
 };
 
 struct PackTotals {

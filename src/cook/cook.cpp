@@ -147,6 +147,7 @@ Scene read_checked(const SourceFormats& sources, const CookOptions& options, boo
     check_scales(raw, report.diagnostics);
     find_references(raw, sources, options, only_clips, inputs, report);
     replace_placeholders(raw);
+    if (options.holds_lods) stand_upright(raw);  // A format without levels keeps the source's axes.
     report.timings.finished("validate");
     return raw;
 }

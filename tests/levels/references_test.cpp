@@ -287,7 +287,7 @@ TEST_F(LevelReferences, AGameThatCooksALevelGetsItsProps) {
     EXPECT_THAT(kiln::cook(folder_ / "Level.gltf").messages, HasSubstr("Rock.gltf"));
 }
 
-TEST_F(LevelReferences, BlendersFbxAndGltfPlacePropsAlike) {
+TEST_F(LevelReferences, BlendersFbxAndGltfPlacePropsMarkersAndSocketsAlike) {
     const auto placements = [](const char* file) {
         const std::string bytes = cook_file(in_repository("samples/level") / file);
         const Model model = open_model(bytes);
@@ -296,10 +296,15 @@ TEST_F(LevelReferences, BlendersFbxAndGltfPlacePropsAlike) {
             found[std::string(model.nodes()[reference.node].name)] =
                 to_glm(transform_point(rest_matrices(model)[reference.node], {1, 2, 3}));
         }
+        for (std::size_t i = 0; i < model.nodes().size(); ++i) {
+            const Node node = model.nodes()[i];
+            if (node.socket || node.name == "Spawn")
+                found[std::string(node.name)] = to_glm(transform_point(rest_matrices(model)[i], {1, 2, 3}));
+        }
         return found;
     };
     const auto from_fbx = placements("Courtyard.fbx"), from_gltf = placements("Courtyard_glTF.glb");
-    ASSERT_FALSE(from_gltf.empty());
+    ASSERT_TRUE(from_gltf.contains("Spawn"));
     for (const auto& [name, point] : from_gltf) EXPECT_THAT(from_fbx.at(name), IsNear(point)) << name;
 }
 

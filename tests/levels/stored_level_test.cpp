@@ -9,6 +9,7 @@
 #include "format/level.hpp"
 #include "formats/formats.hpp"
 #include "process/passes.hpp"
+#include "process/references.hpp"
 #include "scene/values.hpp"
 #include "support/files.hpp"
 #include "support/models.hpp"
@@ -63,6 +64,22 @@ PropertyTable nested(std::uint32_t depth) {
     PropertyTable table{{"leaf", PropertyVector{}}};
     while (--depth != 0) table = PropertyTable{{"inner", table}};
     return table;
+}
+
+TEST(UprightMarkers, LeaveOutSkeletonsAndAModelsBareNodes) {
+    Scene scene;
+    scene.source.z_up_nodes = true;
+    scene.nodes = {{"Gun"}, {"Muzzle", 0}, {"SOCKET_Sight", 0}, {"Grip", 0},
+                   {"Rig"}, {"Hips", 4},   {"Spine", 5},        {"Head", 6}};
+    scene.nodes[3].properties = scene.nodes[6].properties = {{"weight", 0.5}};
+    scene.instances.push_back({0, 0, {0}});
+    scene.clips.emplace_back().tracks.push_back({7, {SceneTransform()}});
+    stand_upright(scene);
+    std::string turned;
+    for (const SceneNode& node : scene.nodes) {
+        if (node.rest != SceneTransform()) turned += node.name + ";";
+    }
+    EXPECT_EQ(turned, "SOCKET_Sight;Grip;");
 }
 
 TEST(StoredLevel, SurvivesBeingReadAsASource) {

@@ -1,7 +1,7 @@
 """Runs clang-tidy over the given source files and the project headers that they include.
 
-Nearly all of clang-tidy's time goes into the standard and library headers, once for each translation unit. So files
-that share their compiler flags are joined end to end and checked as one unit, and findings are mapped back to them.
+Most of clang-tidy's time goes into the standard and library headers, once for each translation unit. So the usual ones
+are precompiled, the files of a folder are joined end to end and checked as one unit, and findings are mapped back.
 """
 import argparse
 import bisect
@@ -12,11 +12,13 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+COMMON_HEADERS = ROOT / "cmake/common_headers.hpp"
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,24 @@ def make_lumps(files: list[Path], flags: dict[Path, tuple[str, ...]]) -> list[Lu
     for file in files:
         # A macro would reach the files that follow, or come too late for a header that another has included.
         alone = re.search(r"^#\s*define\b", file.read_text(), re.MULTILINE)
-        lumps.setdefault(file if alone else flags[file], Lump(flags[file], [])).files.append(file)
+        lumps.setdefault(file if alone else (file.parent, flags[file]), Lump(flags[file], [])).files.append(file)
     return sorted(lumps.values(), key=lambda lump: -sum(file.stat().st_size for file in lump.files))
+
+
+def precompile_headers(lumps: list[Lump], folder: Path, pool: ThreadPoolExecutor) -> list[Lump]:
+    """Adds a precompiled header to the lumps whose dialect is common enough to repay one."""
+    def dialect(lump: Lump) -> tuple[str, ...]:
+        return tuple(flag for flag in lump.flags if re.match("-(std|f|O|pthread|DFMT|DGTEST)", flag))
+
+    def precompile(flags: tuple[str, ...]) -> tuple[str, ...]:
+        output = str(folder / f"{common.index(flags)}.pch")
+        subprocess.run(["clang++-22", *flags, "-w", "-fpch-instantiate-templates", "-xc++-header", COMMON_HEADERS,
+                        "-o", output], check=True)
+        return ("-include-pch", output)
+
+    common = [flags for flags, count in Counter(map(dialect, lumps)).items() if count >= 5]
+    extra = dict(zip(common, pool.map(precompile, common)))
+    return [Lump(lump.flags + extra.get(dialect(lump), ()), lump.files) for lump in lumps]
 
 
 def movable_text(file: Path) -> str:
@@ -103,8 +121,8 @@ def main() -> int:
         sys.exit(f"no target in {args.build} compiles {', '.join(unbuilt)}; add each to a CMakeLists.txt")
 
     failed = False
-    with ThreadPoolExecutor(args.jobs) as pool:
-        for findings in pool.map(check, make_lumps(files, flags)):
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(args.jobs) as pool:
+        for findings in pool.map(check, precompile_headers(make_lumps(files, flags), Path(folder), pool)):
             print(findings, end="", flush=True)
             failed |= bool(findings)
     print(f"clang-tidy checked {len(files)} files and found {'faults' if failed else 'nothing'}.")

@@ -1,12 +1,12 @@
 add_library(test_support STATIC files.cpp)
 target_include_directories(test_support PUBLIC ..)
-target_link_libraries(test_support PUBLIC GTest::gmock GTest::gtest_main)
+target_link_libraries(test_support PUBLIC GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # Compiled once, for every test program.
-target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <filesystem>)
+target_precompile_headers(test_support PRIVATE <gmock/gmock.h> <filesystem> <nlohmann/json.hpp>)
 
 add_library(test_command STATIC EXCLUDE_FROM_ALL command.cpp)
-target_link_libraries(test_command PUBLIC test_support nlohmann_json::nlohmann_json)
+target_link_libraries(test_command PUBLIC test_support)
 target_compile_definitions(test_command PRIVATE KILN_PROGRAM="$<TARGET_FILE:kiln>")
 add_dependencies(test_command kiln)
 

@@ -55,12 +55,15 @@ Cooked open_bytes(Buffer<char> bytes) {
             {Code::unknown_format, "this is a pack, not one cooked file", "name a file of the folder that was packed"});
     }
     Cooked cooked;
-    if ((cooked.model = open_compressed(bytes))) {
+    cooked.model = open_compressed(bytes);
+    if (cooked.model) {
         cooked.compressed_model = std::move(bytes);
         return cooked;
     }
-    if ((cooked.model = open_as<Model>(bytes))) return cooked;
-    if ((cooked.bones = open_as<BoneTexture>(bytes))) return cooked;
+    cooked.model = open_as<Model>(bytes);
+    if (cooked.model) return cooked;
+    cooked.bones = open_as<BoneTexture>(bytes);
+    if (cooked.bones) return cooked;
     std::optional<Opened<Clip>> clip = open_as<Clip>(bytes);
     if (!clip) throw refusal({ErrorCode::wrong_kind, "unknown kind of cooked file"});
     cooked.clips.push_back(std::move(*clip));

@@ -102,8 +102,9 @@ template <bool has_uvs, bool has_normals>
     if (!scan_reference(text, indices[position_pool], piece.positions.size(), corner[position_pool])) return false;
     if ((has_uvs || has_normals) && *text++ != '/') return false;
     if (has_uvs && !scan_reference(text, indices[uv_pool], piece.uvs.size(), corner[uv_pool])) return false;
-    return !has_normals ||
-           (*text++ == '/' && scan_reference(text, indices[normal_pool], piece.normals.size(), corner[normal_pool]));
+    if (!has_normals) return true;
+    if (*text++ != '/') return false;
+    return scan_reference(text, indices[normal_pool], piece.normals.size(), corner[normal_pool]);
 }
 
 /// Reads a face whose corners all have one form.

@@ -1,5 +1,7 @@
 #include "clip_notes.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <numbers>
 

@@ -1,5 +1,7 @@
 #include "print_images.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "base/text.hpp"

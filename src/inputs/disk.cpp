@@ -202,8 +202,9 @@ Disk::ByText<Disk::Matches> Disk::index_by_folders(const std::string& root, cons
 const Disk::Matches& Disk::matches_below(const std::string& root, const std::string& name) {
     const std::size_t name_start = name.rfind('/') + 1;
     const std::string last = name.substr(name_start);
-    const ByText<Matches>& by_folders =
-        remembered(mutex_, matches_, root + '\0' + last, [&] { return index_by_folders(root, last); });
+    const std::string key = root + '\0' + last;
+    const auto index = [&] { return index_by_folders(root, last); };
+    const ByText<Matches>& by_folders = remembered(mutex_, matches_, key, index);
     for (std::size_t start = 0;; start = name.find('/', start) + 1) {
         const auto found = by_folders.find(name.substr(start, name_start - start));
         if (found != by_folders.end()) return found->second;

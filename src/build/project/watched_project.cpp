@@ -32,8 +32,10 @@ bool has_same_shape(const Report& before, const Report& after) {
            std::ranges::equal(before.rule_answers, after.rule_answers, {}, asked, asked);
 }
 
+}  // namespace
+
 /// Which sources read or write each path, as of the last whole build.
-class Users {
+class PathUsers {
 public:
     struct File {
         std::uint64_t inode = 0;
@@ -82,8 +84,6 @@ private:
     std::unordered_set<std::string> names_, folders_;
 };
 
-}  // namespace
-
 class WatchedProject::State {
 public:
     explicit State(BuildOptions options) : options_(std::move(options)) { options_.list_inputs = true; }
@@ -111,7 +111,7 @@ private:
         for (const std::string& path : changed) {
             if (path.empty() || is_link(path)) return false;
             const FileStatus status = known_status_of(path);
-            if (Users::File* file = users_.find(disk.real_path(path))) {
+            if (PathUsers::File* file = users_.find(disk.real_path(path))) {
                 if (file->sources.empty() || status.kind != FileKind::file) return false;
                 users_.collect(*file, status.stamp.inode, sources);
             } else if (status.kind != FileKind::absent || could_have_mattered(path)) {
@@ -135,7 +135,7 @@ private:
         for (const std::size_t i : sources) {
             if (!has_same_shape(built.reports[i], *report)) is_explained = false;
             for (const fs::path& input : report->inputs) {
-                Users::File* file = users_.find(disk.real_path(disk.absolute(input)));
+                PathUsers::File* file = users_.find(disk.real_path(disk.absolute(input)));
                 if (file == nullptr) is_explained = false;
                 if (file != nullptr && !file->sources.empty()) file->sources.insert(i);
             }
@@ -237,7 +237,7 @@ private:
     std::vector<std::size_t> cooked_;  ///< By the last update.
 
     bool is_indexed_ = false;
-    Users users_;
+    PathUsers users_;
     std::vector<const Job*> jobs_;  ///< For each report. Null if the plan has no job for it.
     std::unordered_map<std::string, std::vector<std::size_t>> families_;
     std::vector<std::vector<const std::vector<std::size_t>*>> families_of_;

@@ -7,3 +7,6 @@
 #else
 #define HWY_COMPILE_ONLY_STATIC
 #endif
+
+// Its assertions call into its library, which kiln does not link.
+#define HWY_IS_DEBUG_BUILD 0

@@ -239,6 +239,7 @@ private:
         const auto scales = [](const Change& change) { return change.first_float != format::translation_float; };
         if (std::any_of(animation_.changes_.begin(), animation_.changes_.end(), scales)) return 0;
         std::vector<Transform> fixed;
+        fixed.reserve(animation_.transforms_.size());
         for (const Transform& constant : animation_.transforms_) fixed.push_back({{0, 0, 0, 0}, {}, constant.scale});
         for (const std::uint32_t node : at_rest) fixed[node].rotation = animation_.transforms_[node].rotation;
         return format::xxh64(std::as_bytes(std::span(fixed)));

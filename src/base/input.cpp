@@ -77,7 +77,7 @@ Input Input::open_hashed(const std::filesystem::path& path) {
     } else {
         // A file that is not settled could change between two reads without its stamp showing it, so it is read once.
         state.memory = input.head(input.size_);
-        state.file.close();
+        std::ignore = state.file.close();
     }
     return input;
 }

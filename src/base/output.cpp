@@ -132,7 +132,7 @@ FolderLock::FolderLock(const std::filesystem::path& folder, const std::filesyste
         remove_temporaries(to_text(folder), temporary_prefix(killed.substr(0, killed.find(' '))));
     }
     // On a full disk, the outputs' failure is the one to report.
-    file_->write(fmt::format("{:<16}", process_id()), Durable::no);
+    std::ignore = file_->write(fmt::format("{:<16}", process_id()), Durable::no);
 }
 
 FolderLock::~FolderLock() {

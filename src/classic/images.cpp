@@ -63,7 +63,7 @@ void keep_classic_maps(SceneMaterial& material, Warnings& warnings) {
 /// Gives the extension, or nothing if the engine could not load the image. Course A has only Windows' own decoders.
 std::optional<std::string> make_loadable(Image& image, const Plan& plan, Warnings& warnings) {
     const std::string name = written_name(image);
-    const std::string extension = image_extension(image.content, name).value_or(".pnm");
+    std::string extension = image_extension(image.content, name).value_or(".pnm");
     const bool is_course_b = to_text(plan.material_file).ends_with(".material");
     if (extension == ".dds" && !is_course_b) {
         warnings.add({Code::classic_limit, fmt::format("course A's engine has no DDS loader of its own for {}", name),

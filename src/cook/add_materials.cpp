@@ -37,7 +37,8 @@ Warnings find_beside(SceneBase& scene, std::size_t index, const fs::path& xml, I
     std::optional<fs::path> path = folder / to_path(plain);
     std::optional<std::string> content =
         inputs.kind(*path) == FileKind::folder ? std::nullopt : inputs.read_text(*path);
-    if (!content && (path = follow_path(inputs, folder, typed))) content = inputs.read_text(*path);
+    if (!content) path = follow_path(inputs, folder, typed);
+    if (!content && path) content = inputs.read_text(*path);
 
     Warnings warnings;
     if (!content) {

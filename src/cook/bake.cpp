@@ -11,6 +11,7 @@ namespace kiln::offline {
 
 Buffer<char> bake(const Cooked& model, std::span<const Clip> separate, Warnings& warnings) {
     std::vector<Clip> clips;
+    clips.reserve(model.clips.size());
     for (const Opened<Clip>& clip : model.clips) clips.push_back(clip.view);
     clips.insert(clips.end(), separate.begin(), separate.end());
 

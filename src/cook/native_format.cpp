@@ -55,6 +55,7 @@ public:
         const Plan& plan = job.plan;
         Cooked cooked = pack(scene, plan.cook, skeleton ? &skeleton->rig : nullptr, report);
         std::vector<OutputFile> files;
+        files.reserve(scene.clips.size());
         for (std::size_t i = 0; i < scene.clips.size(); ++i) {
             files.push_back(
                 {plan.output / to_path(scene.clips[i].file), OutputKind::clip, std::move(cooked.clips[i].bytes)});

@@ -57,7 +57,9 @@ void show(const std::optional<T>& value, const PathSpeller& spell, std::string& 
 template <class Field, class Parse>
 Setting::Value value(Field field, Kind kind, std::string placeholder, Parse parse) {
     return {kind, std::move(placeholder),
-            [=](ConvertOptions& options, Words words, const fs::path& base) { field(options) = parse(words, base); },
+            [field, parse = std::move(parse)](ConvertOptions& options, Words words, const fs::path& base) {
+                field(options) = parse(words, base);
+            },
             [=](const ConvertOptions& options, const PathSpeller& spell, std::string& key) {
                 show(field(options), spell, key);
             }};
@@ -156,7 +158,7 @@ std::string stem(Words given, const fs::path& /*base*/) {
 
 /// `parse(word)` gives the value to keep, or nothing for the default.
 template <class Parse>
-Setting::Value format_value(std::string_view name, Kind kind, std::string placeholder, Parse parse) {
+Setting::Value format_value(std::string_view name, Kind kind, std::string placeholder, const Parse& parse) {
     return {kind, std::move(placeholder),
             [=](ConvertOptions& options, Words given, const fs::path&) {
                 std::string value = parse(given[0]);

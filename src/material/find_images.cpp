@@ -99,6 +99,7 @@ bool apply_overrides(SceneBase& scene, const std::filesystem::path& source, cons
             continue;
         }
         std::vector<std::string_view> names;
+        names.reserve(scene.materials.size());
         for (const SceneMaterial& material : scene.materials) names.push_back(material.name);
         warnings.add({Code::material_missing, fmt::format("the source has no material \"{}\"", given.name),
                       fmt::format("did you mean \"{}\"?", nearest_word(given.name, names).word),

@@ -43,6 +43,7 @@ std::vector<Animation> own_animations(const Cooked& cooked, const fs::path& file
                                       Warnings& warnings) {
     const Model& model = cooked.model->view;
     std::vector<Animation> animations;
+    animations.reserve(cooked.clips.size());
     for (const Opened<Clip>& clip : cooked.clips) animations.push_back(bind_clip(model, clip.view));
     options.skeleton = file;
     for (const fs::path& path : clip_files(cooked, file)) {

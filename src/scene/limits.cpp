@@ -46,7 +46,8 @@ Budget Budget::of_placed_vertices() {
 }
 
 void Budget::spend(std::uint64_t amount) {
-    if (amount <= whole_ && (spent_ += amount) <= whole_) return;
+    const bool fits = amount <= whole_ && (spent_ += amount) <= whole_;
+    if (fits) return;
     throw Failure({Code::too_large, fmt::format("it has more than {} {}", whole_, what_), hint_});
 }
 

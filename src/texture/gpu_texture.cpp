@@ -180,6 +180,7 @@ CookedTexture repack(std::span<const char> content, const TextureRecipe& recipe,
     EncodedTexture texture = parse_texture(content).value();
     if (!recipe.mips) {
         std::vector<EncodedLevel> tops;
+        tops.reserve(texture.faces);
         for (std::size_t face = 0; face < texture.faces; ++face) tops.push_back(texture.level(face, 0));
         texture.levels = std::move(tops);
     }

@@ -70,7 +70,7 @@ std::string hash_suffix(std::span<const char> content) {
 
 std::optional<std::string> image_extension(std::span<const char> content, std::string_view name) {
     const std::string_view head(content.data(), std::min(content.size(), image_head_size));
-    const std::string name_extension = to_lower(name.substr(stem_of(name).size()));
+    std::string name_extension = to_lower(name.substr(stem_of(name).size()));
     for (const Signature& signature : signatures) {
         if (head.size() < signature.offset || !head.substr(signature.offset).starts_with(signature.bytes)) continue;
         return !name_extension.empty() && name_extension == signature.alternate_extension

@@ -44,6 +44,7 @@ void add_extras(Container& file, const CookedMesh& mesh, const VertexLayout& lay
     auto first = static_cast<std::uint32_t>(mesh.corners.size());
     for (const DetailLevel& level : mesh.lods) {
         std::vector<Section> sections;
+        sections.reserve(level.sections.size());
         for (const MeshSection& s : level.sections)
             sections.push_back({first + s.first_corner, s.corner_count, stored(s.bounds)});
         lods.push_back({file.add_all<Section>(format::lod_sections_tag, sections), level.error});

@@ -55,11 +55,13 @@ void add_rig(Container& file, const CookedScene& scene) {
 
 format::MeshRecord add_mesh(Container& file, const CookedMesh& mesh, const VertexLayout& layout) {
     std::vector<format::AttributeRecord> attributes;
+    attributes.reserve(layout.elements.size());
     for (const auto& [a, values] : layout.elements) {
         attributes.push_back(
             {file.add_string(a.name), a.semantic, static_cast<std::uint8_t>(a.set), a.format, 0, a.offset});
     }
     std::vector<Section> sections;
+    sections.reserve(mesh.sections.size());
     for (const MeshSection& s : mesh.sections) sections.push_back({s.first_corner, s.corner_count, stored(s.bounds)});
 
     const format::MeshRecord record{

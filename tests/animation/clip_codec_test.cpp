@@ -35,6 +35,7 @@ TEST(ClipCodec, AStillTrackTakesAFewBytesBesideItsNameAndKeepsRoundNumbers) {
     Character character(chain(41));
     const auto cooked = [&](std::uint32_t count) {
         std::vector<std::uint32_t> nodes;
+        nodes.reserve(count);
         for (std::uint32_t node = 0; node < count; ++node) nodes.push_back(node);
         return clip_of(character.cooked, nodes, 0.1, [](std::uint32_t node, float, Trs& t) {
             t.rotation = turn(static_cast<float>(node), {1, 2, 3});

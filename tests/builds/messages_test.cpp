@@ -15,7 +15,7 @@ protected:
     void add_untidy(const std::string& folder, int count) const {
         for (int i = 0; i < count; ++i) {
             const std::string name = "p" + std::to_string(i);
-            write(folder + "/" + name + ".obj",
+            write((std::filesystem::path(folder) / name).string() + ".obj",
                   std::string("mtllib gone_").append(name).append(".mtl\n") + triangle_obj);
         }
     }

@@ -95,6 +95,7 @@ float sort_key(const Triangle& t) {
 
 std::vector<std::string> Model::bone_names() const {
     std::vector<std::string> names;
+    names.reserve(bones.size());
     for (const Bone& each : bones) names.push_back(each.name);
     return names;
 }

@@ -19,7 +19,7 @@ public:
     /// Makes an empty set. The model's bytes must outlive the set, unless `owner` keeps them.
     explicit ClipSet(const Model& model, std::shared_ptr<const void> owner = nullptr)
         : model_(model), owners_{std::move(owner)} {}
-    ClipSet(ClipSet&&) = default;
+    ClipSet(ClipSet&&) noexcept = default;
     ClipSet& operator=(ClipSet&&) = default;
 
     /// Opens and binds one more clip, and fails as Clip::open() and Animation::bind() do. The bytes must outlive the

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "base/file_status.hpp"
@@ -31,7 +32,7 @@ public:
         std::swap(handle_, other.handle_);
         return *this;
     }
-    ~OpenFile() { close(); }
+    ~OpenFile() { std::ignore = close(); }
 
     explicit operator bool() const { return handle_ != closed; }
     FileStatus status() const;

@@ -451,9 +451,9 @@ Report build_one(const fs::path& source, BuildOptions options) {
         const std::vector<Diagnostic>& warnings = report.diagnostics.list();
         const auto empty = std::ranges::find(warnings, Code::nothing_to_cook, &Diagnostic::code);
         if (report.failed || !wants_all || empty == warnings.end() || !empty->file.empty()) return;
-        const Diagnostic fault = *empty;
+        Diagnostic fault = *empty;
         report.diagnostics = {};
-        throw Failure(fault);
+        throw Failure(std::move(fault));
     });
 }
 

@@ -135,6 +135,7 @@ void add_bones(PackedWriter& file, std::span<const ClassicBone> bones) {
 
 Buffer<char> write_classic_mesh(const CookedScene& scene, const ClassicModel& model, bool with_parts) {
     std::vector<float> morph_weights;
+    morph_weights.reserve(scene.morphs.size());
     for (const SceneMorph& morph : scene.morphs) morph_weights.push_back(morph.default_weight);
 
     Budget placed = Budget::of_placed_vertices();

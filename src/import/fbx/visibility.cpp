@@ -53,6 +53,7 @@ std::vector<KeyedVisibility> read_visibility(const TakeContext& context, const H
     }
     if (own.empty()) return {};
     std::vector<VisibilityRule> rules;
+    rules.reserve(hierarchy.nodes.size());
     for (const SourceNode& node : hierarchy.nodes) rules.push_back(node.visibility);
     return inherit_visibility(rules, std::move(own), context.samples);
 }

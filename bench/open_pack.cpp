@@ -16,7 +16,8 @@ void map_and_sum(benchmark::State& state, const char* path, std::size_t index_si
     for ([[maybe_unused]] auto round : state) {
         const auto file = kiln::MappedFile::open(path);
         const auto* words = reinterpret_cast<const std::uint64_t*>(file->bytes().data());
-        benchmark::DoNotOptimize(std::accumulate(words, words + index_size / sizeof *words, std::uint64_t{0}));
+        const std::span index(words, index_size / sizeof *words);
+        benchmark::DoNotOptimize(std::accumulate(index.begin(), index.end(), std::uint64_t{0}));
     }
 }
 

@@ -80,7 +80,7 @@ TEST_F(Packs, VerifyingNoticesAnyChangedByteAndOpeningAnyCut) {
         EXPECT_FALSE(Pack::open(bytes_of(whole).first(at)));
         for (const char bits : {'\x01', '\x10', '\x80'}) {
             std::string changed = whole;
-            changed[at] ^= bits;
+            changed[at] = static_cast<char>(changed[at] ^ bits);
             EXPECT_FALSE(verify(bytes_of(changed))) << at;
             if (const Result<Pack> pack = Pack::open(bytes_of(changed))) use_everything(*pack, bytes_of(changed));
         }

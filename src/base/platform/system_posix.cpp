@@ -96,7 +96,8 @@ std::error_code rename_over(const std::filesystem::path& from, const std::filesy
     std::error_code error, ignored;
     std::filesystem::rename(from, to, error);
     // Flushing the folder makes the rename outlast a power cut, on file systems that can.
-    if (!error && durable == Durable::yes) OpenFile::to_read(to.parent_path() / ".", ignored).write({}, durable);
+    if (!error && durable == Durable::yes)
+        std::ignore = OpenFile::to_read(to.parent_path() / ".", ignored).write({}, durable);
     return error;
 }
 

@@ -4,9 +4,9 @@
 
 #include <array>
 #include <numbers>
-#include <set>
 
 #include "base/text.hpp"
+#include "export/properties_json.hpp"
 #include "print_meshes.hpp"
 
 namespace kiln::cli {
@@ -22,29 +22,6 @@ std::string_view word_for(Projection projection) {
 
 std::string_view word_for(ColliderShape shape) {
     return std::array{"box", "sphere", "capsule", "hull", "mesh"}[static_cast<std::size_t>(shape)];
-}
-
-Json value_json(const Property& property) {
-    switch (property.type()) {
-        case PropertyType::null:
-            return nullptr;
-        case PropertyType::boolean:
-            return property.boolean().value_or(false);
-        case PropertyType::integer:
-            return property.integer().value_or(0);
-        case PropertyType::number:
-            return property.number().value_or(0);
-        case PropertyType::text:
-            return property.text().value_or("");
-        case PropertyType::table:
-            return properties_json(property.items());
-        case PropertyType::vector:
-        case PropertyType::list:
-            break;
-    }
-    Json list = Json::array();
-    for (const Property& item : property.items()) list.push_back(value_json(item));
-    return list;
 }
 
 Json rotation_json(const Float4& q) {
@@ -149,7 +126,7 @@ void print_level_counts(const Model& model) {
 void print_properties(const Properties& properties, std::size_t indent) {
     for (const Property& property : properties) {
         fmt::print("{:{}}{} = {}\n", "", indent, offline::printable(property.name()),
-                   offline::printable(value_json(property).dump()));
+                   offline::printable(offline::property_json<Json>(property).dump()));
     }
 }
 
@@ -180,14 +157,7 @@ void print_nodes(const Model& model) {
 }
 
 Json properties_json(const Properties& properties) {
-    // An ordered object searches all of its keys for each one that it is given, so they are appended past it.
-    Json::object_t object;
-    object.reserve(properties.size());
-    std::set<std::string_view> names;
-    for (const Property& property : properties) {
-        if (names.insert(property.name()).second) object.emplace_back(property.name(), value_json(property));
-    }
-    return object;
+    return offline::properties_json<Json>(properties);
 }
 
 Json hierarchy_json(const Model& model) {

@@ -18,7 +18,7 @@ target_include_directories(kiln_texture SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 # the time to compile it, and AddressSanitizer still checks each access.
 if(NOT MSVC)
     list(FILTER codecs INCLUDE REGEX "_encode\\.cpp$")
-    set_source_files_properties(${codecs} PROPERTIES
+    set_source_files_properties(${codecs} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
         COMPILE_OPTIONS "$<$<CONFIG:Debug>:-O2>;-fno-sanitize=null,alignment,object-size,pointer-overflow")
 endif()
 

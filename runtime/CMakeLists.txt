@@ -11,7 +11,8 @@ set_target_properties(kiln_runtime PROPERTIES EXPORT_NAME runtime)
 target_include_directories(kiln_runtime PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE . src)
 target_compile_features(kiln_runtime PUBLIC cxx_std_20)
 if(PROJECT_IS_TOP_LEVEL)
-    target_compile_options(kiln_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-exceptions -fno-rtti>)
+    # The code needs no RTTI either. But without it, a game's UndefinedBehaviorSanitizer rejects an Asset's shared_ptr.
+    target_compile_options(kiln_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-exceptions>)
 endif()
 
 # The optional part, for models cooked with --compress. It takes the game's own meshoptimizer, if that has one.

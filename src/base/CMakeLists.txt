@@ -15,6 +15,11 @@ if(WIN32)
     target_sources(kiln_base PRIVATE
         platform/file_status_windows.cpp platform/system_windows.cpp platform/text_windows.cpp platform/writers_windows.cpp)
 else()
+    # Where a libiconv lies among the other libraries, as in conda, its header hides the C library's.
+    find_library(KILN_ICONV_LIBRARY iconv)
+    if(KILN_ICONV_LIBRARY)
+        set(Iconv_IS_BUILT_IN OFF)
+    endif()
     find_package(Iconv REQUIRED)
     target_sources(kiln_base PRIVATE
         platform/file_status_posix.cpp platform/system_posix.cpp platform/text_posix.cpp platform/writers_posix.cpp)

@@ -33,6 +33,11 @@ void add_jobs(CLI::App& command, Arguments& arguments) {
         ->type_name("N");
 }
 
+void add_trace(CLI::App& command, Arguments& arguments) {
+    add_path(command, "--trace", arguments.trace, "Write what each thread did and when, for Perfetto")
+        ->type_name("FILE");
+}
+
 CLI::Option* add_paths(CLI::App& command, const std::string& flag, std::vector<std::filesystem::path>& values,
                        const std::string& help) {
     const auto set = [&values](const std::vector<std::string>& paths) {
@@ -61,6 +66,7 @@ void add_cooking(CLI::App& command, Arguments& arguments, bool for_project) {
     command.add_flag("--json", arguments.json, "Print the results as JSON");
     add_dry_run(command, arguments);
     add_path(command, "--depfile", arguments.depfile, "Write what was read, for Make or Ninja")->type_name("FILE");
+    add_trace(command, arguments);
 }
 
 void add_folder(CLI::App& command, Arguments& arguments, const std::string& help) {
@@ -150,6 +156,7 @@ void add_pack(CLI::App& command, Arguments& arguments) {
     command.add_flag("--force", arguments.options.force, "Pack outputs whose sources have changed since their cook");
     command.add_flag("-q,--quiet", arguments.quiet, "Print only warnings and errors");
     add_jobs(command, arguments);
+    add_trace(command, arguments);
 }
 
 void add_info(CLI::App& command, Arguments& arguments) {

@@ -18,6 +18,7 @@ struct Arguments {
     offline::ConvertOptions options;
     std::vector<offline::Assignment> choices;  ///< The settings that were given, in order.
     std::filesystem::path depfile;
+    std::filesystem::path trace;
     std::filesystem::path project;  ///< The folder whose kiln.toml convert follows, if any.
     std::filesystem::path bazel_inputs;
     std::vector<std::filesystem::path> bases;

@@ -16,6 +16,7 @@
 #include "print.hpp"
 #include "print_match.hpp"
 #include "viewer.hpp"
+#include "write_trace.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -23,6 +24,7 @@ namespace {
 int run_and_print(const Arguments& arguments) {
     const offline::ConvertOptions& options = arguments.options;
     offline::Report report;
+    if (!arguments.trace.empty()) offline::start_trace();
     if (arguments.command == Command::pack) {
         offline::with_threads(arguments.threads, [&] { report = run_pack(arguments); });
     } else if (arguments.command == Command::info && offline::is_pack(arguments.files[0])) {
@@ -47,6 +49,13 @@ int run_and_print(const Arguments& arguments) {
                              : arguments.command == Command::clean ? run_clean
                                                                    : run_watch;
         offline::with_threads(arguments.threads, [&] { report.failed = !command(arguments); });
+    }
+    if (offline::is_tracing()) {
+        const offline::Trace trace = offline::finish_trace();
+        const offline::Report written =
+            offline::attempt(arguments.trace, [&](offline::Report&) { write_trace(trace, arguments.trace); });
+        print_diagnostics(written);
+        report.failed |= written.failed;
     }
     print_diagnostics(report);
     return report.failed || std::fflush(stdout) != 0 ? exit_failed : exit_done;

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "base/trace.hpp"
 #include "workers.hpp"
 
 namespace kiln::offline {
@@ -21,6 +22,7 @@ void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& t
     const auto drain = [&] {
         for (std::size_t i = next++; i < count; i = next++) {
             try {
+                const TraceSpan span("task", SpanKind::task);
                 task(i);
             } catch (...) {
                 next = count;
@@ -32,6 +34,7 @@ void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& t
             }
         }
     };
+    const TraceSpan span("parallel loop", SpanKind::loop);
     run_workers(count, drain);
     if (failure) std::rethrow_exception(failure);
 }

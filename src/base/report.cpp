@@ -2,9 +2,12 @@
 
 #include <utility>
 
+#include "base/trace.hpp"
+
 namespace kiln::offline {
 
 void Timings::finished(std::string_view stage) {
+    trace_stage(stage, last_);
     const auto now = std::chrono::steady_clock::now();
     stages_.push_back({stage, std::chrono::duration<double, std::milli>(now - std::exchange(last_, now)).count()});
 }
@@ -32,6 +35,7 @@ void attempt_optional(const std::filesystem::path& source, const std::function<v
 }
 
 void continue_attempt(Report& report, const std::function<void(Report&)>& work) {
+    const TraceSpan span(is_tracing() ? to_text(report.source) : "", SpanKind::file);
     const std::size_t written = report.outputs.size();
     try {
         work(report);

@@ -1,4 +1,8 @@
 // The command line's contract: flags, exit status, JSON, and what is left on disk.
+#include <cmath>
+#include <map>
+#include <set>
+
 #include "project.hpp"
 
 namespace kiln::test {
@@ -119,6 +123,45 @@ TEST_F(Convert, JsonReportsEachSourceInOrder) {
     EXPECT_EQ(assets[1].at("outputs"), json::array({"out/집.xml", "out/집.kmesh"}));
     EXPECT_EQ(assets[1].at("diagnostics").at(0).at("code"), "mtl-missing");
     EXPECT_TRUE(assets[1].at("timings").contains("import"));
+}
+
+/// Returns the names of a trace's spans by category, having checked that each thread's spans nest.
+std::map<std::string, std::set<std::string>> names_in_trace(const json& trace) {
+    std::map<std::string, std::set<std::string>> names;
+    std::map<int, std::vector<std::pair<long long, long long>>> threads;  // The start, and the negated end.
+    for (const json& event : trace.at("traceEvents")) {
+        EXPECT_EQ(event.at("ph"), "X");
+        names[event.at("cat")].insert(event.at("name"));
+        const long long begin = std::llround(event.at("ts").get<double>() * 1000);
+        threads[event.at("tid")].emplace_back(begin, -begin - std::llround(event.at("dur").get<double>() * 1000));
+    }
+    for (auto& [thread, spans] : threads) {
+        std::sort(spans.begin(), spans.end());
+        std::vector<long long> open;
+        for (const auto& [begin, negated_end] : spans) {
+            while (!open.empty() && open.back() <= begin) open.pop_back();
+            EXPECT_TRUE(open.empty() || -negated_end <= open.back()) << "thread " << thread << " at " << begin;
+            open.push_back(-negated_end);
+        }
+    }
+    return names;
+}
+
+TEST_F(Convert, ATraceNestsFilesStagesAndTasksAndChangesNoOutput) {
+    write("a \"b\".obj", large_obj());
+    ASSERT_EQ(convert({"a \"b\".obj", "art/hut.obj"}).status, 0);
+    const Files plain = outputs();
+    ASSERT_EQ(convert({"a \"b\".obj", "art/hut.obj", "-j", "3", "--trace", "trace.json"}).status, 0);
+    EXPECT_TRUE(outputs() == plain);
+    auto names = names_in_trace(json::parse(read_file(root / "trace.json")));
+    EXPECT_THAT(names["file"], testing::IsSupersetOf({"a \"b\".obj", "art/hut.obj"}));
+    EXPECT_THAT(names["stage"], testing::IsSupersetOf({"import", "write"}));
+    EXPECT_THAT(names["task"], ElementsAre("task"));
+}
+
+TEST_F(Convert, ATraceThatCannotBeWrittenFailsTheRunAndKeepsTheOutputs) {
+    EXPECT_THAT(convert({"art/hut.obj", "--trace", "art/hut.obj/trace.json"}), Exits(1, HasSubstr("art/hut.obj")));
+    EXPECT_THAT(output_names(), ElementsAre("hut.kmesh", "hut.xml", brick));
 }
 
 TEST_F(Convert, StrictFailsOnlySourcesWithWarnings) {

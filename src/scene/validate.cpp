@@ -9,6 +9,7 @@
 #include "checker.hpp"
 #include "scene/limits.hpp"
 #include "scene/scene.hpp"
+#include "scene/slots.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -17,7 +18,7 @@ namespace {
 template <class T, class Predicate>
 bool any_bad(std::span<const T> values, const Predicate& is_bad) {
     std::atomic<bool> found = false;
-    parallel_blocks(values.size(), 16 * default_grain, [&](std::size_t begin, std::size_t end) {
+    parallel_blocks(values.size(), 4 * default_grain, [&](std::size_t begin, std::size_t end) {
         unsigned bad = 0;
         for (const T value : values.subspan(begin, end - begin)) bad |= static_cast<unsigned>(is_bad(value));
         if (bad != 0) found = true;
@@ -40,9 +41,11 @@ bool all_finite(const T* values, std::size_t count) {
 bool faces_are_whole(const RawMesh& mesh) {
     const Buffer<std::uint32_t>& starts = mesh.face_starts;
     if (starts.empty()) return mesh.corners.size() % 3 == 0;
-    const auto too_short = [](std::uint64_t start, std::uint64_t end) { return end < start + 3; };
-    return starts[0] == 0 && starts.back() == mesh.corners.size() &&
-           std::adjacent_find(starts.begin(), starts.end(), too_short) == starts.end();
+    std::atomic<bool> too_short = false;
+    parallel_for(starts.size() - 1, [&](std::size_t face) {
+        if (starts[face + 1] < std::uint64_t{starts[face]} + 3) too_short.store(true, std::memory_order_relaxed);
+    });
+    return starts[0] == 0 && starts.back() == mesh.corners.size() && !too_short;
 }
 
 std::size_t smoothing_length(const RawMesh& mesh) {
@@ -71,9 +74,7 @@ std::size_t validate_mesh(const RawMesh& mesh, std::size_t node_count) {
     check.length(mesh.face_slots.empty() || mesh.face_slots.size() == mesh.face_count(), "face materials");
     check.length(mesh.face_nodes.empty() || mesh.face_nodes.size() == mesh.face_count(), "face groups");
     check.indices(all_below(mesh.face_nodes, node_count), "face groups");
-    std::uint32_t last_slot = 0;
-    for (const std::uint32_t slot : mesh.face_slots) last_slot = std::max(last_slot, slot);
-    return std::size_t{last_slot} + 1;
+    return count_slots(mesh);
 }
 
 /// Returns how many joints a skin for the mesh needs.

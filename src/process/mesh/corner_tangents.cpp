@@ -149,12 +149,75 @@ void run(const TriangleTile& tile, std::size_t count, CornerTangents& out) {
     for (std::size_t corner = 0; corner < 3; ++corner) share_out(tile, count, faces, corner, out);
 }
 
+#if HWY_TARGET == HWY_AVX2
+/// Four floats from each place.
+template <class Value>
+HWY_INLINE Lanes load_two(const Value& lower, const Value& upper) {
+    const hn::Half<Floats> half;
+    return hn::Combine(Floats(), hn::LoadU(half, &upper.x), hn::LoadU(half, &lower.x));
+}
+
+/// Loads eight values whole, with the float after each, and transposes them.
+HWY_INLINE Lanes3 load_eight(const glm::vec3* values, const std::uint32_t* at) {
+    const Floats floats;
+    const Lanes a = load_two(values[at[0]], values[at[4]]), b = load_two(values[at[1]], values[at[5]]);
+    const Lanes c = load_two(values[at[2]], values[at[6]]), d = load_two(values[at[3]], values[at[7]]);
+    const Lanes xy_ac = hn::InterleaveLower(floats, a, c), xy_bd = hn::InterleaveLower(floats, b, d);
+    const Lanes z_ac = hn::InterleaveUpper(floats, a, c), z_bd = hn::InterleaveUpper(floats, b, d);
+    return {hn::InterleaveLower(floats, xy_ac, xy_bd), hn::InterleaveUpper(floats, xy_ac, xy_bd),
+            hn::InterleaveLower(floats, z_ac, z_bd)};
+}
+
+/// Returns false, having done nothing, if a load would pass the end of the arrays.
+bool transpose_corners(const TangentInputs& inputs, const ByCorner<std::uint32_t>& vertices, std::size_t count,
+                       TriangleTile& tile) {
+    std::uint32_t highest = 0;
+    for (const auto& row : vertices) {
+        for (const std::uint32_t vertex : row) highest = std::max(highest, vertex);
+    }
+    if (highest + 1 == inputs.positions.size()) return false;
+
+    const Floats floats;
+    const glm::vec3 *positions = inputs.positions.data(), *normals = inputs.normals.data();
+    const glm::vec2* uvs = inputs.uvs.data();
+    for (std::size_t k = 0; k < 3; ++k) {
+        TriangleTile::Corner& corner = tile.corners[k];
+        for (std::size_t i = 0; i < count; i += 8) {
+            const std::uint32_t* at = &vertices[k][i];
+            const Lanes3 position = load_eight(positions, at), normal = load_eight(normals, at);
+            const Lanes ac =
+                hn::InterleaveLower(floats, load_two(uvs[at[0]], uvs[at[4]]), load_two(uvs[at[2]], uvs[at[6]]));
+            const Lanes bd =
+                hn::InterleaveLower(floats, load_two(uvs[at[1]], uvs[at[5]]), load_two(uvs[at[3]], uvs[at[7]]));
+            store(position, corner.position, i);
+            store(normal, corner.normal, i);
+            store(hn::InterleaveLower(floats, ac, bd), corner.uv[0], i);
+            store(hn::InterleaveUpper(floats, ac, bd), corner.uv[1], i);
+        }
+    }
+    return true;
+}
+#endif
+
 }  // namespace
 }  // namespace kiln::offline::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace kiln::offline {
+
+void fill_tile(const TangentInputs& inputs, const ByCorner<std::uint32_t>& vertices, std::size_t count,
+               TriangleTile& tile, [[maybe_unused]] Instructions instructions) {
+#if HWY_TARGETS & HWY_AVX2
+    if (runs_avx2(instructions) && N_AVX2::transpose_corners(inputs, vertices, count, tile)) return;
+#endif
+    for (std::size_t k = 0; k < 3; ++k) {
+        for (std::size_t i = 0; i < count; ++i) {
+            const std::uint32_t vertex = vertices[k][i];
+            tile.corners[k].set(i, inputs.positions[vertex], inputs.normals[vertex], inputs.uvs[vertex]);
+        }
+    }
+}
 
 void corner_tangents(const TriangleTile& tile, std::size_t count, CornerTangents& out,
                      [[maybe_unused]] Instructions instructions) {

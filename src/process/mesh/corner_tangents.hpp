@@ -6,6 +6,7 @@
 #include <glm/ext/vector_float2.hpp>
 #include <glm/ext/vector_float3.hpp>
 #include <glm/ext/vector_float4.hpp>
+#include <span>
 
 #include "base/instructions.hpp"
 
@@ -46,6 +47,16 @@ struct CornerTangents {
     /// 1 if just one of the other two corners has a greater V than this one, else 0.
     ByCorner<std::uint32_t> crossings;
 };
+
+/// The vertices that tangents are made from, in arrays of one length.
+struct TangentInputs {
+    std::span<const glm::vec3> positions, normals;
+    std::span<const glm::vec2> uvs;
+};
+
+/// Calls Corner::set() for these vertices of `count` triangles. The rest of `vertices` must be in range too.
+void fill_tile(const TangentInputs& inputs, const ByCorner<std::uint32_t>& vertices, std::size_t count,
+               TriangleTile& tile, Instructions instructions = Instructions::best);
 
 /// Computes the shares of the tile's first `count` triangles. Every instruction set gives the same bits.
 void corner_tangents(const TriangleTile& tile, std::size_t count, CornerTangents& out,

@@ -2,6 +2,8 @@
 
 #include <bit>
 #include <cstdint>
+#include <functional>
+#include <span>
 
 #include "base/parallel.hpp"
 #include "mesh/group_by.hpp"
@@ -20,36 +22,40 @@ std::uint64_t hash_in(std::uint64_t hash, const glm::vec<Size, float>& value) {
     return hash;
 }
 
+/// Items dealt into parts by hash, each small enough for a table in the cache of one core.
+class HashParts {
+public:
+    struct Item {
+        std::uint32_t hash, index;
+    };
+
+    explicit HashParts(std::size_t count);
+
+    /// Takes the hashes of one block of default_grain items. Tasks may add different blocks at the same time.
+    void add_block(std::size_t begin, std::span<const std::uint32_t> hashes);
+
+    /// For each item that equals an earlier one, sets firsts[item] to the lowest such.
+    void find_equal(const std::function<bool(std::uint32_t, std::uint32_t)>& equal, std::span<std::uint32_t> firsts);
+
+private:
+    std::size_t part_count() const { return std::size_t{1} << part_bits_; }
+
+    unsigned part_bits_;
+    Buffer<Item> items_;            ///< By block, then by part.
+    Buffer<std::uint32_t> starts_;  ///< For each block, where each part begins in `items_`, and where the last ends.
+};
+
 /// Returns, for each item below `count`, the lowest item that equals it. hash(i) must be made with hash_in().
 template <class Hash, class Equal>
 Buffer<std::uint32_t> first_equal(std::size_t count, const Hash& hash, const Equal& equal) {
-    // Items are dealt into parts by hash, each small enough for a table in the cache of one core.
-    const std::size_t part_count = std::clamp<std::size_t>(count / default_grain, 1, 256);
-    Buffer<std::uint32_t> hashes(count);
     Buffer<std::uint32_t> result(count);
-    parallel_for(count, [&](std::size_t i) {
-        const std::uint64_t value = hash(i);
-        hashes[i] = static_cast<std::uint32_t>(value >> 32);
-        result[i] = static_cast<std::uint32_t>((hashes[i] & 0xFF) * part_count >> 8);
+    HashParts parts(count);
+    parallel_blocks(count, default_grain, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) result[i] = static_cast<std::uint32_t>(hash(i) >> 32);
+        parts.add_block(begin, {&result[begin], end - begin});
+        for (std::size_t i = begin; i < end; ++i) result[i] = static_cast<std::uint32_t>(i);
     });
-    const Groups parts = group_by(result, part_count);
-    parallel_for(count, [&](std::size_t i) { result[i] = static_cast<std::uint32_t>(i); });
-
-    parallel_tasks(part_count, [&](std::size_t part) {
-        const std::size_t size = std::bit_ceil(4 * parts[part].size());
-        Buffer<std::uint32_t> table(size, none);
-        for (const std::uint32_t item : parts[part]) {
-            std::size_t at = hashes[item] * size >> 32;
-            while (table[at] != none && !(hashes[table[at]] == hashes[item] && equal(table[at], item))) {
-                at = (at + 1) & (size - 1);
-            }
-            if (table[at] == none) {
-                table[at] = item;
-            } else {
-                result[item] = table[at];
-            }
-        }
-    });
+    parts.find_equal(std::cref(equal), result);
     return result;
 }
 

@@ -18,38 +18,55 @@ void counting_sort(std::span<const std::uint32_t> keys, const MemberAt& member_a
 /// Sorts the items below `count` into a few buckets. keys_of(item, put) calls put(bucket) for each that it goes in.
 template <class KeysOf>
 Groups fill_buckets(std::size_t count, std::size_t buckets, const KeysOf& keys_of) {
-    const std::size_t grain = std::max(default_grain, count / 256);
+    if (buckets == 1) {
+        Groups all{{0, static_cast<std::uint32_t>(count)}, Buffer<std::uint32_t>(count)};
+        parallel_for(count, [&](std::size_t i) { all.members[i] = static_cast<std::uint32_t>(i); });
+        return all;
+    }
+    const std::size_t grain = std::max(default_grain, count / 128);
     const std::size_t blocks = block_count(count, grain);
     const std::size_t stride = buckets + 16;  // Keeps two threads' cursors off one cache line.
     Buffer<std::uint32_t> cursors(blocks * stride, 0);
     const auto for_each_key = [&](const auto& visit) {
         parallel_blocks(count, grain, [&](std::size_t begin, std::size_t end) {
-            std::uint32_t* cursor = &cursors[begin / grain * stride];
+            std::uint32_t* const own = &cursors[begin / grain * stride];
             const KeysOf own_keys_of = keys_of;  // A copy, which the stores cannot alias.
-            for (std::size_t i = begin; i < end; ++i)
-                own_keys_of(i, [&](std::uint32_t key) { visit(i, cursor[key]++); });
+            // Neighbours mostly go in one bucket, whose cursor then stays in a register.
+            std::uint32_t bucket = 0, cursor = own[0];
+            for (std::size_t i = begin; i < end; ++i) {
+                own_keys_of(i, [&](std::uint32_t key) {
+                    if (key != bucket) {
+                        own[std::exchange(bucket, key)] = cursor;
+                        cursor = own[key];
+                    }
+                    visit(i, cursor++);
+                });
+            }
+            own[bucket] = cursor;
         });
     };
 
     for_each_key([](std::size_t, std::uint32_t) {});
-    Groups groups{Buffer<std::uint32_t>(buckets + 1), {}};
-    std::uint32_t total = groups.starts[0] = 0;
-    for (std::size_t bucket = 0; bucket < buckets; ++bucket) {
-        for (std::size_t block = 0; block < blocks; ++block) {
-            total += std::exchange(cursors[block * stride + bucket], total);
-        }
-        groups.starts[bucket + 1] = total;
+    Buffer<std::uint32_t> ends(buckets + 1, 0);
+    for (std::size_t block = 0; block < blocks; ++block) {
+        for (std::size_t i = 0; i < buckets; ++i) ends[i] += cursors[block * stride + i];
     }
-    groups.members.resize(total);
-    for_each_key([&](std::size_t i, std::uint32_t place) { groups.members[place] = static_cast<std::uint32_t>(i); });
+    std::uint32_t total = 0;
+    for (std::uint32_t& end : ends) total += std::exchange(end, total);
+    Groups groups{Buffer<std::uint32_t>::copy_of(ends), Buffer<std::uint32_t>(total)};
+    for (std::size_t block = 0; block < blocks; ++block) {
+        for (std::size_t i = 0; i < buckets; ++i) ends[i] += std::exchange(cursors[block * stride + i], ends[i]);
+    }
+    for_each_key([members = groups.members.data()](std::size_t i, std::uint32_t place) {
+        members[place] = static_cast<std::uint32_t>(i);
+    });
     return groups;
 }
 
 }  // namespace
 
 Groups group_by(std::span<const std::uint32_t> keys, std::size_t key_count) {
-    constexpr std::size_t most_buckets = 1024;
-    if (key_count <= most_buckets) {
+    if (key_count <= std::clamp<std::size_t>(keys.size() / 1024, 1024, 16384)) {
         return fill_buckets(keys.size(), key_count, [keys](std::size_t i, const auto& put) { put(keys[i]); });
     }
     Groups groups{Buffer<std::uint32_t>(key_count + 1), {}};

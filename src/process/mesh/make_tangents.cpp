@@ -1,5 +1,6 @@
 // Each task owns a range of vertices and reads every triangle that touches it, so no two threads add to one sum.
 #include <atomic>
+#include <bit>
 #include <cstring>
 #include <glm/common.hpp>
 #include <tuple>
@@ -15,12 +16,10 @@
 namespace kiln::offline {
 namespace {
 
-constexpr unsigned range_bits = 12;  // A task's sums and shares then fit the second-level cache.
-
 /// What MikkTSpace sees of a mesh. Vertices that differ only in other ways are one vertex to it.
 struct Surface {
     const WeldedMesh& mesh;
-    const Buffer<glm::vec2>& uvs;
+    TangentInputs inputs;
     std::span<const std::uint32_t> corners;
 };
 
@@ -31,14 +30,16 @@ struct Splits {
     std::vector<std::pair<std::uint32_t, std::uint32_t>> moves;
 };
 
+/// Collapsed UVs give no direction. Any in the surface will do.
+glm::vec3 any_tangent(const glm::vec3& normal) {
+    const glm::vec3 axis = std::abs(normal.x) < 0.9F ? glm::vec3(1, 0, 0) : glm::vec3(0, 1, 0);
+    return unit_or_zero(axis - normal * glm::dot(axis, normal));
+}
+
 /// Takes a fan's sum, whose w adds up its sides.
-glm::vec4 finish(const glm::vec4& sum, const glm::vec3& normal) {
-    glm::vec3 direction = unit_or_zero(glm::vec3(sum));
-    if (direction == glm::vec3(0)) {  // Collapsed UVs give no direction. Any in the surface will do.
-        const glm::vec3 axis = std::abs(normal.x) < 0.9F ? glm::vec3(1, 0, 0) : glm::vec3(0, 1, 0);
-        direction = unit_or_zero(axis - normal * glm::dot(axis, normal));
-    }
-    return {direction, sum.w < 0 ? -1 : 1};
+inline glm::vec4 finish(const glm::vec4& sum, const glm::vec3& normal) {
+    const glm::vec3 direction(sum);
+    return {direction == glm::vec3(0) ? any_tangent(normal) : unit_or_zero(direction), sum.w < 0 ? -1 : 1};
 }
 
 /// Gives each vertex a number of its own, such that sums of those numbers agree by chance alone.
@@ -51,37 +52,32 @@ std::uint32_t scramble(std::uint32_t vertex) {
 struct Ring {
     glm::vec4 sum;
     std::uint32_t count;
-    std::uint32_t crossings;
-    std::uint32_t balance;  ///< Of the edges that leave, less those that arrive.
+    std::uint32_t balance;  ///< The edges that leave, less those that arrive, plus the crossings of the vertex's V.
     std::uint32_t last;     ///< The head of a list of the corners.
 
     /// Edges that balance close into loops. A loop whose UVs all turn one way goes round the vertex's UV, and so
     /// crosses its V at least twice: two crossings leave room for one loop only.
     bool plainly_one_fan() const {
-        return count == 1 || (balance == 0 && crossings == 2 && std::abs(sum.w) == static_cast<float>(count));
+        return count == 1 || (balance == 2 && std::abs(sum.w) == static_cast<float>(count));
     }
 };
 
 /// A task numbers its corners 4 * (the triangle's place in its list) + (0, 1 or 2).
 class Task {
 public:
-    Task(const Surface& surface, std::uint32_t first_vertex, std::span<const std::uint32_t> triangles)
+    Task(const Surface& surface, std::size_t begin, std::size_t end, std::span<const std::uint32_t> triangles)
         : surface_(surface),
-          first_(first_vertex),
-          size_(std::min(1U << range_bits, static_cast<std::uint32_t>(surface.mesh.positions.size()) - first_)),
+          first_(static_cast<std::uint32_t>(begin)),
+          size_(static_cast<std::uint32_t>(end - begin)),
           triangles_(triangles),
           rings_(size_ + 1),
           earlier_(4 * triangles.size()),
-          tangents_(block_count(triangles.size(), TriangleTile::capacity)) {
+          triangle_sides_(triangles.size()) {
         std::memset(rings_.data(), 0, rings_.size() * sizeof(Ring));
-        TriangleTile tile{};
-        ByCorner<std::uint32_t> vertices;
         for (std::size_t done = 0; done < triangles.size(); done += TriangleTile::capacity) {
             const std::size_t count = std::min(TriangleTile::capacity, triangles.size() - done);
-            CornerTangents& tangents = tangents_[done / TriangleTile::capacity];
-            fill(triangles.subspan(done, count), vertices, tile);
-            corner_tangents(tile, count, tangents);
-            add_to_rings(vertices, tangents, done, count);
+            compute_shares(triangles.subspan(done, count));
+            add_to_rings(done, count);
         }
     }
 
@@ -106,38 +102,38 @@ public:
 private:
     std::uint32_t mesh_corner(std::uint32_t corner) const { return 3 * triangles_[corner / 4] + corner % 4; }
 
-    const glm::vec4& share(std::uint32_t corner) const {
-        return tangents_[corner / 4 / TriangleTile::capacity].shares[corner % 4][corner / 4 % TriangleTile::capacity];
+    /// Sets `vertices_` and `tangents_` for up to a tile of the mesh's triangles.
+    void compute_shares(std::span<const std::uint32_t> triangles) {
+        const std::uint32_t* const corners = surface_.corners.data();
+        for (std::size_t i = 0; i < triangles.size(); ++i) {
+            const std::uint32_t* const triangle = corners + 3 * std::size_t{triangles[i]};
+            for (std::size_t k = 0; k < 3; ++k) vertices_[k][i] = triangle[k];
+        }
+        fill_tile(surface_.inputs, vertices_, triangles.size(), tile_);
+        corner_tangents(tile_, triangles.size(), tangents_);
     }
 
-    void fill(std::span<const std::uint32_t> triangles, ByCorner<std::uint32_t>& vertices, TriangleTile& tile) const {
-        // Two loops, so that the cache misses of a mesh with scattered faces overlap.
-        for (std::size_t i = 0; i < triangles.size(); ++i) {
-            for (std::size_t k = 0; k < 3; ++k) vertices[k][i] = surface_.corners[3 * std::size_t{triangles[i]} + k];
-        }
-        for (std::size_t k = 0; k < 3; ++k) {
-            for (std::size_t i = 0; i < triangles.size(); ++i) {
-                const std::uint32_t vertex = vertices[k][i];
-                tile.corners[k].set(i, surface_.mesh.positions[vertex], surface_.mesh.normals.values[vertex],
-                                    surface_.uvs[vertex]);
+    void add_to_rings(std::size_t done, std::size_t count) {
+        ByCorner<std::uint32_t> places, balances;
+        for (std::size_t i = 0; i < TriangleTile::capacity; ++i) {  // Apart from the sums, so that it vectorises.
+            const std::array scrambled{scramble(vertices_[0][i]), scramble(vertices_[1][i]), scramble(vertices_[2][i])};
+            for (std::size_t k = 0; k < 3; ++k) {
+                places[k][i] = std::min(vertices_[k][i] - first_, size_);
+                balances[k][i] = scrambled[(k + 1) % 3] - scrambled[(k + 2) % 3] + tangents_.crossings[k][i];
             }
         }
-    }
-
-    void add_to_rings(const ByCorner<std::uint32_t>& vertices, const CornerTangents& tangents, std::size_t done,
-                      std::size_t count) {
-        const std::uint32_t first = first_;  // Locals, which the stores cannot alias.
-        const std::uint32_t size = size_;
+        Ring* const rings = rings_.data();
+        std::uint32_t* const earlier = earlier_.data();
         for (std::size_t i = 0; i < count; ++i) {
-            const std::array scrambled{scramble(vertices[0][i]), scramble(vertices[1][i]), scramble(vertices[2][i])};
+            const std::array<Ring*, 3> own{rings + places[0][i], rings + places[1][i], rings + places[2][i]};
+            triangle_sides_[done + i] = tangents_.shares[0][i].w;
             for (std::size_t k = 0; k < 3; ++k) {
-                Ring& ring = rings_[std::min(vertices[k][i] - first, size)];
-                const auto corner = static_cast<std::uint32_t>(4 * (done + i) + k);
-                ring.sum += tangents.shares[k][i];
+                Ring& ring = *own[k];
+                const std::size_t corner = 4 * (done + i) + k;
+                ring.sum += glm::vec4(tangents_.shares[k][i]);
                 ring.count += 1;
-                ring.crossings += tangents.crossings[k][i];
-                ring.balance += scrambled[(k + 1) % 3] - scrambled[(k + 2) % 3];
-                earlier_[corner] = std::exchange(ring.last, corner);
+                ring.balance += balances[k][i];
+                earlier[corner] = std::exchange(ring.last, static_cast<std::uint32_t>(corner));
             }
         }
     }
@@ -153,15 +149,23 @@ private:
             listed_[i] = corner;
             next_[i] = triangle[(corner % 4 + 1) % 3];
             previous_[i] = triangle[(corner % 4 + 2) % 3];
-            sides_[i] = share(corner).w;
+            sides_[i] = triangle_sides_[corner / 4];
         }
         const Fans::Corners corners{ring.count, next_.data(), previous_.data(), sides_.data()};
         return Fans::plainly_one(corners) ? 1 : fans_.find(corners);
     }
 
-    std::vector<glm::vec4> fan_tangents(const glm::vec3& normal) const {
+    /// So few vertices have several fans that computing their shares again costs less than keeping all.
+    std::vector<glm::vec4> fan_tangents(const glm::vec3& normal) {
         std::vector<glm::vec4> sums(listed_.size(), glm::vec4(0));
-        for (std::size_t i = 0; i < listed_.size(); ++i) sums[fans_.fan_of()[i]] += share(listed_[i]);
+        std::array<std::uint32_t, TriangleTile::capacity> triangles;
+        for (std::size_t done = 0; done < listed_.size(); done += triangles.size()) {
+            const std::size_t count = std::min(triangles.size(), listed_.size() - done);
+            for (std::size_t i = 0; i < count; ++i) triangles[i] = triangles_[listed_[done + i] / 4];
+            compute_shares({triangles.data(), count});
+            for (std::size_t i = 0; i < count; ++i)
+                sums[fans_.fan_of()[done + i]] += tangents_.shares[listed_[done + i] % 4][i];
+        }
         for (glm::vec4& sum : sums) sum = finish(sum, normal);
         return sums;
     }
@@ -197,7 +201,11 @@ private:
     std::span<const std::uint32_t> triangles_;
     Buffer<Ring> rings_;             ///< One more than the range holds, for the corners that other tasks own.
     Buffer<std::uint32_t> earlier_;  ///< For each corner, the one before it in its ring's list.
-    Buffer<CornerTangents> tangents_;
+    Buffer<float> triangle_sides_;
+
+    ByCorner<std::uint32_t> vertices_{};
+    TriangleTile tile_{};
+    CornerTangents tangents_{};
 
     Buffer<std::uint32_t> listed_, next_, previous_;
     Buffer<float> sides_;
@@ -245,16 +253,16 @@ void restore_supplied(const Buffer<glm::vec4>& supplied, Buffer<glm::vec4>& tang
 void add_tangents(WeldedMesh& mesh, const Buffer<glm::vec2>& uvs) {
     const Buffer<std::uint32_t> merged = surface_corners(mesh, uvs);
     const Buffer<std::uint32_t>& corners = merged.empty() ? mesh.corners : merged;
-    const Surface surface{mesh, uvs, corners};
-    const Groups touching = triangles_by_range(corners, mesh.positions.size(), range_bits);
+    const Surface surface{mesh, {mesh.positions, mesh.normals.values, uvs}, corners};
+    // A triangle on the border of two ranges is computed twice, so ranges are as long as still leaves many tasks.
+    const std::size_t count = mesh.positions.size();
+    const unsigned range_bits = std::clamp(static_cast<unsigned>(std::bit_width(count / 64)), 12U, 14U);
+    const Groups touching = triangles_by_range(corners, count, range_bits);
 
-    Buffer<glm::vec4> tangents;
-    tangents.reserve(mesh.positions.size() + mesh.positions.size() / 32);
-    tangents.resize(mesh.positions.size());  // Those of unused vertices stay unset until order() drops them.
+    auto tangents = with_spare_room<glm::vec4>(count);  // Those of unused vertices stay unset until they are dropped.
     std::vector<Splits> splits(touching.size());
-    parallel_tasks(splits.size(), [&](std::size_t range) {
-        Task(surface, static_cast<std::uint32_t>(range << range_bits), touching[range])
-            .resolve(tangents, splits[range]);
+    parallel_blocks(count, std::size_t{1} << range_bits, [&](std::size_t begin, std::size_t end) {
+        Task(surface, begin, end, touching[begin >> range_bits]).resolve(tangents, splits[begin >> range_bits]);
     });
 
     for (const Splits& added : splits) {

@@ -20,6 +20,12 @@ Vertices select_vertices(const Vertices& vertices, std::span<const std::uint32_t
     return result;
 }
 
+void keep_vertices(WeldedMesh& mesh, std::span<const std::uint32_t> sources) {
+    for_each_attribute(mesh, [&](auto& attribute) { attribute.values = gather(attribute.values, sources); });
+    mesh.positions = gather(mesh.positions, sources);
+    if (!mesh.points.empty()) mesh.points = gather(mesh.points, sources);
+}
+
 void append_vertices(WeldedMesh& mesh, std::span<const std::uint32_t> sources) {
     append_copies(mesh.positions, sources);
     if (!mesh.points.empty()) append_copies(mesh.points, sources);

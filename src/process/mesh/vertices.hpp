@@ -11,6 +11,9 @@ namespace kiln::offline {
 /// Returns vertices whose element i is element sources[i] of `vertices`.
 Vertices select_vertices(const Vertices& vertices, std::span<const std::uint32_t> sources);
 
+/// As select_vertices(), in place. Frees each array before it makes the next.
+void keep_vertices(WeldedMesh& mesh, std::span<const std::uint32_t> sources);
+
 /// Appends a copy of each of these vertices.
 void append_vertices(WeldedMesh& mesh, std::span<const std::uint32_t> sources);
 

@@ -1,11 +1,11 @@
 // The first corner at each position decides that position's vertex. Most other corners agree with it, which
 // comparing their indices shows, so only the few on a seam are ever hashed.
-#include <atomic>
 #include <numeric>
 #include <tuple>
 
 #include "mesh/first_equal.hpp"
 #include "mesh/gather.hpp"
+#include "mesh/lower_to.hpp"
 #include "process/passes.hpp"
 
 namespace kiln::offline {
@@ -48,69 +48,111 @@ bool is_deformed(const RawMesh& mesh) {
     return !mesh.weights.empty() || !mesh.targets.empty();
 }
 
+/// The items that are not their own first.
+Buffer<std::uint32_t> repeats_in(const Buffer<std::uint32_t>& first) {
+    return find_in_blocks(first.size(), [&](std::size_t begin, std::size_t end, Buffer<std::uint32_t>& found) {
+        for (std::size_t i = begin; i < end; ++i) {
+            if (first[i] != i) found.push_back(static_cast<std::uint32_t>(i));
+        }
+    });
+}
+
+/// Parts equal positions again where an attribute that belongs to the positions differs.
+void keep_different_apart(const RawMesh& mesh, std::span<const std::uint32_t> repeats, Buffer<std::uint32_t>& first) {
+    const auto agree = [&](std::uint32_t a, std::uint32_t b) {
+        bool same = first[a] == first[b];
+        for_each_attribute(mesh, [&](const auto& attribute) {
+            same = same && (!attribute.indices.empty() || attribute.values[a] == attribute.values[b]);
+        });
+        return same;
+    };
+    const Buffer<std::uint32_t> others =
+        find_in_blocks(repeats.size(), [&](std::size_t begin, std::size_t end, Buffer<std::uint32_t>& found) {
+            for (const std::uint32_t i : repeats.subspan(begin, end - begin)) {
+                if (!agree(i, first[i])) found.push_back(i);
+            }
+        });
+    const auto hash = [&](std::size_t i) {
+        std::uint64_t value = hash_in(0, first[others[i]]);
+        for_each_attribute(mesh, [&](const auto& attribute) {
+            if (attribute.indices.empty()) value = hash_in(value, attribute.values[others[i]]);
+        });
+        return value;
+    };
+    const Buffer<std::uint32_t> twins =
+        first_equal(others.size(), hash, [&](std::uint32_t a, std::uint32_t b) { return agree(others[a], others[b]); });
+    parallel_for(others.size(), [&](std::size_t i) { first[others[i]] = others[twins[i]]; });
+}
+
 /// Points corners at the first of each set of equal positions.
 void merge_positions(RawMesh& mesh) {
-    const Buffer<std::uint32_t> first = is_deformed(mesh) ? first_equal_points(mesh) : first_equal_positions(mesh);
-    std::uint32_t moved = 0;
-    for (std::uint32_t i = 0; i < first.size(); ++i) moved |= first[i] ^ i;
-    if (moved == 0) return;
-    for_each_attribute(mesh, [&](auto& attribute) {
-        if (attribute.indices.empty()) attribute.indices = Buffer<std::uint32_t>::copy_of(mesh.corners);
-    });
+    Buffer<std::uint32_t> first = is_deformed(mesh) ? first_equal_points(mesh) : first_equal_positions(mesh);
+    const Buffer<std::uint32_t> repeats = repeats_in(first);
+    if (repeats.empty()) return;
+    if (is_deformed(mesh)) {  // Vertices must share their point even so, for blend shapes to shade them alike.
+        for_each_attribute(mesh, [&](auto& attribute) {
+            if (attribute.indices.empty()) attribute.indices = Buffer<std::uint32_t>::copy_of(mesh.corners);
+        });
+    } else {
+        keep_different_apart(mesh, repeats, first);
+    }
     parallel_for(mesh.corners.size(), [&](std::size_t i) { mesh.corners[i] = first[mesh.corners[i]]; });
 }
 
 /// The lowest corner at each position; corner 0 for a position that no face uses.
 Buffer<std::uint32_t> first_corners(const RawMesh& mesh) {
-    Buffer<std::uint32_t> first(mesh.positions.size(), none);
-    parallel_for(mesh.corners.size(), [&](std::size_t corner) {
-        const std::atomic_ref<std::uint32_t> lowest(first[mesh.corners[corner]]);
-        std::uint32_t seen = lowest.load(std::memory_order_relaxed);
-        while (corner < seen &&
-               !lowest.compare_exchange_weak(seen, static_cast<std::uint32_t>(corner), std::memory_order_relaxed)) {
-        }
+    Buffer<std::uint32_t> first = filled(mesh.positions.size(), none);
+    parallel_blocks(mesh.corners.size(), default_grain, [&](std::size_t begin, std::size_t end) {
+        const std::uint32_t* const positions = mesh.corners.data();
+        std::uint32_t* const lowest = first.data();
+        for (std::size_t i = begin; i < end; ++i) lower_to(lowest[positions[i]], static_cast<std::uint32_t>(i));
     });
-    for (std::uint32_t& corner : first) corner = corner == none ? 0 : corner;
+    parallel_for(first.size(), [&](std::size_t i) { first[i] = first[i] == none ? 0 : first[i]; });
     return first;
 }
 
-template <class Visit>
-void for_each_indexed(const RawMesh& mesh, const Visit& visit) {
+template <class AnyMesh, class Visit>
+void for_each_indexed(AnyMesh& mesh, const Visit& visit) {
     for_each_attribute(mesh, [&](auto& attribute) {
         if (!attribute.indices.empty()) visit(attribute);
     });
 }
 
-/// The corners that differ from the first one at their position, in order.
-Buffer<std::uint32_t> seam_corners(const RawMesh& mesh, const Buffer<std::uint32_t>& first) {
-    std::vector<Buffer<std::uint32_t>> chosen;
-    for_each_indexed(mesh, [&](const auto& attribute) { chosen.push_back(gather(attribute.indices, first)); });
+/// For each attribute that has indices, and for each vertex, the vertex's element of the attribute's values.
+using Choices = std::vector<Buffer<std::uint32_t>>;
 
-    std::vector<Buffer<std::uint32_t>> found(block_count(mesh.corners.size(), default_grain));
-    parallel_blocks(mesh.corners.size(), default_grain, [&](std::size_t begin, std::size_t end) {
+Choices choose_by_first_corners(const RawMesh& mesh) {
+    Choices choices;
+    Buffer<std::uint32_t> first;
+    for_each_indexed(mesh, [&](const auto& attribute) {
+        if (first.empty()) first = first_corners(mesh);
+        choices.push_back(gather(attribute.indices, first));
+    });
+    return choices;
+}
+
+/// The corners that differ from the choices for their position, in order.
+Buffer<std::uint32_t> seam_corners(const RawMesh& mesh, const Choices& choices) {
+    return find_in_blocks(mesh.corners.size(), [&](std::size_t begin, std::size_t end, Buffer<std::uint32_t>& found) {
         Buffer<char> differs(end - begin, 0);
-        auto next = chosen.begin();
+        auto next = choices.begin();
         for_each_indexed(mesh, [&](const auto& attribute) {
             const std::uint32_t* at_position = next++->data();
             const std::uint32_t* indices = &attribute.indices[begin];
             const std::uint32_t* positions = &mesh.corners[begin];
             const auto* values = attribute.values.data();
+            char* const flags = differs.data();
             for (std::size_t i = 0, count = end - begin; i < count; ++i) {
                 const std::uint32_t other = at_position[positions[i]];
                 if (indices[i] != other && values[indices[i]] != values[other]) [[unlikely]]
-                    differs[i] = 1;
+                    flags[i] = 1;
             }
         });
         const std::string_view flags(differs.data(), differs.size());
-        Buffer<std::uint32_t> own;
         for (std::size_t i = flags.find(1); i != std::string_view::npos; i = flags.find(1, i + 1)) {
-            own.push_back(static_cast<std::uint32_t>(begin + i));
+            found.push_back(static_cast<std::uint32_t>(begin + i));
         }
-        found[begin / default_grain] = std::move(own);
     });
-    Buffer<std::uint32_t> seams;
-    for (const Buffer<std::uint32_t>& block : found) seams.append(block);
-    return seams;
 }
 
 Buffer<std::uint32_t> first_equal_corners(const RawMesh& mesh, const Buffer<std::uint32_t>& corners) {
@@ -129,31 +171,44 @@ Buffer<std::uint32_t> first_equal_corners(const RawMesh& mesh, const Buffer<std:
     return first_equal(corners.size(), hash, equal);
 }
 
+/// Gives each kind of seam corner a vertex after the positions, and adds its choices. Returns each one's position.
+Buffer<std::uint32_t> split_seams(RawMesh& mesh, Choices& choices) {
+    const Buffer<std::uint32_t> seams = seam_corners(mesh, choices);
+    const Buffer<std::uint32_t> twins = first_equal_corners(mesh, seams);
+    const Buffer<std::uint32_t> leaders =
+        find_in_blocks(seams.size(), [&](std::size_t begin, std::size_t end, Buffer<std::uint32_t>& found) {
+            for (std::size_t i = begin; i < end; ++i) {
+                if (twins[i] == i) found.push_back(seams[i]);
+            }
+        });
+    auto next = choices.begin();
+    for_each_indexed(mesh, [&](const auto& attribute) { append_gathered(*next++, attribute.indices, leaders); });
+    Buffer<std::uint32_t> positions(leaders.size());
+    parallel_for(leaders.size(), [&](std::size_t i) {
+        positions[i] = std::exchange(mesh.corners[leaders[i]], static_cast<std::uint32_t>(mesh.positions.size() + i));
+    });
+    parallel_for(seams.size(), [&](std::size_t i) {
+        if (twins[i] != i) mesh.corners[seams[i]] = mesh.corners[seams[twins[i]]];
+    });
+    return positions;
+}
+
 }  // namespace
 
 WeldedMesh weld(RawMesh mesh) {
     if (mesh.corners.empty()) return {.name = std::move(mesh.name)};
     merge_positions(mesh);
+    Choices choices = choose_by_first_corners(mesh);
     // Where every attribute belongs to the positions, as in a scan, each position is a vertex already.
-    bool any_indexed = false;
-    for_each_indexed(mesh, [&](const auto&) { any_indexed = true; });
-    Buffer<std::uint32_t> vertex_corners = any_indexed ? first_corners(mesh) : Buffer<std::uint32_t>();
-    const Buffer<std::uint32_t> seams = any_indexed ? seam_corners(mesh, vertex_corners) : Buffer<std::uint32_t>();
-    const Buffer<std::uint32_t> twins = first_equal_corners(mesh, seams);
+    const Buffer<std::uint32_t> added_positions =
+        choices.empty() ? Buffer<std::uint32_t>() : split_seams(mesh, choices);
+    // Freeing the corners' indices first lets the vertices take their memory.
+    auto next = choices.begin();
+    for_each_indexed(mesh, [&](auto& attribute) { attribute.indices = std::move(*next++); });
 
-    Buffer<std::uint32_t> added_positions;
-    for (std::size_t i = 0; i < seams.size(); ++i) {
-        std::uint32_t& vertex = mesh.corners[seams[i]];
-        if (twins[i] == i) {
-            added_positions.push_back(std::exchange(vertex, static_cast<std::uint32_t>(vertex_corners.size())));
-            vertex_corners.push_back(seams[i]);
-        } else {
-            vertex = mesh.corners[seams[twins[i]]];
-        }
-    }
     const auto stream_of = [&]<class T>(Attribute<T> attribute) {
         if (!attribute.indices.empty()) {
-            attribute.values = gather(attribute.values, gather(attribute.indices, vertex_corners));
+            attribute.values = gather(attribute.values, attribute.indices);
         } else if (!attribute.empty()) {
             append_copies(attribute.values, added_positions);
         }

@@ -25,7 +25,8 @@ void convert_space(SceneOf<StageMesh>& scene, Space space, double scale) {
         for (auto& uvs : mesh.uv_sets) {
             parallel_for(uvs.values.size(), [&](std::size_t i) { uvs.values[i].y = 1 - uvs.values[i].y; });
         }
-        for (glm::vec4& tangent : mesh.tangents.values) tangent.w = -tangent.w;  // The bitangent follows V.
+        Buffer<glm::vec4>& tangents = mesh.tangents.values;  // The bitangent follows V.
+        parallel_for(tangents.size(), [&](std::size_t i) { tangents[i].w = -tangents[i].w; });
     });
     for (SceneMaterial& material : scene.materials) {
         for (SceneTexture& texture : material.textures) flip_v(texture);

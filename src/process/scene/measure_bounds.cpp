@@ -1,3 +1,5 @@
+#include <array>
+
 #include "base/parallel.hpp"
 #include "process/passes.hpp"
 #include "scene/values.hpp"
@@ -14,6 +16,15 @@ Box box_around(std::span<const glm::vec3> points, const glm::mat4& matrix) {
     Box box;
     for (const glm::vec3& point : points) box.add(glm::vec3(matrix * glm::vec4(point, 1)));
     return box;
+}
+
+/// Whether each axis goes along one axis, so that a box stays exactly the box around its points.
+bool keeps_axes(const glm::mat4& matrix) {
+    for (int row = 0; row < 3; ++row) {
+        const std::array factors{matrix[0][row], matrix[1][row], matrix[2][row]};
+        if (std::ranges::count(factors, 0.0F) < 2) return false;
+    }
+    return true;
 }
 
 struct Piece {
@@ -82,7 +93,7 @@ void measure_bounds(CookedScene& scene) {
         const Box own = mesh.bounds();
         Box loose = scene.bounds;
         for (int i = 0; i < 8; ++i) loose.add(glm::vec3(matrix * glm::vec4(own.corner(i), 1)));
-        if (placed > most_exact_vertices) scene.bounds = loose;
+        if (placed > most_exact_vertices || keeps_axes(matrix)) scene.bounds = loose;
         // Most instances of a large scene lie inside what is known so far, and their vertices need not be read.
         if (loose.lower == scene.bounds.lower && loose.upper == scene.bounds.upper) continue;
         for (std::size_t first = 0; first < mesh.positions.size(); first += default_grain) {

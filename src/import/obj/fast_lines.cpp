@@ -1,9 +1,9 @@
+// Scans the lines that ShapedLines leaves, such as those with exponents.
 // Each function here returns the start of the next line, or null to leave its line, untouched, to Parser.
 #include "obj/fast_lines.hpp"
 
 #include <cmath>
 
-#include "obj/face_layout.hpp"
 #include "obj/numbers.hpp"
 
 namespace kiln::offline::obj {
@@ -158,15 +158,14 @@ FaceReader choose_face_reader(const char* text) {
 
 }  // namespace
 
-void take_ordinary_lines(std::string_view& text, Piece& piece) {
+bool take_ordinary_lines(std::string_view& text, ShapedLines& shaped, Piece& piece) {
     const char* line = text.data();
     const char* const end = line + text.size();
     Decimals decimals{.end = end};
     Indices indices;
     FaceReader read_face = nullptr;
-    FaceLayout layout;
     for (;; ++piece.line_count) {
-        if (line[0] == 'f') line = layout.take_lines(line, end, piece);
+        line = shaped.take(line, end, piece);
         const char* next = nullptr;
         if (line[0] == 'f') {
             if (read_face != nullptr) next = read_face(line + 1, indices, piece);
@@ -174,7 +173,6 @@ void take_ordinary_lines(std::string_view& text, Piece& piece) {
                 read_face = choose_face_reader(line + 1);
                 next = read_face(line + 1, indices, piece);
             }
-            if (next != nullptr) layout.observe({line, next});
         } else if (line[0] == 'v') {
             next = line[1] == 't'   ? take_uv(line + 2, decimals, piece)
                    : line[1] == 'n' ? take_normal(line + 2, decimals, piece)
@@ -184,6 +182,7 @@ void take_ordinary_lines(std::string_view& text, Piece& piece) {
         line = next;
     }
     text = {line, static_cast<std::size_t>(end - line)};
+    return !text.empty();
 }
 
 }  // namespace kiln::offline::obj

@@ -28,10 +28,11 @@ Scene import_in_pieces(const Source& source, const ImportOptions& options, std::
     Scene scene;
     scene.source_metres_per_unit = options.source_metres_per_unit;
     const TextInput text(source.input, options.encoding);
-    ParsedFile file = parse_file(text, piece_size, warnings);
+    Geometry geometry;
+    ParsedFile file = parse_file(text, piece_size, geometry, warnings);
     if (file.totals().faces == 0) return scene;
 
-    RawMesh mesh = join_geometry(file, text, warnings);
+    RawMesh mesh = geometry.finish(file, text, warnings);
     Structure structure = apply_state_changes(file, source.stem, mesh);
     add_materials(structure, !mesh.color_sets.empty(), source, options.encoding, scene, warnings);
     place_mesh(std::move(mesh), std::move(structure), scene);

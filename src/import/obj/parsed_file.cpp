@@ -1,95 +1,58 @@
 #include "obj/parsed_file.hpp"
 
+#include <memory>
 #include <mutex>
 
+#include "base/hash.hpp"
 #include "base/parallel.hpp"
+#include "obj/cuts.hpp"
 #include "obj/fast_lines.hpp"
+#include "obj/geometry.hpp"
 #include "obj/numbers.hpp"
 #include "obj/parser.hpp"
 
 namespace kiln::offline::obj {
 namespace {
 
-using Window = std::array<char, 256>;
+/// Enough to keep many cores busy between two waits, and few enough that the parsed pieces stay in the shared cache.
+constexpr std::size_t pieces_in_a_wave = 64;
 
-std::string_view read_window(const TextInput& text, std::uint64_t begin, std::uint64_t end, Window& window) {
-    const auto size = static_cast<std::size_t>(std::min<std::uint64_t>(window.size(), end - begin));
-    text.read(begin, {window.data(), size});
-    return {window.data(), size};
-}
-
-std::uint64_t size_without_padding(const TextInput& text) {
-    Window window;
-    std::uint64_t size = text.size();
-    for (std::uint64_t end = size; end > 0;) {
-        const std::uint64_t begin = end - std::min<std::uint64_t>(end, window.size());
-        const std::string_view tail = read_window(text, begin, end, window);
-        if (const std::size_t kept = without_padding(tail).size(); kept < tail.size()) size = begin + kept;
-        end = tail_start(tail) == 0 ? begin : 0;
-    }
-    return size;
-}
-
-/// Finds the start of a statement after `offset`: the end of a line that is seen not to end in a backslash.
-std::uint64_t next_cut(const TextInput& text, std::uint64_t offset, std::uint64_t end) {
-    Window window;
-    bool may_continue = true;
-    bool after_return = false;
-    while (offset < end) {
-        for (const char c : read_window(text, offset, end, window)) {
-            if (after_return && c != '\n') return offset;
-            ++offset;
-            if (is_line_end(c) && !may_continue) {
-                if (c == '\n') return offset;
-                after_return = true;
-            } else if (!is_line_end(c) && !is_blank(c)) {
-                may_continue = c == '\\';
-            }
-        }
-    }
-    return end;
-}
-
-std::vector<std::uint64_t> cut(const TextInput& text, std::size_t piece_size) {
-    const std::uint64_t end = size_without_padding(text);
-    std::vector<std::uint64_t> offsets{0};
-    while (offsets.back() < end) offsets.push_back(next_cut(text, offsets.back() + piece_size, end));
-    return offsets;
-}
-
+/// Starts reading at a hash block's start, so that no block lies across two reads and must be read a third time.
 std::string_view read_piece(const TextInput& text, const ParsedFile& file, std::size_t piece, Buffer<char>& buffer) {
+    const std::size_t lead = file.offsets[piece] % hash_block_size;
     const std::size_t size = file.offsets[piece + 1] - file.offsets[piece];
     buffer.clear();
-    buffer.resize(size + scan_padding);
-    text.read(file.offsets[piece], {buffer.data(), size});
-    std::fill_n(buffer.data() + size, scan_padding, '\0');
-    return {buffer.data(), size};
+    buffer.resize(lead + size + scan_padding);
+    text.read(file.offsets[piece] - lead, {buffer.data(), lead + size});
+    std::fill_n(buffer.data() + lead + size, scan_padding, '\0');
+    return {buffer.data() + lead, size};
 }
 
 /// Buffers that one task after another uses, so that they stay warm and stop growing.
 struct Workspace {
     Buffer<char> text;
     Piece piece;
+    ShapedLines shaped;
 };
 
 class Workspaces {
 public:
-    Workspace borrow() {
+    std::unique_ptr<Workspace> borrow() {
         const std::lock_guard lock(mutex_);
-        if (idle_.empty()) return {};
-        Workspace workspace = std::move(idle_.back());
+        if (idle_.empty()) return std::make_unique<Workspace>();
+        std::unique_ptr<Workspace> workspace = std::move(idle_.back());
         idle_.pop_back();
         return workspace;
     }
 
-    void give_back(Workspace workspace) {
+    void give_back(std::unique_ptr<Workspace> workspace) {
         const std::lock_guard lock(mutex_);
         idle_.push_back(std::move(workspace));
     }
 
 private:
     std::mutex mutex_;
-    std::vector<Workspace> idle_;
+    std::vector<std::unique_ptr<Workspace>> idle_;
 };
 
 /// A piece's failure, until the lines before the piece have been counted.
@@ -108,46 +71,53 @@ struct PieceFailure {
     throw Failure({Code::unreadable, "the file changed while it was being read", "try again"});
 }
 
-void parse_piece(std::string_view text, Piece& piece) {
-    Parser parser(piece);
-    for (take_ordinary_lines(text, piece); !text.empty(); take_ordinary_lines(text, piece)) parser.parse_line(text);
-}
-
-void parse_pieces(const TextInput& text, ParsedFile& file) {
-    Workspaces workspaces;
+void parse_piece(const TextInput& text, ParsedFile& file, std::size_t i, Workspaces& workspaces) {
+    std::unique_ptr<Workspace> workspace = workspaces.borrow();
+    Piece& piece = workspace->piece;
+    std::string_view lines = read_piece(text, file, i, workspace->text);
     try {
-        parallel_tasks(file.pieces.size(), [&](std::size_t i) {
-            Workspace workspace = workspaces.borrow();
-            const std::string_view lines = read_piece(text, file, i, workspace.text);
-            try {
-                parse_piece(lines, workspace.piece);
-            } catch (const Failure& failure) {
-                throw PieceFailure{failure.diagnostic(), i, workspace.piece.line_count};
-            }
-            file.pieces[i] = workspace.piece.take();
-            workspaces.give_back(std::move(workspace));
-        });
-    } catch (const PieceFailure& failure) {
-        std::uint64_t lines = failure.lines_before;
-        for (std::size_t i = 0; i < failure.piece; ++i) lines += file.pieces[i].line_count;
-        fail_at_line(failure.diagnostic, lines);
+        Parser parser(piece);
+        while (take_ordinary_lines(lines, workspace->shaped, piece)) parser.parse_line(lines);
+    } catch (const Failure& failure) {
+        throw PieceFailure{failure.diagnostic(), i, piece.line_count};
     }
+    file.pieces[i] = piece.take();
+    workspaces.give_back(std::move(workspace));
 }
 
-std::vector<Totals> prefix_sums(const std::vector<Piece>& pieces) {
-    std::vector<Totals> before(1);
-    Totals sum;
-    for (const Piece& piece : pieces) {
+/// Extends file.before over the pieces up to `end`.
+void add_up(ParsedFile& file, std::size_t end) {
+    Totals sum = file.totals();
+    for (std::size_t i = file.before.size() - 1; i < end; ++i) {
+        const Piece& piece = file.pieces[i];
         for (std::size_t pool = 0; pool < pool_count; ++pool) sum.pools[pool] += piece.pool_sizes()[pool];
         sum.corners += piece.corner_count();
         sum.faces += piece.face_count;
         sum.lines += piece.line_count;
-        before.push_back(sum);
+        file.before.push_back(sum);
     }
     if (std::max(sum.corners, *std::max_element(sum.pools.begin(), sum.pools.end())) >= max_pool_size) {
         throw Failure({Code::too_large, "the file has over a billion vertices or corners", "split it"});
     }
-    return before;
+}
+
+/// A piece's place in the mesh is known once all earlier pieces are parsed. So each task moves a piece of the last wave
+/// into the mesh, and parses one of this wave into the memory which that has freed.
+void parse_in_waves(const TextInput& text, ParsedFile& file, Geometry& geometry) {
+    const std::size_t count = file.pieces.size();
+    const std::size_t first_wave = std::min(count, pieces_in_a_wave);
+    const std::vector<Totals> rest = estimate_rest(text, std::span(file.offsets).subspan(first_wave));
+    Workspaces workspaces;
+    for (std::size_t placed = 0, parsed = 0; placed < count;) {
+        const std::size_t end = std::min(count, parsed + pieces_in_a_wave);
+        parallel_tasks(std::max(parsed - placed, end - parsed), [&](std::size_t i) {
+            if (placed + i < parsed) geometry.place(file, placed + i);
+            if (parsed + i < end) parse_piece(text, file, parsed + i, workspaces);
+        });
+        placed = std::exchange(parsed, end);
+        add_up(file, parsed);
+        geometry.make_room(file, placed, rest[parsed - first_wave]);
+    }
 }
 
 Code code_of(WarningKind kind) {
@@ -180,12 +150,16 @@ void report_warnings(const ParsedFile& file, Warnings& warnings) {
 
 }  // namespace
 
-ParsedFile parse_file(const TextInput& text, std::size_t piece_size, Warnings& warnings) {
-    ParsedFile file;
-    file.offsets = cut(text, piece_size);
+ParsedFile parse_file(const TextInput& text, std::size_t piece_size, Geometry& geometry, Warnings& warnings) {
+    ParsedFile file{.offsets = cut_into_pieces(text, piece_size), .before = {Totals()}};
     file.pieces.resize(file.offsets.size() - 1);
-    parse_pieces(text, file);
-    file.before = prefix_sums(file.pieces);
+    try {
+        parse_in_waves(text, file, geometry);
+    } catch (const PieceFailure& failure) {
+        std::uint64_t lines = failure.lines_before;
+        for (std::size_t i = 0; i < failure.piece; ++i) lines += file.pieces[i].line_count;
+        fail_at_line(failure.diagnostic, lines);
+    }
     report_warnings(file, warnings);
     return file;
 }

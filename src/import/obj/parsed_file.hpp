@@ -22,8 +22,11 @@ struct ParsedFile {
     const Totals& totals() const { return before.back(); }
 };
 
-/// Parses pieces of about `piece_size` bytes in parallel, and never holds the whole text. Indices are not checked.
-ParsedFile parse_file(const TextInput& text, std::size_t piece_size, Warnings& warnings);
+class Geometry;
+
+/// Parses pieces of about `piece_size` bytes in parallel, and never holds the whole text. The pieces' vertices and
+/// faces move to `geometry`.
+ParsedFile parse_file(const TextInput& text, std::size_t piece_size, Geometry& geometry, Warnings& warnings);
 
 /// Parses the positions again, as doubles.
 Buffer<glm::dvec3> read_precise_positions(const TextInput& text, const ParsedFile& file);

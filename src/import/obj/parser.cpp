@@ -9,8 +9,6 @@
 namespace kiln::offline::obj {
 namespace {
 
-constexpr std::array<std::string_view, pool_count> pool_keywords{"v", "vt", "vn"};
-
 /// The statements that describe a curve or surface, apart from those that begin one.
 bool is_free_form_detail(std::string_view keyword) {
     constexpr std::array<std::string_view, 16> keywords{"vp",   "cstype", "deg",   "bmat", "step", "parm",

@@ -24,6 +24,21 @@ void Piece::add_color(std::span<const float> components) {
     colors.push_back(color);
 }
 
+void Piece::add_colors(std::span<const glm::vec3> rgb) {
+    if (rgb.empty()) return;
+    pad(colors, positions.size() - rgb.size(), glm::vec4(no_color));
+    colors.resize(positions.size());
+    std::transform(rgb.begin(), rgb.end(), colors.end() - rgb.size(), [](const glm::vec3& color) {
+        return glm::vec4(std::max(color.r, 0.0F), std::max(color.g, 0.0F), std::max(color.b, 0.0F), no_color);
+    });
+}
+
+void Piece::add_face_sizes(std::span<const std::uint32_t> sizes) {
+    pad(face_sizes, face_count, std::uint32_t{3});
+    face_sizes.append(sizes);
+    face_count += sizes.size();
+}
+
 void Piece::add_face(std::span<const Corner> corners) {
     const std::size_t first = corner_count();
     for (std::size_t pool = 0; pool < pool_count; ++pool) {
@@ -31,10 +46,7 @@ void Piece::add_face(std::span<const Corner> corners) {
         pad(references[pool], first, Reference{0});
         for (const Corner& corner : corners) references[pool].push_back(corner[pool]);
     }
-    if (corners.size() != 3) {
-        pad(face_sizes, face_count, std::uint32_t{3});
-        face_sizes.push_back(static_cast<std::uint32_t>(corners.size()));
-    }
+    if (corners.size() != 3) return add_face_sizes(std::array{static_cast<std::uint32_t>(corners.size())});
     ++face_count;
 }
 

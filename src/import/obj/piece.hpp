@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "scene/mesh.hpp"
@@ -13,6 +14,8 @@ namespace kiln::offline::obj {
 
 /// The vertex lists that a corner indexes, in the order of v/vt/vn.
 enum Pool : std::uint8_t { position_pool, uv_pool, normal_pool, pool_count };
+
+inline constexpr std::array<std::string_view, pool_count> pool_keywords{"v", "vt", "vn"};
 
 using PoolSizes = std::array<std::size_t, pool_count>;
 
@@ -71,7 +74,7 @@ struct Piece {
 
     /// One reference for each corner. The UV and normal lists stop after the last face that has any.
     std::array<Buffer<Reference>, pool_count> references;
-    Buffer<std::uint32_t> face_sizes;  ///< Stops after the last face that is not a triangle.
+    Buffer<std::uint32_t> face_sizes;  ///< May stop where only triangles follow.
     std::size_t face_count = 0;
 
     std::vector<StateChange> state_changes;
@@ -90,7 +93,11 @@ struct Piece {
 
     /// Gives the last position a colour: RGB or RGBA.
     void add_color(std::span<const float> components);
+    /// Gives the last positions an RGB colour each.
+    void add_colors(std::span<const glm::vec3> rgb);
     void add_face(std::span<const Corner> corners);
+    /// Counts faces whose references have been added.
+    void add_face_sizes(std::span<const std::uint32_t> sizes);
 
     /// Moves the content into a piece whose buffers fit exactly. This piece is left empty, but keeps its capacity.
     Piece take();

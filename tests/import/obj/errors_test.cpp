@@ -89,8 +89,8 @@ TEST(ObjWarnings, AUvOrNormalIndexOfZeroMeansNone) {
 TEST(ObjWarnings, NormalsAndUvsThatAreNotFiniteBecomeZero) {
     const Imported imported =
         import_text(three_positions + "vn -1.#IND00 0 1\nvn -nan(ind) 1 1\nvt 1 inf\nf 1/1/1 2/1/2 3/1/1\n");
-    EXPECT_THAT(imported.mesh().normals.values, ElementsAre(vec3(0), vec3(0)));
-    EXPECT_THAT(imported.mesh().uv_sets.at(0).values, ElementsAre(vec2(0)));
+    EXPECT_THAT(imported.mesh().normals.values, ElementsAre(vec3(0), vec3(0), vec3(0)));
+    EXPECT_THAT(imported.mesh().uv_sets.at(0).values, ElementsAre(vec2(0), vec2(0), vec2(0)));
     EXPECT_THAT(warnings_of(imported), ElementsAre(HasSubstr("with zero (3 times)")));
 }
 

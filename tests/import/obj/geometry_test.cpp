@@ -33,6 +33,16 @@ TEST(ObjGeometry, NegativeIndicesCountBackFromTheirLine) {
     EXPECT_THAT(imported.mesh().normals.indices, ElementsAre(0, 0, 0, 1, 1, 1, 0, 1, 1));
 }
 
+TEST(ObjGeometry, WhatFollowsFromThePositionNeedsNoIndices) {
+    const Imported imported = import_text(three_positions +
+                                          "v 1 1 0\nvt 0 0\nvt 1 1\nvn 0 0 1\nvn 0 1 0\n"
+                                          "f 1/1/2 2/1/1 3/1/2\nf 3/1/2 2/2/1 4/1/1\n");
+    const RawMesh& mesh = imported.mesh();
+    EXPECT_THAT(mesh.normals.values, ElementsAre(vec3(0, 1, 0), vec3(0, 0, 1), vec3(0, 1, 0), vec3(0, 0, 1)));
+    EXPECT_THAT(mesh.normals.indices, IsEmpty());
+    EXPECT_THAT(mesh.uv_sets.at(0).indices, ElementsAre(0, 0, 0, 0, 1, 0));
+}
+
 TEST(ObjGeometry, FacesMayComeBeforeTheirPositions) {
     EXPECT_THAT(import_text("f 3 1 2\n" + three_positions).mesh().corners, ElementsAre(2, 0, 1));
 }

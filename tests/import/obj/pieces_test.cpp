@@ -6,29 +6,6 @@
 namespace kiln::offline::obj {
 namespace {
 
-template <class T>
-void append_bytes(std::string& bytes, const Buffer<T>& buffer) {
-    bytes += std::to_string(buffer.size()) + ':';
-    bytes.append(reinterpret_cast<const char*>(buffer.begin()), reinterpret_cast<const char*>(buffer.end()));
-}
-
-std::string geometry_of(const Imported& imported) {
-    const RawMesh& mesh = imported.mesh();
-    std::string bytes;
-    append_bytes(bytes, mesh.positions);
-    for (const auto* indices :
-         {&mesh.corners, &mesh.face_starts, &mesh.face_slots, &mesh.face_nodes, &mesh.smoothing_data}) {
-        append_bytes(bytes, *indices);
-    }
-    for_each_attribute(mesh, [&](const auto& attribute) {
-        append_bytes(bytes, attribute.values);
-        append_bytes(bytes, attribute.indices);
-    });
-    for (const SceneNode& node : imported.scene.nodes) bytes += node.name;
-    for (const SceneMaterial& material : imported.scene.materials) bytes += material.name;
-    return bytes;
-}
-
 /// Statements of every kind, in random order. Each line starts with `indent`.
 std::string random_file(std::size_t lines, const std::string& indent = "") {
     const std::vector<std::string> statements{"v 1.5 -2.25 3",
@@ -85,6 +62,29 @@ TEST(ObjPieces, TheResultDoesNotDependOnThreads) {
     for (const unsigned threads : {1U, 4U}) {
         with_threads(threads, [&] { EXPECT_EQ(geometry_of(import_text(text, {.piece_size = 500})), expected); });
     }
+}
+
+TEST(ObjPieces, AnythingMayFirstAppearInAnyWave) {
+    std::string smooth;
+    for (int i = 0; i < 60; ++i)
+        smooth += "v 0 0 " + std::to_string(i) + "\nvn 0 1 " + std::to_string(i) + "\nf -1//-1 1//1 -1//-1\n";
+    for (const std::string late : {"", "f 1//2 2//2 3//3\n", "f 1 2 3\n", "vt 1 1\nf 1/1/1 2/1/2 3/1/3\n",
+                                   "f 1//1 2//2 3//3 4//4\n", "v 1 2 3 0 0.5 1\n"}) {
+        for (const std::string& text : {smooth + late, smooth + late + smooth}) {
+            const std::string expected = geometry_of(import_text(text));
+            for (const std::size_t size : {1U, 20U})
+                EXPECT_EQ(geometry_of(import_text(text, {.piece_size = size})), expected) << late;
+        }
+    }
+}
+
+TEST(ObjPieces, AnIndexMayPointIntoALaterWave) {
+    std::string text = "f 1//200 200//1 2//2\n";
+    for (int i = 1; i <= 200; ++i) text += "v 0 0 0\nvn 0 0 " + std::to_string(i) + "\n";
+    const Imported imported = import_text(text, {.piece_size = 1});
+    EXPECT_THAT(imported.mesh().corners, ElementsAre(0, 199, 1));
+    EXPECT_THAT(at_corners(imported.mesh(), imported.mesh().normals),
+                ElementsAre(vec3(0, 0, 200), vec3(0, 0, 1), vec3(0, 0, 2)));
 }
 
 TEST(ObjPieces, TheFastPathAgreesWithTheParser) {

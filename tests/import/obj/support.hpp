@@ -67,6 +67,29 @@ inline std::vector<std::string> warnings_of(const Imported& imported) {
 }
 
 template <class T>
+void append_bytes(std::string& bytes, const Buffer<T>& buffer) {
+    bytes += std::to_string(buffer.size()) + ':';
+    bytes.append(reinterpret_cast<const char*>(buffer.begin()), reinterpret_cast<const char*>(buffer.end()));
+}
+
+inline std::string geometry_of(const Imported& imported) {
+    const RawMesh& mesh = imported.mesh();
+    std::string bytes;
+    append_bytes(bytes, mesh.positions);
+    for (const auto* indices :
+         {&mesh.corners, &mesh.face_starts, &mesh.face_slots, &mesh.face_nodes, &mesh.smoothing_data}) {
+        append_bytes(bytes, *indices);
+    }
+    for_each_attribute(mesh, [&](const auto& attribute) {
+        append_bytes(bytes, attribute.values);
+        append_bytes(bytes, attribute.indices);
+    });
+    for (const SceneNode& node : imported.scene.nodes) bytes += node.name;
+    for (const SceneMaterial& material : imported.scene.materials) bytes += material.name;
+    return bytes;
+}
+
+template <class T>
 std::vector<T> at_corners(const RawMesh& mesh, const Attribute<T>& attribute) {
     std::vector<T> values;
     for (const std::uint32_t index : mesh.indices_of(attribute)) values.push_back(attribute.values[index]);

@@ -71,6 +71,8 @@ void add_groups(std::string_view line, const LinePlan& plan, std::vector<NumberG
     constexpr std::size_t no_group = SIZE_MAX;
     std::array<std::size_t, LineRun::stream_count> open;
     open.fill(no_group);
+    std::array<std::uint16_t, LineRun::stream_count> bytes{};
+    const std::size_t first = groups.size();
     for (const LinePlan::Number& number : plan.numbers) {
         if (number.kind == NumberKind::unread || number.kind == NumberKind::literal) continue;
         if (open[number.stream] == no_group) {
@@ -79,15 +81,18 @@ void add_groups(std::string_view line, const LinePlan& plan, std::vector<NumberG
             added.order.fill(0x80);  // A shuffle makes these zero.
             added.forbidden.fill(UINT32_MAX);
             added.stream = static_cast<std::uint8_t>(number.stream);
+            added.start = bytes[number.stream];
             added.is_decimal = number.kind == NumberKind::decimal;
         }
         NumberGroup& group = groups[open[number.stream]];
         const std::size_t i = group.bytes / sizeof(float);
-        group.bytes = static_cast<std::uint8_t>((i + 1) * sizeof(float));
+        group.bytes += std::uint16_t{sizeof(float)};
+        bytes[number.stream] += std::uint16_t{sizeof(float)};
         group.offsets[i] = static_cast<std::uint8_t>(number.text.data() - line.data());
         group.is_decimal ? set_decimal(group, i, number.text) : set_natural(group, i, number);
         if (i + 1 == group.offsets.size()) open[number.stream] = no_group;
     }
+    for (NumberGroup& group : std::span(groups).subspan(first)) group.stride = bytes[group.stream];
 }
 
 LineShape shape_of(std::string_view line, const LinePlan& plan) {

@@ -2,8 +2,11 @@
 // SSE", 2014. Highway includes this file once for each instruction set: the build's baseline, and AVX2 on x86.
 #include "common/shape_table.hpp"
 
+#include <algorithm>
 #include <bit>
-#include <cstring>
+#include <optional>
+#include <span>
+#include <utility>
 
 #include "base/instructions.hpp"
 
@@ -117,18 +120,43 @@ HWY_INLINE bool read_decimals(const std::uint8_t* line, const NumberGroup& group
     return sure;
 }
 
-/// Returns false, with the streams as they were, if the line is hard.
-HWY_INLINE bool read_numbers(const std::uint8_t* line, const NumberGroup* first, std::size_t count, LineRun& run) {
-    for (const NumberGroup* group = first; group != first + count; ++group) {
-        void*& stream = run.streams[group->stream];
-        void* const to = stream;
-        stream = static_cast<std::byte*>(to) + group->bytes;
-        if (HWY_LIKELY(group->is_decimal ? read_decimals(line, *group, to) : read_naturals(line, *group, to))) continue;
-        for (; first <= group; ++first)
-            run.streams[first->stream] = static_cast<std::byte*>(run.streams[first->stream]) - first->bytes;
-        return false;
+/// Consecutive lines of one shape.
+struct Stretch {
+    const LineShape* shape;
+    const NumberGroup* groups;
+    std::size_t lines;
+};
+
+/// Reads one group of each line. Returns the number of lines before the first that is hard.
+HWY_INLINE std::size_t read_group(const std::uint8_t* line, std::size_t length, std::size_t lines,
+                                  const NumberGroup& HWY_RESTRICT group, std::byte* HWY_RESTRICT to) {
+    std::size_t i = 0;
+    if (group.is_decimal) {
+        for (; i < lines && HWY_LIKELY(read_decimals(line, group, to)); ++i, line += length) to += group.stride;
+    } else {
+        for (; i < lines && HWY_LIKELY(read_naturals(line, group, to)); ++i, line += length) to += group.stride;
     }
-    return true;
+    return i;
+}
+
+/// Adds a stretch to the run. Returns false if a hard line cut it short.
+HWY_INLINE bool read_stretch(const Stretch& stretch, LineRun& run) {
+    const LineShape& shape = *stretch.shape;
+    const std::span groups(stretch.groups, shape.group_count);
+    std::size_t lines = stretch.lines;
+    // Backwards, because a stream's last group spills into the place of the next line's first.
+    for (std::size_t i = groups.size(); i-- > 0;) {
+        lines = read_group(reinterpret_cast<const std::uint8_t*>(run.next), shape.length, lines, groups[i],
+                           static_cast<std::byte*>(run.streams[groups[i].stream]) + groups[i].start);
+    }
+    if (lines == 0) return false;
+    for (const NumberGroup& group : groups)
+        run.streams[group.stream] = static_cast<std::byte*>(run.streams[group.stream]) + lines * group.bytes;
+    std::fill_n(&run.notes[run.lines], lines, shape.note);
+    run.next += lines * shape.length;
+    run.lines += lines;
+    run.forms &= shape.forms;
+    return lines == stretch.lines;
 }
 
 HWY_INLINE bool has_shape(const std::uint8_t* line, const LineShape& shape) {
@@ -189,40 +217,48 @@ HWY_INLINE const LineShape* find_shape(const ShapeTable& table, const std::uint8
     return nullptr;
 }
 
-ShapeStop read_lines(const ShapeTable& table, LineRun& run, const char* end) {
-    constexpr std::size_t repeats_to_expect = 4;
+/// Finds the shapes of up to `most` lines after the run, and returns the end of their stretches. `stop` is set if the
+/// run can go no further.
+HWY_INLINE Stretch* find_stretches(const ShapeTable& table, const LineRun& run, const char* end, std::size_t most,
+                                   Stretch* stretch, std::optional<ShapeStop>& stop) {
+    constexpr std::size_t repeats_to_expect = 3;
     const auto* line = reinterpret_cast<const std::uint8_t*>(run.next);
     const auto* const last = reinterpret_cast<const std::uint8_t*>(end - shape_reach);
-    std::size_t lines = run.lines;
     std::uint32_t forms = run.forms;
-    ShapeStop stop{Reason::run_ended};
     const LineShape* previous = nullptr;
-    std::size_t repeats = 0;
-    const auto has_room = [&, most = run.most] { return lines < most && line <= last; };
-    while (has_room()) {
+    ShapeStop why{Reason::run_ended};
+    for (std::size_t repeats = 0; most > 0 && line <= last; ++stretch) {
         // The outline's length, not the shape's, lets the processor start on the next line while it looks this one up.
         const Outline outline = outline_of(line);
-        const LineShape* const shape = find_shape(table, line, outline, stop);
+        const LineShape* const shape = find_shape(table, line, outline, why);
         if (shape == nullptr || (forms & shape->forms) == 0) break;
-        repeats = (repeats + 1) * static_cast<std::size_t>(shape == previous);
-        previous = shape;
-        const NumberGroup* const groups = table.groups.data() + shape->first_group;
-        bool easy = true;
-        do {
-            easy = read_numbers(line, groups, shape->group_count, run);
-            if (!easy) break;
-            forms &= shape->forms;
-            run.notes[lines++] = shape->note;
-            line += outline.length;
-        } while (repeats >= repeats_to_expect && has_room() && has_shape(line, *shape));
-        if (easy) continue;
-        stop = {Reason::hard_line};
-        break;
+        forms &= shape->forms;
+        repeats = (repeats + 1) * static_cast<std::size_t>(shape == std::exchange(previous, shape));
+        std::size_t lines = 1;
+        line += outline.length;
+        if (repeats >= repeats_to_expect) {
+            for (; lines < most && line <= last && has_shape(line, *shape); ++lines) line += outline.length;
+        }
+        *stretch = {shape, table.groups.data() + shape->first_group, lines};
+        most -= lines;
     }
-    run.next = reinterpret_cast<const char*>(line);
-    run.lines = lines;
-    run.forms = forms;
-    return stop;
+    if (most > 0) stop = why;
+    return stretch;
+}
+
+// Finding and reading are loops apart, so that neither waits for the other. The batches grow from a small one, since a
+// hard line wastes what was found after it.
+ShapeStop read_lines(const ShapeTable& table, LineRun& run, const char* end) {
+    std::array<Stretch, LineRun::max_lines> stretches;
+    std::optional<ShapeStop> stop;
+    for (std::size_t batch = 32; !stop && run.lines < run.most; batch = LineRun::max_lines) {
+        const Stretch* const found =
+            find_stretches(table, run, end, std::min(batch, run.most - run.lines), stretches.data(), stop);
+        for (const Stretch* stretch = stretches.data(); stretch != found; ++stretch) {
+            if (!read_stretch(*stretch, run)) return {Reason::hard_line};
+        }
+    }
+    return stop.value_or(ShapeStop{Reason::run_ended});
 }
 
 #else

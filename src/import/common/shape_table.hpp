@@ -41,7 +41,8 @@ struct alignas(32) NumberGroup {
     std::array<std::uint32_t, 4> forbidden;  ///< For naturals.
     std::array<std::uint8_t, 4> offsets;     ///< Of each number's first digit, in the line.
     std::uint8_t stream;
-    std::uint8_t bytes;  ///< That the group adds to its stream.
+    /// The bytes that a line adds to the stream: with earlier groups, with this one, and in all.
+    std::uint16_t start, bytes, stride;
     bool is_decimal;
 };
 

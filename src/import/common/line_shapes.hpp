@@ -3,13 +3,13 @@
 // scanning.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "common/shape_table.hpp"
 
 namespace kiln::offline {
@@ -35,6 +35,23 @@ struct LinePlan {
     std::uint32_t forms = 0;
     std::uint32_t note = 0;
 };
+
+/// Returns the buffer's end, with room after it for a run.
+template <class T>
+T* open_stream(Buffer<T>& buffer, std::size_t most_in_a_line) {
+    const std::size_t size = buffer.size();
+    buffer.resize(size + LineRun::max_lines * most_in_a_line + LineRun::overrun);
+    buffer.resize(size);
+    return buffer.end();
+}
+
+/// Takes in what a run has put after the buffer's end, and returns that.
+template <class T>
+std::span<T> close_stream(Buffer<T>& buffer, void* stream) {
+    const std::span<T> added(buffer.end(), static_cast<T*>(stream));
+    buffer.resize(buffer.size() + added.size());
+    return added;
+}
 
 class LineShapes {
 public:

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "common/count_where.hpp"
+
 namespace kiln::offline {
 namespace {
 
@@ -25,6 +27,9 @@ void pad_attributes(RawMesh& mesh) {
 void zero_bad_attributes(RawMesh& mesh, Warnings& warnings) {
     std::size_t count = 0;
     for_each_attribute(mesh, [&]<class T>(Attribute<T>& attribute) {
+        const std::span<const float> numbers(reinterpret_cast<const float*>(attribute.values.data()),
+                                             attribute.values.size() * sizeof(T) / sizeof(float));
+        if (count_where(numbers, [](float number) { return !std::isfinite(number); }) == 0) return;
         for (T& value : attribute.values) {
             bool finite = true;
             for (int i = 0; i < T::length(); ++i) finite &= std::isfinite(value[i]);

@@ -1,10 +1,8 @@
 #include "obj/parsed_file.hpp"
 
-#include <memory>
-#include <mutex>
-
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
+#include "common/workspaces.hpp"
 #include "obj/cuts.hpp"
 #include "obj/fast_lines.hpp"
 #include "obj/geometry.hpp"
@@ -28,31 +26,10 @@ std::string_view read_piece(const TextInput& text, const ParsedFile& file, std::
     return {buffer.data() + lead, size};
 }
 
-/// Buffers that one task after another uses, so that they stay warm and stop growing.
 struct Workspace {
     Buffer<char> text;
     Piece piece;
     ShapedLines shaped;
-};
-
-class Workspaces {
-public:
-    std::unique_ptr<Workspace> borrow() {
-        const std::lock_guard lock(mutex_);
-        if (idle_.empty()) return std::make_unique<Workspace>();
-        std::unique_ptr<Workspace> workspace = std::move(idle_.back());
-        idle_.pop_back();
-        return workspace;
-    }
-
-    void give_back(std::unique_ptr<Workspace> workspace) {
-        const std::lock_guard lock(mutex_);
-        idle_.push_back(std::move(workspace));
-    }
-
-private:
-    std::mutex mutex_;
-    std::vector<std::unique_ptr<Workspace>> idle_;
 };
 
 /// A piece's failure, until the lines before the piece have been counted.
@@ -71,18 +48,16 @@ struct PieceFailure {
     throw Failure({Code::unreadable, "the file changed while it was being read", "try again"});
 }
 
-void parse_piece(const TextInput& text, ParsedFile& file, std::size_t i, Workspaces& workspaces) {
-    std::unique_ptr<Workspace> workspace = workspaces.borrow();
-    Piece& piece = workspace->piece;
-    std::string_view lines = read_piece(text, file, i, workspace->text);
+void parse_piece(const TextInput& text, ParsedFile& file, std::size_t i, Workspace& workspace) {
+    Piece& piece = workspace.piece;
+    std::string_view lines = read_piece(text, file, i, workspace.text);
     try {
         Parser parser(piece);
-        while (take_ordinary_lines(lines, workspace->shaped, piece)) parser.parse_line(lines);
+        while (take_ordinary_lines(lines, workspace.shaped, piece)) parser.parse_line(lines);
     } catch (const Failure& failure) {
         throw PieceFailure{failure.diagnostic(), i, piece.line_count};
     }
     file.pieces[i] = piece.take();
-    workspaces.give_back(std::move(workspace));
 }
 
 /// Extends file.before over the pieces up to `end`.
@@ -107,12 +82,12 @@ void parse_in_waves(const TextInput& text, ParsedFile& file, Geometry& geometry)
     const std::size_t count = file.pieces.size();
     const std::size_t first_wave = std::min(count, pieces_in_a_wave);
     const std::vector<Totals> rest = estimate_rest(text, std::span(file.offsets).subspan(first_wave));
-    Workspaces workspaces;
+    Workspaces<Workspace> workspaces;
     for (std::size_t placed = 0, parsed = 0; placed < count;) {
         const std::size_t end = std::min(count, parsed + pieces_in_a_wave);
         parallel_tasks(std::max(parsed - placed, end - parsed), [&](std::size_t i) {
             if (placed + i < parsed) geometry.place(file, placed + i);
-            if (parsed + i < end) parse_piece(text, file, parsed + i, workspaces);
+            if (parsed + i < end) workspaces.lend([&](Workspace& own) { parse_piece(text, file, parsed + i, own); });
         });
         placed = std::exchange(parsed, end);
         add_up(file, parsed);

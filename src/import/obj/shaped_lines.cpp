@@ -64,23 +64,6 @@ void plan_line(std::span<const std::string_view> words, LinePlan& plan) {
     if (words[0] == "v" || words[0] == "vt" || words[0] == "vn") plan_vertex(words[0], words.subspan(1), plan);
 }
 
-/// Returns the buffer's end, with room after it for a run.
-template <class T>
-T* open_stream(Buffer<T>& buffer, std::size_t most_in_a_line) {
-    const std::size_t size = buffer.size();
-    buffer.resize(size + LineRun::max_lines * most_in_a_line + LineRun::overrun);
-    buffer.resize(size);
-    return buffer.end();
-}
-
-/// Takes in what a run has put after the buffer's end, and returns that.
-template <class T>
-std::span<T> close_stream(Buffer<T>& buffer, void* stream) {
-    const std::span<T> added(buffer.end(), static_cast<T*>(stream));
-    buffer.resize(buffer.size() + added.size());
-    return added;
-}
-
 void add_shaped_faces(const LineRun& run, Piece& piece) {
     const auto form = static_cast<CornerForm>(std::countr_zero(run.forms / faces_with(0)));
     const std::size_t first = piece.corner_count();

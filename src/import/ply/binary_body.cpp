@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 
+#include "base/parallel.hpp"
 #include "ply/body.hpp"
 
 namespace kiln::offline::ply {
@@ -41,10 +42,15 @@ public:
         std::size_t offset = header.size;
         Run run;
         for (const Element& element : header.elements) {
-            for (std::size_t first = 0; element.has_data() && first < element.count; first += records_in_block) {
+            if (!element.has_data()) continue;
+            const std::size_t alike = count_first_alike(element, offset, run);
+            const std::size_t stride = run.stride;
+            for (std::size_t first = 0; first < element.count; first += records_in_block) {
                 const Block block{offset, first, std::min(records_in_block, element.count - first)};
                 blocks_of(element).push_back(block);
-                for (std::size_t left = block.count; left > 0; left -= run.count)
+                const std::size_t known = std::min(block.count, alike - std::min(alike, first));
+                offset += known * stride;
+                for (std::size_t left = block.count - known; left > 0; left -= run.count)
                     offset = find_run(element, offset, left, run);
             }
         }
@@ -96,6 +102,22 @@ private:
         }
         run.count = count_alike(element, run, std::min(most, rest.size() / run.stride));
         return offset + run.count * run.stride;
+    }
+
+    /// Counts an element's records until one is unlike the first, in parallel. `run` gets the layout of the first.
+    std::size_t count_first_alike(const Element& element, std::size_t offset, Run& run) const {
+        find_run(element, offset, 1, run);
+        const std::size_t most = std::min(element.count, (bytes().size() - offset) / run.stride);
+        std::vector<std::size_t> ends(block_count(most, default_grain) + 1, most);
+        parallel_blocks(most, default_grain, [&](std::size_t begin, std::size_t end) {
+            Run part = run;
+            part.first += begin * run.stride;
+            // One record more ties this block to the next.
+            const std::size_t size = std::min(end + 1, most) - begin;
+            if (const std::size_t alike = count_alike(element, part, size); alike < size)
+                ends[begin / default_grain] = begin + alike;
+        });
+        return *std::min_element(ends.begin(), ends.end());
     }
 
     /// Looks twice as far in each round, so that a list that keeps its length does not make short runs quadratic.

@@ -1,6 +1,7 @@
 // The records that follow the header. They are cut into blocks, which are then decoded in parallel.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <variant>
@@ -83,6 +84,9 @@ protected:
 
     /// `sinks` has one for each property.
     virtual Decoded decode(const Element& element, const Block& block, std::span<Sink> sinks) const = 0;
+    /// Does what decode() does, for one block after another with sinks of the same kinds, and may learn from each.
+    using Decoder = std::function<Decoded(const Block&, std::span<Sink>)>;
+    virtual Decoder make_decoder(const Element& element, std::span<const Sink> sinks) const;
     /// Returns the place of the first record at or after `offset`.
     virtual Place place_at(std::size_t offset) const = 0;
 

@@ -6,6 +6,7 @@
 #include <glm/common.hpp>
 #include <glm/vector_relational.hpp>
 
+#include "common/count_where.hpp"
 #include "ply/attributes.hpp"
 
 namespace kiln::offline::ply {
@@ -24,12 +25,12 @@ const Property* index_list_of(const Element& element) {
 /// In strips, -1 starts the next strip.
 void check_indices(const Body& body, const Element& element, const Polygons& lists, std::size_t vertex_count,
                    bool are_strips) {
-    const auto is_bad = [count = static_cast<std::uint32_t>(vertex_count), are_strips](std::uint32_t index) {
-        return index >= count && !(are_strips && index == none);
+    // The sum wraps `none` to zero, and leaves the test without a branch.
+    const std::uint32_t step = are_strips ? 1 : 0;
+    const auto is_bad = [step, count = static_cast<std::uint32_t>(vertex_count) + step](std::uint32_t index) {
+        return index + step >= count;
     };
-    unsigned any = 0;
-    for (const std::uint32_t index : lists.values) any |= static_cast<unsigned>(is_bad(index));
-    if (any == 0) return;
+    if (count_where<std::uint32_t>(lists.values, is_bad) == 0) return;
     const std::uint32_t* const bad = std::ranges::find_if(lists.values, is_bad);
     std::size_t record = 0;
     for (const std::uint32_t* end = lists.values.begin() + lists.sizes[0]; end <= bad;) end += lists.sizes[++record];
@@ -127,9 +128,7 @@ Buffer<float> of_kept_faces(const Polygons& polygons, const Buffer<float>& of_re
 /// Returns the number of polygons that are dropped for having fewer than three corners.
 std::size_t move_into(Polygons polygons, RawMesh& mesh) {
     mesh.corners = std::move(polygons.values);
-    std::uint32_t other_sizes = 0;
-    for (const std::uint32_t size : polygons.sizes) other_sizes |= size ^ 3;
-    if (other_sizes == 0) return 0;
+    if (count_where<std::uint32_t>(polygons.sizes, [](std::uint32_t size) { return size != 3; }) == 0) return 0;
     std::uint32_t from = 0, to = 0;
     for (const std::uint32_t size : polygons.sizes) {
         if (size >= 3) {

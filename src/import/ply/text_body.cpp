@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "base/parallel.hpp"
-#include "ply/text_cursor.hpp"
+#include "ply/shaped_records.hpp"
 
 namespace kiln::offline::ply {
 namespace {
@@ -106,11 +106,28 @@ public:
 
 private:
     Decoded decode(const Element& element, const Block& block, std::span<Sink> sinks) const override {
+        return decode_lines(element, block, sinks, nullptr);
+    }
+
+    Decoder make_decoder(const Element& element, std::span<const Sink> kinds) const override {
+        if (flow_) return Body::make_decoder(element, kinds);
+        return [this, &element, shaped = std::make_shared<ShapedRecords>(element, kinds)](const Block& block,
+                                                                                          std::span<Sink> sinks) {
+            return decode_lines(element, block, sinks, shaped.get());
+        };
+    }
+
+    Decoded decode_lines(const Element& element, const Block& block, std::span<Sink> sinks,
+                         ShapedRecords* shaped) const {
         Decoded result;
         TextCursor cursor(bytes(), block.offset, flow_);
         std::vector<Scanners> scanners(sinks.size());
-        for (std::size_t record = 0; record < block.count; ++record) {
+        for (std::size_t record = 0; record < block.count;) {
             cursor.find_word();
+            if (const std::size_t taken = shaped ? shaped->take(cursor, record, block.count, sinks) : 0) {
+                record += taken;
+                continue;
+            }
             const std::size_t start = cursor.offset();
             for (std::size_t i = 0; i < sinks.size(); ++i) {
                 const Property& property = element.properties[i];
@@ -128,6 +145,7 @@ private:
                 }
             }
             if (cursor.finish_record() && result.long_lines++ == 0) result.first_long_line = start;
+            ++record;
         }
         result.end = cursor.offset();
         return result;

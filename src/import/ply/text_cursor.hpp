@@ -33,6 +33,8 @@ public:
         : text_(text), at_(text.data() + offset), end_(text.data() + text.size()), flow_(flow) {}
 
     std::size_t offset() const { return static_cast<std::size_t>(at_ - text_.data()); }
+    std::string_view rest() const { return {at_, end_}; }
+    void skip(std::size_t bytes) { at_ += bytes; }
 
     /// Moves to the next word on this line, or else to the line's end. Returns whether there is a word.
     bool find_word_on_line() {
@@ -132,8 +134,7 @@ private:
 
     /// The format's own description annotates its example in braces.
     bool at_comment() const {
-        const std::string_view rest(at_, end_);
-        return *at_ == '#' || *at_ == '{' || rest.starts_with("comment") || rest.starts_with("obj_info");
+        return *at_ == '#' || *at_ == '{' || rest().starts_with("comment") || rest().starts_with("obj_info");
     }
 
     std::string_view text_;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 
+#include "common/count_where.hpp"
 #include "ply/attributes.hpp"
 
 namespace kiln::offline::ply {
@@ -39,10 +40,8 @@ Buffer<float> read_vertices(const Body& body, const Element& element, RawMesh& m
 }
 
 void check_positions(const Body& body, const Element& element, RawMesh& mesh) {
-    unsigned bad = 0;
-    for (const float number : std::span(&mesh.positions[0].x, 3 * mesh.positions.size()))
-        bad |= static_cast<unsigned>(!is_finite(number));
-    if (bad == 0) return;
+    const std::span<const float> numbers(&mesh.positions[0].x, 3 * mesh.positions.size());
+    if (count_where(numbers, [](float number) { return !is_finite(number); }) == 0) return;
     for (const std::uint32_t vertex : mesh.corners) {
         if (is_finite_point(mesh.positions[vertex])) continue;
         throw Failure({Code::bad_number,

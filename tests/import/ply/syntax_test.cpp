@@ -67,6 +67,50 @@ TEST(PlySyntax, RecordsMayShareAndSpanLines) {
     expect_square(square_with(2, "3\n0 1 2\n3\n0 2\n\n3\n"));
 }
 
+TEST(PlySyntax, ARecordOfAnotherSizeMayComeAnywhere) {
+    constexpr int count = 33'000;
+    const std::string declarations = fmt::format("element vertex 4\n{}element face {}\n{}", xyz, count, index_list);
+    const std::string start = file_of(formats[1], declarations, Records(4, {0.0F, 0.0F, 0.0F}));
+    const std::string triangle("\3\1\0\0\0\2\0\0\0\3\0\0\0", 13);
+    for (const int odd : {0, 8192, 32'767, 32'768, count - 1, count}) {
+        std::string file = start;
+        std::vector<std::uint32_t> corners;
+        for (int i = 0; i < count; ++i) {
+            file += i == odd ? '\4' + std::string(4, '\0') + triangle.substr(1) : triangle;
+            for (std::uint32_t corner = i == odd ? 0 : 1; corner < 4; ++corner) corners.push_back(corner);
+        }
+        EXPECT_TRUE(std::ranges::equal(import_bytes(file).mesh().corners, corners)) << odd;
+    }
+}
+
+TEST(PlySyntax, LinesOfOneShapeReadAsTheirBinaryTwinsDo) {
+    Records records;
+    for (int i = 0; i < 600; ++i)
+        records.push_back(
+            {static_cast<float>(i) / 7, -i, 0.5, static_cast<float>(i % 9), byte(i % 256), byte(7), byte(i % 11)});
+    for (int i = 0; i < 600; ++i) {
+        records.push_back({byte(1), 5, byte(3), i, (i + 1) % 600, 7, byte(i % 5 == 0 ? 0 : 6)});
+        for (int k = 0; k < 6 && i % 5 != 0; ++k) records.back().emplace_back(static_cast<float>(i + k) / 8);
+    }
+    const std::string declarations =
+        "element vertex 600\nproperty float x\nproperty int y\nproperty double quality\nproperty float z\n"
+        "property uchar red\nproperty uchar green\nproperty uchar blue\nelement face 600\n"
+        "property list uchar int flags\n" +
+        index_list + "property list uchar float texcoord\n";
+    const Imported text = import_bytes(file_of(formats[0], declarations, records));
+    const Imported binary = import_bytes(file_of(formats[1], declarations, records));
+    EXPECT_TRUE(std::ranges::equal(text.mesh().positions, binary.mesh().positions));
+    EXPECT_TRUE(std::ranges::equal(text.mesh().corners, binary.mesh().corners));
+    EXPECT_TRUE(std::ranges::equal(text.mesh().color_sets.at(0).values, binary.mesh().color_sets.at(0).values));
+    EXPECT_TRUE(std::ranges::equal(text.mesh().uv_sets.at(0).values, binary.mesh().uv_sets.at(0).values));
+}
+
+TEST(PlySyntax, AListsLengthIsPartOfItsLinesShape) {
+    std::string faces;
+    for (int i = 0; i < 60; ++i) faces += i == 20 ? "4 0 1 2\n" : "3 0 1 2\n";
+    EXPECT_THAT(error_of(square_with(60, faces)), HasSubstr(":34: error[syntax]: the line lacks a value"));
+}
+
 TEST(PlySyntax, ManyBlocksJoinInOrder) {
     constexpr int count = 20'000;
     Records records;

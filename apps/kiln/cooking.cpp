@@ -158,10 +158,12 @@ bool run_build(const Arguments& arguments) {
     const Clock::time_point start = Clock::now();
     const FileClock::time_point started = FileClock::now();
     const offline::Progress progress = progress_bar(arguments);
-    const Build build =
-        arguments.bazel_inputs.empty()
-            ? offline::build(build_options(arguments), progress)
-            : offline::build_and_list_for_bazel(build_options(arguments), arguments.bazel_inputs, progress);
+    offline::BuildOptions options = build_options(arguments);
+    options.list_outputs = arguments.json || !arguments.depfile.empty() || !arguments.bazel_inputs.empty();
+    // Never freed, since the program is about to end.
+    static const Build& build = *new Build(
+        arguments.bazel_inputs.empty() ? offline::build(options, progress)
+                                       : offline::build_and_list_for_bazel(options, arguments.bazel_inputs, progress));
     if (arguments.json) {
         print_results_json(build, arguments);
         print_messages(build, arguments);

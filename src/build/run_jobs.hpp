@@ -22,6 +22,7 @@ struct ProjectRun {
     bool deletes = true;           ///< False leaves superseded outputs to a later run.
     JobsOfSource jobs_of = {};     ///< For references. Empty for `kiln convert`.
     bool cooks_references = true;  ///< False stores their paths, and leaves their models to another run.
+    bool lists_outputs = true;     ///< As BuildOptions::list_outputs.
 };
 
 /// Returns the jobs of a model, a clip or an image, or of a folder that the output format takes.

@@ -161,7 +161,6 @@ std::string OutputFolder::check(const Target& target, Record& record, Report& re
     if (renewed) save(target.id, record);
     note_superseded(target.id, record);
 
-    for (const RecordedOutput& output : record.outputs) report.outputs.push_back(shown(output.file.path));
     report.rule_answers = record.rule_answers;
     for (Diagnostic warning : record.warnings) {
         if (!warning.file.empty() && record.working_folder != disk_.working_folder()) {

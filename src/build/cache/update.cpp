@@ -58,7 +58,7 @@ bool says_source_is_empty(const Failure& failure) {
     return failure.diagnostic().code == Code::nothing_to_cook && failure.diagnostic().file.empty();
 }
 
-void check_task(Task& task, OutputFolder& folder) {
+void check_task(Task& task, OutputFolder& folder, bool lists_outputs) {
     continue_attempt(task.report, [&](Report& report) {
         std::optional<Record> record = folder.load(task.target.id);
         task.has_old_record = record.has_value();
@@ -69,6 +69,8 @@ void check_task(Task& task, OutputFolder& folder) {
         report.timings.finished("check");
         if (!report.reason.empty() && record) folder.note_images(*record);
         if (!report.reason.empty()) return;
+        for (std::size_t i = 0; lists_outputs && i < record->outputs.size(); ++i)
+            report.outputs.push_back(folder.shown(record->outputs[i].file.path));
         task.record = std::move(record);
         hold_to_strict(task);
         report.up_to_date = true;

@@ -28,7 +28,7 @@ struct Task {
 bool says_source_is_empty(const Failure& failure);
 
 /// Either gives the task its record, or its report the reason to cook.
-void check_task(Task& task, OutputFolder& folder);
+void check_task(Task& task, OutputFolder& folder, bool lists_outputs = true);
 
 /// Commits what `make` returns, starting again if an input changes meanwhile. An asset with references is only held.
 void cook_task(Task& task, OutputFolder& folder, const std::function<CookedAsset(Inputs&, Report&)>& make);

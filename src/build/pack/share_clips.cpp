@@ -3,19 +3,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <glm/geometric.hpp>
 #include <iterator>
 #include <map>
 
-#include "format/clip.hpp"
 #include "import/open_cooked.hpp"
 #include "kiln/animation.hpp"
 #include "pack/steps.hpp"
 #include "scene/rig.hpp"
 #include "scene/values.hpp"
 #include "shared/entry_names.hpp"
-#include "shared/hash.hpp"
+#include "write/restate_clip.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -35,18 +33,6 @@ Cooked open_surveyed(const LooseFile& file) {
     for (std::size_t piece = 0; piece < file.piece_hashes.size(); ++piece)
         read_piece(file, piece, std::span(bytes).subspan(piece * pack_piece_size, file.size_of_piece(piece)));
     return open_bytes(std::move(bytes));
-}
-
-/// Returns where a clip's ClipRecord lies, or 0 if the record has an older layout.
-std::size_t clip_record_offset(std::span<const char> file) {
-    format::Header header{};
-    std::memcpy(&header, file.data(), sizeof header);
-    for (std::size_t i = 0; i < header.block_count; ++i) {
-        format::Block block{};
-        std::memcpy(&block, file.data() + sizeof header + i * sizeof block, sizeof block);
-        if (block.tag == format::clip_tag && block.record_size >= sizeof(format::ClipRecord)) return block.offset;
-    }
-    return 0;
 }
 
 /// Returns all that a clip holds besides its compressed poses, its error and its bounds.
@@ -132,17 +118,6 @@ void join_or_add(std::vector<SharedClip>& namesakes, SharedClip own, const Model
     namesakes.push_back(std::move(own));
 }
 
-Buffer<char> restated(SharedClip& shared) {
-    Buffer<char> bytes = std::move(shared.clip.bytes);
-    char* record = bytes.data() + clip_record_offset(bytes);
-    const Bounds bounds = stored(shared.bounds);
-    std::memcpy(record + offsetof(format::ClipRecord, error), &shared.error, sizeof shared.error);
-    std::memcpy(record + offsetof(format::ClipRecord, bounds), &bounds, sizeof bounds);
-    const std::uint64_t hash = format::xxh64(std::as_bytes(std::span(bytes)).subspan(format::hashed_from));
-    std::memcpy(bytes.data() + offsetof(format::Header, hash), &hash, sizeof hash);
-    return bytes;
-}
-
 }  // namespace
 
 void share_clips(std::span<LooseFile> files) {
@@ -160,7 +135,7 @@ void share_clips(std::span<LooseFile> files) {
             Opened<Clip> clip = std::move(open_surveyed(*loose).clips.at(0));
             const Clip view = clip.view;
             // An additive clip's error is measured on a reference pose, which the file lacks.
-            if (view.additive() || clip_record_offset(clip.bytes) == 0) continue;
+            if (view.additive() || !can_restate_clip(clip.bytes)) continue;
             join_or_add(by_exact_parts[exact_parts(view)],
                         {std::move(clip), {loose}, view.error(), loaded(view.bounds())}, model.view, rig);
         }
@@ -168,7 +143,8 @@ void share_clips(std::span<LooseFile> files) {
     for (auto& entry : by_exact_parts) {
         for (SharedClip& shared : entry.second) {
             if (shared.files.size() == 1) continue;
-            const auto bytes = std::make_shared<const Buffer<char>>(restated(shared));
+            restate_clip(shared.clip.bytes, shared.error, stored(shared.bounds));
+            const auto bytes = std::make_shared<const Buffer<char>>(std::move(shared.clip.bytes));
             for (LooseFile* file : shared.files) replace_content(*file, bytes);
         }
     }

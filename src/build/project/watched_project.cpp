@@ -174,6 +174,7 @@ private:
             just_cooked[{built.reports[i].source, built.reports[i].outputs}] = built.reports[i];
         planned_ = {};
         built = build_and_keep_plan(options_, progress, &planned_);
+        built.remains.clear();
         // These hold for the first build only, so its plan must not be run again.
         const bool was_forced = options_.force || options_.reset_materials;
         options_.force = options_.reset_materials = false;

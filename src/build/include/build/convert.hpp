@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -31,6 +32,9 @@ struct Build {
     std::vector<Report> reports;
     std::vector<OutputFate> removed;  ///< Outputs that nothing makes any more.
     Report project;                   ///< About kiln.toml, the search for sources, and unused edits.
+    /// The jobs and their records. Freeing them is an eighth of a build with nothing to do, which a program that is
+    /// about to end can spare itself.
+    std::vector<std::shared_ptr<void>> remains = {};
 };
 
 /// Cooks the sources that are stale, several at once, and gives a report for each in their order.

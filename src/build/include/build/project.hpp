@@ -15,6 +15,7 @@ struct BuildOptions {
     bool reset_materials = false;
     bool list_inputs = false;
     bool dry_run = false;
+    bool list_outputs = true;  ///< False may leave Report::outputs empty for a source that is up to date.
 };
 
 /// Does not throw. After a fault in the project itself, nothing is cooked or deleted.

@@ -101,7 +101,7 @@ public:
           xml_(job.plan.material_file),
           about_images_(find_images(scene, job.source, image_options(job.plan.cook), inputs, report.diagnostics)),
           existing_(read_existing()),
-          gpu_textures_(scene, way_to_images(job.plan) + "textures/", recipes()) {}
+          gpu_textures_(scene, way_to_images(job.plan) + "textures/", recipes(), &inputs.memo()) {}
 
     void make(CookedAsset& asset) {
         job_.plan.format->place_materials(scene_, job_, report_.diagnostics);
@@ -114,7 +114,8 @@ public:
         std::vector<SceneMaterial> unedited = scene_.materials;
         const std::size_t first_typed = scene_.images.size();
         std::set<std::string> paths = apply_edits(merged.edits);
-        if (job_.plan.format->traits.embeds_materials) settle_green(scene_);  // While every image has its content.
+        // While every image has its content.
+        if (job_.plan.format->traits.embeds_materials) settle_green(scene_, &inputs_.memo());
         warn_of_guessed_normal_maps(scene_, report_.diagnostics);
         for (const std::uint32_t i : used_images(scene_)) report_.diagnostics.merge(about_images_[i]);
 
@@ -203,7 +204,7 @@ private:
         };
         for (const MaterialFields& edits : all) {
             if (std::ranges::any_of(edits.fields, affects_alpha))
-                decide_alpha_modes({&material_of(edits), 1}, scene_.images);
+                decide_alpha_modes({&material_of(edits), 1}, scene_.images, &inputs_.memo());
         }
         return paths;
     }

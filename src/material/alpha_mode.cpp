@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "base/parallel.hpp"
-#include "texture/coverage.hpp"
+#include "image_facts.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -21,11 +21,11 @@ struct Reading {
     std::optional<Coverage> coverage = {};
 };
 
-void examine(Reading& reading) {
+void examine(Reading& reading, Memo* memo) {
     const auto read = [&](Channel channel) {
         reading.channel = channel;
-        reading.coverage = coverage_of(reading.content, static_cast<std::size_t>(channel),
-                                       reading.is_transparency && channel != Channel::alpha);
+        reading.coverage = known_coverage(reading.content, static_cast<std::size_t>(channel),
+                                          reading.is_transparency && channel != Channel::alpha, memo);
     };
     if (reading.channel != Channel::automatic) return read(reading.channel);
     read(Channel::alpha);
@@ -64,7 +64,7 @@ AlphaMode mode_for(const SceneTexture& map, std::optional<Coverage> coverage) {
 
 }  // namespace
 
-void decide_alpha_modes(std::span<SceneMaterial> materials, const ImageContent& content_of) {
+void decide_alpha_modes(std::span<SceneMaterial> materials, const ImageContent& content_of, Memo* memo) {
     struct Use {
         SceneMaterial* decides;  ///< Null if only the texture's channel is wanted.
         SceneTexture* texture;
@@ -90,7 +90,7 @@ void decide_alpha_modes(std::span<SceneMaterial> materials, const ImageContent& 
             uses.push_back({&texture == deciding ? &material : nullptr, &texture, entry->second});
         }
     }
-    parallel_tasks(readings.size(), [&](std::size_t i) { examine(readings[i]); });
+    parallel_tasks(readings.size(), [&](std::size_t i) { examine(readings[i], memo); });
     for (const auto& [material, texture, index] : uses) {
         if (is_mask(*texture)) texture->channel = readings[index].channel;
         if (!material) continue;
@@ -99,9 +99,10 @@ void decide_alpha_modes(std::span<SceneMaterial> materials, const ImageContent& 
     }
 }
 
-void decide_alpha_modes(std::span<SceneMaterial> materials, std::span<const Image> images) {
+void decide_alpha_modes(std::span<SceneMaterial> materials, std::span<const Image> images, Memo* memo) {
     decide_alpha_modes(
-        materials, [&](const SceneTexture& texture) { return std::span<const char>(images[texture.image].content); });
+        materials, [&](const SceneTexture& texture) { return std::span<const char>(images[texture.image].content); },
+        memo);
 }
 
 }  // namespace kiln::offline

@@ -9,6 +9,7 @@
 #include "base/hash.hpp"
 #include "base/spelling.hpp"
 #include "base/text.hpp"
+#include "image_facts.hpp"
 #include "inputs/source_path.hpp"
 #include "material/alpha_mode.hpp"
 #include "material/edit_file.hpp"
@@ -63,11 +64,11 @@ std::filesystem::path find_external(Image& image, const std::string& request, Im
 
 /// MTL has long had one key for both height and normal maps, and artists use the bump slot of other formats alike.
 /// The displacement slot holds normal maps too.
-void recognise_normal_maps(SceneBase& scene) {
+void recognise_normal_maps(SceneBase& scene, Memo& memo) {
     std::map<std::uint32_t, bool> known;
     const auto holds_normals = [&](const SceneTexture& texture) {
         const auto [verdict, is_new] = known.try_emplace(texture.image);
-        if (is_new) verdict->second = is_normal_map(scene.images[texture.image].content);
+        if (is_new) verdict->second = image_fact("normals", scene.images[texture.image].content, &memo, is_normal_map);
         return verdict->second;
     };
     for (SceneMaterial& material : scene.materials) {
@@ -144,8 +145,8 @@ private:
                 return;
             }
         }
-        image.path =
-            paths_by_content_.emplace(hash_bytes(image.content), cooked_image_path(name, image.content)).first->second;
+        const std::uint64_t hash = hash_bytes(image.content);
+        image.path = paths_by_content_.emplace(hash, cooked_image_path(name, image.content, hash)).first->second;
     }
 
     const std::filesystem::path& source_;
@@ -170,10 +171,10 @@ std::vector<Warnings> find_images(SceneBase& scene, const std::filesystem::path&
     folders.insert(folders.end(), scene.source.image_folders.begin(), scene.source.image_folders.end());
     ImageFinder finder(source, std::move(folders), inputs);
     finder.find_new(scene);
-    recognise_normal_maps(scene);
+    recognise_normal_maps(scene, inputs.memo());
     // Overrides come after that, so that they name roles as the XML shows them.
     if (!scene.materials.empty() && apply_overrides(scene, source, options, inputs, warnings)) finder.find_new(scene);
-    decide_alpha_modes(scene.materials, scene.images);
+    decide_alpha_modes(scene.materials, scene.images, &inputs.memo());
     return std::move(finder.warnings);
 }
 

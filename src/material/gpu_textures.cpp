@@ -8,7 +8,7 @@
 
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
-#include "texture/coverage.hpp"
+#include "image_facts.hpp"
 #include "texture/image_file.hpp"
 #include "texture/texture_faults.hpp"
 
@@ -100,7 +100,8 @@ bool GpuTextures::shows_alpha(const SceneTexture& texture, const SceneMaterial& 
     if (coverage->role != TextureRole::diffuse && coverage->channel != Channel::alpha) return false;
     // Glass and walls that share an opaque atlas then share its file too.
     std::optional<bool>& has_alpha = source_of(texture).has_alpha;
-    if (!has_alpha) has_alpha = coverage_of(scene_.images[texture.image].content, alpha_channel) != Coverage::full;
+    if (!has_alpha)
+        has_alpha = known_coverage(scene_.images[texture.image].content, alpha_channel, false, memo_) != Coverage::full;
     return *has_alpha;
 }
 
@@ -137,13 +138,15 @@ std::optional<TextureRecipe> GpuTextures::recipe_for(const SceneTexture& texture
 /// Returns null if the texture's image is right as it is.
 GpuTextures::File* GpuTextures::file_for(const SceneTexture& texture, const TextureRecipe& recipe) {
     const Image& image = scene_.images[texture.image];
-    std::optional<std::uint64_t>& hash = source_of(texture).hash;
-    if (!hash) hash = hash_content(image.content);
+    Source& source = source_of(texture);
+    if (!source.hash) {
+        source.hash = hash_content(image.content);
+        source.stem = uncooked_stem(image.path, image.content);
+    }
     const Treatment treatment = treatment_of(image.content, recipe);
     if (treatment == Treatment::copy) return nullptr;
-    const std::uint64_t key = texture_key(*hash, recipe, treatment);
-    std::string path =
-        folder_ + cooked_texture_name(uncooked_stem(image.path, image.content), key, extension_of(recipe.container));
+    const std::uint64_t key = texture_key(*source.hash, recipe, treatment);
+    std::string path = folder_ + cooked_texture_name(source.stem, key, extension_of(recipe.container));
     const auto index = static_cast<std::uint32_t>(scene_.images.size());
     const auto [file, is_new] =
         files_.try_emplace(path, File{index, texture.image, recipe, key, treatment == Treatment::encode});
@@ -231,7 +234,7 @@ void GpuTextures::cook(const std::set<std::string>& named, const Serve& serve, W
         File& file = *wanted[i];
         Image& source = scene_.images[file.source];
         const ImageInfo before = describe_image(source.content, source.path).value_or(ImageInfo());
-        const std::string name = uncooked_stem(source.path, source.content) + '.' + before.format;
+        const std::string name = sources_.at(file.source).stem + '.' + before.format;
         TextureSource content;
         content.files.emplace_back(source.content);
         if (needs.at(source.path) == 1) content.release = [&source] { source.content = {}; };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
+#include "image_facts.hpp"
 #include "texture/image_file.hpp"
 
 namespace kiln::offline {
@@ -20,7 +21,7 @@ Image& image_of(const SceneTexture& texture, SceneBase& scene) {
 
 }  // namespace
 
-void examine_normal_maps(SceneBase& scene) {
+void examine_normal_maps(SceneBase& scene, Memo* memo) {
     std::vector<Image*> pending;
     for (const SceneMaterial& material : scene.materials) {
         for (const SceneTexture& texture : material.textures) {
@@ -32,14 +33,15 @@ void examine_normal_maps(SceneBase& scene) {
         }
     }
     std::vector<std::optional<bool>> down(pending.size());
-    parallel_tasks(pending.size(), [&](std::size_t i) { down[i] = green_points_down(pending[i]->content); });
+    parallel_tasks(pending.size(),
+                   [&](std::size_t i) { down[i] = image_fact("green", pending[i]->content, memo, green_points_down); });
     const bool others_down = std::ranges::count(down, true) > std::ranges::count(down, false);
     for (std::size_t i = 0; i < pending.size(); ++i)
         pending[i]->green = down[i].value_or(others_down) ? Green::down : Green::up;
 }
 
-void settle_green(SceneBase& scene) {
-    examine_normal_maps(scene);
+void settle_green(SceneBase& scene, Memo* memo) {
+    examine_normal_maps(scene, memo);
     for (SceneMaterial& material : scene.materials) {
         for (SceneTexture& texture : material.textures) {
             if (is_unsettled(texture)) texture.green = image_of(texture, scene).green;

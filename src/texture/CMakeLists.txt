@@ -8,8 +8,8 @@ kiln_layer(texture
         ${codecs} codec.cpp codec_table.cpp coverage.cpp decode_image.cpp encode_png.cpp gpu_texture.cpp half.cpp
         image_file.cpp mips.cpp normal_map.cpp resize.cpp choose_codec.cpp image_info.cpp texture_encoder.cpp
         texture_faults.cpp container.cpp cube_map.cpp light.cpp resample.cpp write_dds.cpp write_ktx2.cpp
-        decoders/exr.cpp decoders/jpeg.cpp decoders/png.cpp decoders/radiance.cpp decoders/run_length_bmp.cpp
-        decoders/stb.cpp decoders/tiff.cpp decoders/webp.cpp
+        decoders/exr.cpp decoders/jpeg.cpp decoders/plain_png.cpp decoders/png.cpp decoders/radiance.cpp
+        decoders/run_length_bmp.cpp decoders/stb.cpp decoders/tiff.cpp decoders/webp.cpp
     PUBLIC kiln_base kiln_runtime
     PRIVATE highway_headers external::deflate kiln_decompress kiln_format external::images external::uv)
 target_include_directories(kiln_texture SYSTEM PRIVATE ${STB_INCLUDE_DIR})

@@ -131,12 +131,58 @@ EncodingError measure_block(const BlockGrid<const T>& grid, std::size_t index, c
     return error;
 }
 
+/// The same for a run of whole blocks of 4 by 4, in loops that a compiler turns into vector instructions.
+EncodingError measure_whole_blocks(std::span<const Texel> source, std::span<const Texel> decoded,
+                                   std::size_t channels) {
+    constexpr std::size_t area = 16, row_bytes = 4 * sizeof(Texel);
+    const auto* a = reinterpret_cast<const std::uint8_t*>(source.data());
+    const auto* b = reinterpret_cast<const std::uint8_t*>(decoded.data());
+    Buffer<std::uint8_t> differences(source.size_bytes());
+    std::uint8_t* difference = differences.data();
+    for (std::size_t i = 0; i < source.size_bytes(); ++i)
+        difference[i] = static_cast<std::uint8_t>(std::max(a[i], b[i]) - std::min(a[i], b[i]));
+
+    std::array<std::uint8_t, row_bytes> largest{};
+    for (std::size_t at = 0; at < source.size_bytes(); at += row_bytes) {
+        for (std::size_t i = 0; i < row_bytes; ++i) largest[i] = std::max(largest[i], difference[at + i]);
+    }
+    std::array<std::uint32_t, 4> squared{}, worst{};
+    for (std::size_t block = 0; block < source.size() / area; ++block, difference += area * sizeof(Texel)) {
+        std::array<std::uint16_t, area * sizeof(Texel)> squares;
+        for (std::size_t i = 0; i < squares.size(); ++i)
+            squares[i] = static_cast<std::uint16_t>(difference[i] * difference[i]);
+        std::array<std::uint32_t, 4> sums{};
+        for (std::size_t i = 0; i < area; ++i) {
+            for (std::size_t k = 0; k < 4; ++k) sums[k] += squares[4 * i + k];
+        }
+        for (std::size_t k = 0; k < 4; ++k) {
+            squared[k] += sums[k];
+            worst[k] = std::max(worst[k], sums[k]);
+        }
+    }
+    EncodingError error{.texels = source.size()};
+    for (std::size_t k = 0; k < channels; ++k) {
+        error.squared[k] = squared[k];
+        error.largest[k] = std::max({largest[k], largest[4 + k], largest[8 + k], largest[12 + k]});
+        error.worst_block = std::max(error.worst_block, std::sqrt(static_cast<float>(worst[k]) / area));
+    }
+    return error;
+}
+
 template <class T, class Decoder>
 EncodingError measure_grid(const BlockGrid<const T>& grid, Decoder* decode, std::size_t channels,
                            std::span<const char> blocks) {
     std::vector<EncodingError> errors(block_count(grid.count(), texels_per_task / grid.area));
     each_run(grid, blocks, [&](std::size_t task, std::size_t first, std::span<T> texels, std::span<const char> bytes) {
         decode(bytes, texels);
+        if constexpr (std::is_same_v<T, Texel>) {
+            if (grid.block.width == 4 && grid.block.height == 4 && grid.width % 4 == 0 && grid.height % 4 == 0) {
+                Buffer<Texel> source(texels.size());
+                grid.gather(first, source);
+                errors[task] += measure_whole_blocks(source, texels, channels);
+                return;
+            }
+        }
         EncodingError run;
         for (std::size_t i = 0; i * grid.area < texels.size(); ++i)
             run += measure_block(grid, first + i, &texels[i * grid.area], channels);

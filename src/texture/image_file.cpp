@@ -62,8 +62,8 @@ std::string_view stem_of(std::string_view name) {
     return name.substr(0, name.rfind('.'));
 }
 
-std::string hash_suffix(std::span<const char> content) {
-    return fmt::format("-{:08x}", hash_bytes(content) >> 32);
+std::string hash_suffix(std::uint64_t hash) {
+    return fmt::format("-{:08x}", hash >> 32);
 }
 
 }  // namespace
@@ -83,13 +83,15 @@ std::optional<std::string> image_extension(std::span<const char> content, std::s
     return std::nullopt;
 }
 
-std::string cooked_image_path(std::string_view name, std::span<const char> content) {
-    return "textures/" + safe_file_name(stem_of(name)) + hash_suffix(content) + image_extension(content, name).value();
+std::string cooked_image_path(std::string_view name, std::span<const char> content, std::optional<std::uint64_t> hash) {
+    return "textures/" + safe_file_name(stem_of(name)) + hash_suffix(hash ? *hash : hash_bytes(content)) +
+           image_extension(content, name).value();
 }
 
 std::string uncooked_stem(std::string_view path, std::span<const char> content) {
     std::string_view stem = stem_of(path.substr(path.rfind('/') + 1));
-    if (const std::string suffix = hash_suffix(content); stem.ends_with(suffix)) stem.remove_suffix(suffix.size());
+    if (const std::string suffix = hash_suffix(hash_bytes(content)); stem.ends_with(suffix))
+        stem.remove_suffix(suffix.size());
     return std::string(stem);
 }
 
@@ -105,7 +107,7 @@ bool is_cooked_image_path(std::string_view path) {
 }
 
 bool has_cooked_name(std::string_view name, std::span<const char> content) {
-    return stem_of(name).ends_with(hash_suffix(content));
+    return stem_of(name).ends_with(hash_suffix(hash_bytes(content)));
 }
 
 }  // namespace kiln::offline

@@ -7,3 +7,4 @@ target_include_directories(test_texture PRIVATE ${PROJECT_SOURCE_DIR}/src/textur
 
 kiln_test(image SOURCES container_test.cpp decode_test.cpp filter_test.cpp
     LINK kiln_texture kiln::decompress external::images)
+target_include_directories(test_image PRIVATE ${PROJECT_SOURCE_DIR}/src/texture)

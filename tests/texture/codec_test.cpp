@@ -85,8 +85,7 @@ TEST(Codecs, EachEncoderRoundTripsThroughTheContainer) {
     }
 }
 
-TEST(Codecs, StripsGiveTheBytesAndTheErrorOfTheWhole) {
-    Pixels source = gradient(21, 29);
+void expect_strips_like_the_whole(Pixels source) {
     source.rgba[100] = {9, 0, 200, 40};
     for (const Codec& codec : codecs()) {
         if (!codec.encode) continue;
@@ -118,6 +117,11 @@ TEST(Codecs, StripsGiveTheBytesAndTheErrorOfTheWhole) {
         EXPECT_EQ(error.largest, expected.largest) << codec.name;
         EXPECT_TRUE(codec.is_compressed() || std::isinf(error.psnr(0b1111))) << codec.name;
     }
+}
+
+TEST(Codecs, StripsGiveTheBytesAndTheErrorOfTheWhole) {
+    expect_strips_like_the_whole(gradient(21, 29));
+    expect_strips_like_the_whole(gradient(24, 28));  // Whole blocks are measured in another way.
 }
 
 TEST(Codecs, TheErrorIsInDecibelsAndKnowsItsWorstBlock) {

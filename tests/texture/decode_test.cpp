@@ -6,10 +6,12 @@
 #include <cstdio>
 #include <cstring>
 #include <map>
+#include <random>
 
 // It needs <cstdio> before it.
 #include <jpeglib.h>
 
+#include "decoders/plain_png.hpp"
 #include "support/files.hpp"
 #include "texture/container.hpp"
 #include "texture/decode_hdr.hpp"
@@ -219,6 +221,67 @@ TEST(Decode, PngWithAPaletteOrDeepGrey) {
     // This file has a gamma of 1, which must not change the numbers.
     EXPECT_THAT(decode_image(png_file(greys.data(), PNG_FORMAT_LINEAR_Y)).value().rgba[77],
                 ElementsAre(77, 77, 77, 255));
+}
+
+/// Has libpng write bytes of 0 to `levels` - 1 with these filters. Few levels make ties between Paeth's choices.
+std::string filtered_png(int type, std::size_t channels, int filters, unsigned levels, std::vector<png_byte>& samples) {
+    constexpr std::uint32_t width = 61, height = 67;
+    std::minstd_rand random(levels);
+    samples.resize(channels * width * height);
+    for (png_byte& sample : samples) sample = static_cast<png_byte>((random() >> 8) % levels);
+    std::string file;
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
+    png_infop info = png_create_info_struct(png);
+    const auto append = [](png_structp to, png_bytep bytes, std::size_t size) {
+        static_cast<std::string*>(png_get_io_ptr(to))->append(bytes, bytes + size);
+    };
+    png_set_write_fn(png, &file, append, nullptr);
+    png_set_compression_buffer_size(png, 500);  // Makes several IDAT chunks.
+    png_set_filter(png, 0, filters);
+    png_set_IHDR(png, info, width, height, 8, type, PNG_INTERLACE_NONE, 0, 0);
+    png_write_info(png, info);
+    for (std::size_t y = 0; y < height; ++y) png_write_row(png, &samples[y * width * channels]);
+    png_write_end(png, nullptr);
+    png_destroy_write_struct(&png, &info);
+    return file;
+}
+
+TEST(Decode, PlainPngsOfEveryFilterAreReadWithoutLibpng) {
+    constexpr std::array types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGBA};
+    for (std::size_t channels = 1; channels <= 4; ++channels) {
+        for (const int filters :
+             {PNG_FILTER_NONE, PNG_FILTER_SUB, PNG_FILTER_UP, PNG_FILTER_AVG, PNG_FILTER_PAETH, PNG_ALL_FILTERS}) {
+            for (const unsigned levels : {7U, 256U}) {
+                SCOPED_TRACE(testing::Message() << channels << " channels, filters " << filters << ", " << levels);
+                std::vector<png_byte> samples;
+                const std::string file = filtered_png(types[channels - 1], channels, filters, levels, samples);
+                const ImageSize size = image_size(file).value();
+                Pixels pixels{size.width, size.height, Buffer<Texel>(samples.size() / channels)};
+                ASSERT_TRUE(decode_plain_png(file, pixels));
+                const std::optional<Plane> alpha = decode_alpha_of_plain_png(file);
+                ASSERT_EQ(alpha.has_value(), channels % 2 == 0);
+                std::size_t wrong = 0;
+                for (std::size_t i = 0; i < pixels.rgba.size(); ++i) {
+                    const png_byte* s = &samples[i * channels];
+                    Texel expected = channels < 3 ? Texel{s[0], s[0], s[0], 255} : Texel{s[0], s[1], s[2], 255};
+                    if (alpha) expected[alpha_channel] = s[channels - 1];
+                    if (pixels.rgba[i] != expected || (alpha && alpha->values[i] != expected[alpha_channel])) ++wrong;
+                }
+                EXPECT_EQ(wrong, 0);
+            }
+        }
+    }
+}
+
+TEST(Decode, APlainPngWithAnyByteChangedOrCutShortIsRefused) {
+    const std::string whole = png_file(slopes().data(), PNG_FORMAT_RGB);
+    for (std::size_t at = whole.find("IDAT") - 4; at < whole.size(); ++at) {
+        std::string changed = whole;
+        changed[at] ^= 1;
+        Pixels pixels{columns, lines, Buffer<Texel>(std::size_t{columns} * lines)};
+        EXPECT_FALSE(decode_plain_png(changed, pixels)) << at;
+        EXPECT_FALSE(decode_image(whole.substr(0, at))) << at;
+    }
 }
 
 TEST(Decode, ADamagedPngIsRefused) {

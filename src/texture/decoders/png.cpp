@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "decoders/decoders.hpp"
+#include "decoders/plain_png.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -90,6 +91,7 @@ private:
 };
 
 void decode_png(std::string_view file, Pixels& pixels) {
+    if (decode_plain_png(file, pixels)) return;
     PngReader reader(file);
     reader.read_header();
     reader.read_rows(pixels);

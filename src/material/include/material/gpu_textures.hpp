@@ -10,6 +10,8 @@
 
 namespace kiln::offline {
 
+class Memo;
+
 /// Turns a scene's images into GPU textures: one file for each way in which an image must be treated.
 ///
 /// A file's name follows from its image and its recipe, so the material XML can be written and merged before anything
@@ -32,9 +34,10 @@ public:
         bool is_written() const { return served && served->outcome == TextureOutcome::written; }
     };
 
-    /// `folder` is where the files go, as the materials name it, with a final slash.
-    GpuTextures(SceneBase& scene, std::string folder, RecipeOf recipe_of)
-        : scene_(scene), folder_(std::move(folder)), recipe_of_(std::move(recipe_of)) {}
+    /// `folder` is where the files go, as the materials name it, with a final slash. `memo` keeps what the
+    /// images' texels show for other models.
+    GpuTextures(SceneBase& scene, std::string folder, RecipeOf recipe_of, Memo* memo = nullptr)
+        : scene_(scene), folder_(std::move(folder)), recipe_of_(std::move(recipe_of)), memo_(memo) {}
 
     /// Has the textures name and describe the files that they are expected to get.
     void plan();
@@ -60,6 +63,7 @@ private:
     struct Source {
         std::optional<TextureRecipe> recipe;
         std::optional<std::uint64_t> hash = {};
+        std::string stem = {};  ///< Set with the hash. Finding it takes a pass over the content too.
         std::optional<bool> has_alpha = {};
     };
 
@@ -81,6 +85,7 @@ private:
     SceneBase& scene_;
     std::string folder_;
     RecipeOf recipe_of_;
+    Memo* memo_;
     std::map<std::uint32_t, Source> sources_;
     std::map<std::string, File> files_;
 };

@@ -14,6 +14,9 @@ enum class Coverage : std::uint8_t {
     partial,
 };
 
+/// False if an image file's header has no room for alpha.
+bool may_have_alpha(std::span<const char> content);
+
 /// Classifies one channel of an image file, in which 255 is opaque unless `inverted`. For alpha, a file whose header
 /// has no room for any is not decoded. Returns nothing if the file cannot be decoded; throws if memory runs out.
 std::optional<Coverage> coverage_of(std::span<const char> content, std::size_t channel, bool inverted = false);

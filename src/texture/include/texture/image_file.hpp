@@ -16,8 +16,9 @@ inline constexpr std::size_t image_head_size = 32;
 std::optional<std::string> image_extension(std::span<const char> content, std::string_view name);
 
 /// Returns an image's path in an output folder: textures/hull-1a2b3c4d.png. The hash lets assets share an image, and
-/// keeps different images of one name apart. `content` must be an image.
-std::string cooked_image_path(std::string_view name, std::span<const char> content);
+/// keeps different images of one name apart. `content` must be an image, and `hash` is its hash_bytes() if known.
+std::string cooked_image_path(std::string_view name, std::span<const char> content,
+                              std::optional<std::uint64_t> hash = {});
 
 /// Returns the stem of an image's file name, without the hash that cooked_image_path() adds.
 std::string uncooked_stem(std::string_view path, std::span<const char> content);

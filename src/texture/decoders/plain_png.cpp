@@ -1,0 +1,179 @@
+#include "decoders/plain_png.hpp"
+
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <span>
+
+namespace kiln::offline {
+namespace {
+
+constexpr std::size_t png_first_chunk = 8, png_type_at = 25, png_interlace_at = 28;
+constexpr char png_color_bit = 2, png_alpha_bit = 4;
+
+std::size_t png_number(std::string_view bytes) {
+    std::size_t value = 0;
+    for (const char byte : bytes.substr(0, 4)) value = value << 8 | static_cast<unsigned char>(byte);
+    return value;
+}
+
+/// Calls visit(type, data, checksum) on each chunk until that returns false. The last two may be cut short.
+template <class Visit>
+void each_png_chunk(std::string_view file, const Visit& visit) {
+    for (std::string_view rest = file.substr(std::min(png_first_chunk, file.size())); rest.size() >= 8;) {
+        const std::string_view type = rest.substr(4, 4), data = rest.substr(8, png_number(rest));
+        const std::string_view checksum = rest.substr(8 + data.size(), 4);
+        rest.remove_prefix(8 + data.size() + checksum.size());
+        if (!visit(type, data, checksum)) return;
+    }
+}
+
+struct PlainPng {
+    std::size_t width, height, channels;
+    Buffer<std::uint8_t> rows = {};  ///< Each starts with its filter's number.
+
+    std::size_t pitch() const { return 1 + width * channels; }
+};
+
+/// Returns the joined IDAT chunks, or nothing if the file is not whole or has a chunk that bears on its texels.
+Buffer<char> plain_png_stream(std::string_view file) {
+    Buffer<char> stream;
+    stream.reserve(file.size());
+    std::string_view last;
+    bool is_whole = false;
+    each_png_chunk(file, [&](std::string_view type, std::string_view data, std::string_view checksum) {
+        const bool is_critical = (type[0] & 0x20) == 0;
+        const bool is_in_place = last.empty()     ? type == "IHDR"
+                                 : type == "IDAT" ? stream.empty() || last == type
+                                                  : type == "IEND" || (!is_critical && type != "tRNS");
+        if (!is_in_place || checksum.size() != 4) return false;
+        if (is_critical && png_number(checksum) != libdeflate_crc32(0, type.data(), type.size() + data.size()))
+            return false;
+        if (type == "IDAT") stream.append(data);
+        last = type;
+        is_whole = type == "IEND";
+        return !is_whole;
+    });
+    return is_whole ? std::move(stream) : Buffer<char>();
+}
+
+std::optional<PlainPng> inflate_plain_png(std::string_view file) {
+    constexpr std::size_t width_at = 16, height_at = 20, depth_at = 24, max_deflate_ratio = 1032;
+    if (file.size() <= png_interlace_at || file[depth_at] != 8) return std::nullopt;
+    const char type = file[png_type_at];
+    const bool has_usual_methods = file.substr(png_type_at + 1, 3) == std::string_view("\0\0\0", 3);
+    if ((type & ~(png_color_bit | png_alpha_bit)) != 0 || !has_usual_methods) return std::nullopt;
+    PlainPng png{png_number(file.substr(width_at)), png_number(file.substr(height_at)),
+                 ((type & png_color_bit) != 0 ? 3U : 1U) + ((type & png_alpha_bit) != 0 ? 1U : 0U)};
+    if (std::min(png.width, png.height) == 0 || std::max(png.width, png.height) > max_image_side) return std::nullopt;
+
+    const Buffer<char> stream = plain_png_stream(file);
+    if (png.pitch() * png.height > max_deflate_ratio * stream.size()) return std::nullopt;
+    const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!inflater) throw std::bad_alloc();
+    png.rows.resize(png.pitch() * png.height);
+    const libdeflate_result result = libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(),
+                                                                png.rows.data(), png.rows.size(), nullptr);
+    if (result != LIBDEFLATE_SUCCESS) return std::nullopt;
+    return png;
+}
+
+/// Returns whichever of the three is nearest to left + up - corner. In a photograph that choice is unpredictable, so
+/// masks make it.
+int paeth(int left, int up, int corner) {
+    const int low = std::min(left, up), high = std::max(left, up), threshold = 3 * corner - left - up;
+    const int takes_low = -static_cast<int>(high <= threshold), takes_high = -static_cast<int>(threshold <= low);
+    const int nearest = corner ^ ((corner ^ low) & takes_low);
+    return nearest ^ ((nearest ^ high) & takes_high);
+}
+
+/// Undoes a row's filter for `Count` channels, from texels that are `step` bytes apart.
+/// Returns false for an unknown filter.
+template <std::size_t Count>
+bool unfilter_row(std::uint8_t filter, const std::uint8_t* filtered, std::size_t step, const std::uint8_t* above,
+                  std::uint8_t* row, std::size_t width) {
+    const auto undo = [=](const auto& predict) {
+        std::array<int, Count> left{}, corner{};
+        for (std::size_t x = 0; x < width; ++x) {
+            for (std::size_t k = 0; k < Count; ++k) {
+                const int up = above[x * Count + k];
+                left[k] = (filtered[x * step + k] + predict(left[k], up, corner[k])) & 255;
+                corner[k] = up;
+                row[x * Count + k] = static_cast<std::uint8_t>(left[k]);
+            }
+        }
+        return true;
+    };
+    switch (filter) {
+        case 0:
+            return undo([](int, int, int) { return 0; });
+        case 1:
+            return undo([](int left, int, int) { return left; });
+        case 2:
+            return undo([](int, int up, int) { return up; });
+        case 3:
+            return undo([](int left, int up, int) { return (left + up) / 2; });
+        case 4:
+            return undo([](int left, int up, int corner) { return paeth(left, up, corner); });
+        default:
+            return false;
+    }
+}
+
+template <std::size_t Channels>
+bool unfilter_texels(const PlainPng& png, Pixels& pixels) {
+    Buffer<std::uint8_t> above(png.width * Channels, 0), row(above.size());
+    for (std::size_t y = 0; y < png.height; ++y) {
+        const std::uint8_t* filtered = &png.rows[y * png.pitch()];
+        if (!unfilter_row<Channels>(filtered[0], filtered + 1, Channels, above.data(), row.data(), png.width))
+            return false;
+        const std::uint8_t* stored = row.data();
+        for (Texel& texel : std::span(&pixels.rgba[y * png.width], png.width)) {
+            const std::uint8_t alpha = Channels % 2 == 0 ? stored[Channels - 1] : std::uint8_t{255};
+            texel = {stored[0], stored[Channels < 3 ? 0 : 1], stored[Channels < 3 ? 0 : 2], alpha};
+            stored += Channels;
+        }
+        std::swap(above, row);
+    }
+    return true;
+}
+
+}  // namespace
+
+bool png_may_have_alpha(std::string_view file) {
+    bool has_color_key = false;
+    each_png_chunk(file, [&](std::string_view type, std::string_view, std::string_view) {
+        has_color_key = type == "tRNS";
+        return !has_color_key;
+    });
+    return has_color_key || file.size() <= png_interlace_at || (file[png_type_at] & png_alpha_bit) != 0;
+}
+
+bool decode_plain_png(std::string_view file, Pixels& pixels) {
+    constexpr std::size_t most_texels = std::size_t{4096} * 4096;
+    if (pixels.rgba.size() > most_texels) return false;
+    const std::optional<PlainPng> png = inflate_plain_png(file);
+    if (!png || png->width != pixels.width || png->height != pixels.height) return false;
+    constexpr std::array unfilters{&unfilter_texels<1>, &unfilter_texels<2>, &unfilter_texels<3>, &unfilter_texels<4>};
+    return unfilters[png->channels - 1](*png, pixels);
+}
+
+std::optional<Plane> decode_alpha_of_plain_png(std::string_view file) {
+    const std::optional<PlainPng> png = inflate_plain_png(file);
+    if (!png || png->channels % 2 != 0) return std::nullopt;
+    Plane plane{png->width, png->height, Buffer<std::uint8_t>(png->width * png->height)};
+    const Buffer<std::uint8_t> zeros(plane.width, 0);
+    for (std::size_t y = 0; y < plane.height; ++y) {
+        const std::uint8_t* filtered = &png->rows[y * png->pitch()];
+        std::uint8_t* row = &plane.values[y * plane.width];
+        const std::uint8_t* above = y == 0 ? zeros.data() : row - plane.width;
+        if (!unfilter_row<1>(filtered[0], filtered + png->channels, png->channels, above, row, plane.width))
+            return std::nullopt;
+    }
+    return plane;
+}
+
+}  // namespace kiln::offline

@@ -68,6 +68,15 @@ uint32_t kiln_assets_contains(const kiln_assets* assets, const char* name) {
     return assets->assets.contains(name);
 }
 
+kiln_status kiln_assets_resolve(const kiln_model* from, const char* path, char* name, size_t size, kiln_error* error) {
+    const Result<std::string> resolved = Assets::resolve(place_of(from), path);
+    if (!resolved) return report(resolved.error(), error);
+    if (resolved->size() >= size)
+        return report({.code = ErrorCode::no_room, .message = "the name does not fit", .file = path}, error);
+    name[resolved->copy(name, size)] = '\0';
+    return KILN_OK;
+}
+
 kiln_file* kiln_assets_read(const kiln_assets* assets, const kiln_model* from, const char* path, kiln_error* error) {
     return make_handle<kiln_file>(assets->assets.read(place_of(from), path), error);
 }

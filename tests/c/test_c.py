@@ -165,6 +165,12 @@ class Calls(unittest.TestCase):
                  for one in self.each("model_get_reference", level)]
         self.assertEqual({self.get("model_get_info", prop).name for prop in props},
                          {b"level/props/Barrel.kmesh", b"level/props/Crate.kmesh"})
+        resolved = ctypes.create_string_buffer(b"?" * 30)
+        for path, size, status, text in ((b"../../a.dds", 30, api.ERROR_UNREADABLE, b"?" * 30),
+                                         (b"props/../a.dds", 11, api.ERROR_NO_ROOM, b"?" * 30),
+                                         (b"props/../a.dds", 12, api.OK, b"level/a.dds")):
+            self.assertEqual(api.assets_resolve(level, path, resolved, size, self.error), status)
+            self.assertEqual(resolved.value, text)
 
     def test_a_blend_space_gives_root_motion_and_each_event_once(self):
         api, heard = self.api, []

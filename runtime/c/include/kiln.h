@@ -8,8 +8,8 @@
  * - A pointer in a struct leads into the opened file, and is valid while the file's handle lives. Text is UTF-8, ends
  *   with a zero byte, and is never NULL. Paths are UTF-8 on every system.
  * - Enumerations and flags are uint32_t, so that every compiler lays the structs out alike.
- * - Any number of threads may use a handle through const pointers at once. Only making a handle, mounting and adding
- *   clips allocate.
+ * - Any number of threads may use a handle through const pointers at once. Only making a handle and the
+ *   kiln_assets functions allocate.
  */
 #ifndef KILN_H
 #define KILN_H
@@ -127,6 +127,10 @@ KILN_API void kiln_assets_destroy(kiln_assets* assets);
 KILN_API kiln_status kiln_assets_mount(kiln_assets* assets, const char* folder_or_pack, kiln_error* error);
 KILN_API void kiln_assets_mount_pack(kiln_assets* assets, const kiln_pack* pack);
 KILN_API uint32_t kiln_assets_contains(const kiln_assets* assets, const char* name);
+/* Writes the name that `path` leads to, with a zero byte, and opens nothing. `from` is as below. Fails with
+ * KILN_ERROR_NO_ROOM if that takes more than `size` bytes. */
+KILN_API kiln_status kiln_assets_resolve(const kiln_model* from, const char* path, char* name, size_t size,
+                                         kiln_error* error);
 
 /* `path` is relative to the model `from`, or to the mounted root if `from` is NULL. The result keeps its own bytes,
  * which are decompressed. */

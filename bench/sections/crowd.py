@@ -1,24 +1,29 @@
-"""A crowd in the viewer"""
+"""The processor's share of a crowd's frame"""
+import os
+
 from harness import ROOT, Bench, output_of, table
 
-SIZES = (500, 10_000)
-
-
-def frame(bench: Bench, *arguments: str) -> dict[str, str]:
-    """What `kiln render --timings` prints in its best round."""
-    command = [str(bench.program("kiln")), "render", *arguments, "--size", "1280x720", "--timings",
-               "-o", str(bench.scratch / "crowd.png")]
-    rounds = [dict(line.split(": ", 1) for line in output_of(command).splitlines()) for _ in range(bench.rounds)]
-    return min(rounds, key=lambda figures: float(figures["frame ms"]))
+SIZES = (10_000, 100_000)
+CAMERAS = {"above": "from above", "among": "from among them"}
 
 
 def run(bench: Bench) -> str:
     if not bench.chosen("Robot.fbx"):
         return ""
-    model = bench.cook(ROOT / "samples/robot/Robot.fbx", "--bone-texture")
-    frames = {size: frame(bench, str(model), "--crowd", str(size)) for size in SIZES}
-    rows = [[f"{size:,}", figures["draw calls"], f"{int(figures['triangles']):,}",
-             f"{float(figures['animation ms']):.2f}", f"{float(figures['frame ms']):,.0f}"]
-            for size, figures in frames.items()]
-    return (f"Renderer: {frames[SIZES[0]]['renderer']}.\n\n"
-            + table(["Instances", "Draw calls", "Triangles", "Animating, ms", "Frame, ms"], rows))
+    model = bench.cook(ROOT / "samples/robot/Robot.fbx", "--bone-texture", "--lods", "3")
+
+    def frames(size: int, threads: int) -> dict[str, list[float]]:
+        """For each camera, what bench_crowd prints in its best round."""
+        lines = [line.split() for _ in range(bench.rounds)
+                 for line in output_of([bench.program("bench_crowd"), model, str(size), str(threads)]).splitlines()]
+        return {camera: min(([float(word) for word in line[1:]] for line in lines if line[0] == camera),
+                            key=lambda figures: figures[-1]) for camera in CAMERAS}
+
+    rows = []
+    for size in SIZES:
+        threaded, alone = frames(size, len(os.sched_getaffinity(0))), frames(size, 1)
+        for camera, figures in threaded.items():
+            rows.append([f"{size:,}, {CAMERAS[camera]}", *(f"{count:,.0f}" for count in figures[:3]),
+                         *(f"{time:.2f}" for time in [*figures[3:], alone[camera][-1]])])
+    return table(["Characters", "In view", "Draw calls", "Triangles", "Cull and sort, ms", "Animate and fill",
+                  "Choose levels", "Copy for the GPU", "Whole", "On one thread"], rows)

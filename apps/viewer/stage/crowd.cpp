@@ -81,24 +81,33 @@ Crowd make_crowd(const offline::Preview& preview, std::uint32_t count) {
     return crowd;
 }
 
-CrowdInView crowd_in_view(const Crowd& crowd, const offline::Preview& preview, double seconds, const Camera& camera,
-                          float aspect) {
+SeenMembers members_in_view(const Crowd& crowd, const Camera& camera, float aspect) {
     const Frustum frustum(camera.world_to_clip(aspect, crowd.bounds));
     const glm::vec3 eye = camera.eye();
-    std::vector<std::uint32_t> seen;
+    std::vector<std::uint32_t> numbers;
     std::vector<float> distances;
+    numbers.reserve(crowd.places.size());
+    distances.reserve(crowd.places.size());
     for (std::uint32_t i = 0; i < crowd.places.size(); ++i) {
         const glm::vec3 centre(crowd.places[i].x, crowd.centre_height, crowd.places[i].y);
         if (!frustum.touches(centre, crowd.radius)) continue;
-        seen.push_back(i);
+        numbers.push_back(i);
         distances.push_back(glm::distance(eye, centre) - crowd.radius);
     }
+    SeenMembers seen{ascending_order(distances), std::vector<float>(distances.size())};
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+        seen.distances[i] = distances[seen.numbers[i]];
+        seen.numbers[i] = numbers[seen.numbers[i]];
+    }
+    return seen;
+}
 
-    const std::vector<std::uint32_t> order = ascending_order(distances);
-    std::vector<BoneState> states(order.size());
-    offline::parallel_blocks(order.size(), 2048, [&](std::size_t begin, std::size_t end) {
+CrowdInView animate_members(const Crowd& crowd, const SeenMembers& seen, const offline::Preview& preview,
+                            double seconds) {
+    std::vector<BoneState> states(seen.numbers.size());
+    offline::parallel_blocks(states.size(), 2048, [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i) {
-            const std::uint32_t member = seen[order[i]];
+            const std::uint32_t member = seen.numbers[i];
             if (preview.cooked.bones) states[i] = state_of(preview.cooked.bones->view, member, seconds);
             for (int k = 0; k < 3; ++k) states[i].padding[k] = crowd.places[member][k];
         }
@@ -110,7 +119,7 @@ CrowdInView crowd_in_view(const Crowd& crowd, const offline::Preview& preview, d
     view.members.reserve(states.size() * (blends ? 2 : 1));
     const auto add = [&](std::size_t i) {
         view.members.push_back(states[i]);
-        view.distances.push_back(distances[order[i]]);
+        view.distances.push_back(seen.distances[i]);
     };
     for (const bool fading : {false, true}) {
         const auto first = static_cast<std::uint32_t>(view.members.size());
@@ -123,6 +132,11 @@ CrowdInView crowd_in_view(const Crowd& crowd, const offline::Preview& preview, d
     view.back_to_front = {count, blends ? count : 0};
     for (std::size_t i = view.back_to_front.count; i-- > 0;) add(i);
     return view;
+}
+
+CrowdInView crowd_in_view(const Crowd& crowd, const offline::Preview& preview, double seconds, const Camera& camera,
+                          float aspect) {
+    return animate_members(crowd, members_in_view(crowd, camera, aspect), preview, seconds);
 }
 
 }  // namespace kiln::viewer

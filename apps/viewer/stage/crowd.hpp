@@ -38,6 +38,17 @@ struct CrowdInView {
     Copies back_to_front = {};          ///< All of them again, if the model has a blended material.
 };
 
+/// Members by their numbers, from near to far.
+struct SeenMembers {
+    std::vector<std::uint32_t> numbers;
+    std::vector<float> distances;  ///< From the eye to each of their spheres.
+};
+
+SeenMembers members_in_view(const Crowd& crowd, const Camera& camera, float aspect);
+CrowdInView animate_members(const Crowd& crowd, const SeenMembers& seen, const offline::Preview& preview,
+                            double seconds);
+
+/// Takes both steps.
 CrowdInView crowd_in_view(const Crowd& crowd, const offline::Preview& preview, double seconds, const Camera& camera,
                           float aspect);
 

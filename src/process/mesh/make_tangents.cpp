@@ -9,6 +9,7 @@
 #include "mesh/fans.hpp"
 #include "mesh/first_equal.hpp"
 #include "mesh/gather.hpp"
+#include "mesh/rings.hpp"
 #include "mesh/vectors.hpp"
 #include "mesh/vertices.hpp"
 #include "process/passes.hpp"
@@ -30,39 +31,17 @@ struct Splits {
     std::vector<std::pair<std::uint32_t, std::uint32_t>> moves;
 };
 
-/// Collapsed UVs give no direction. Any in the surface will do.
-glm::vec3 any_tangent(const glm::vec3& normal) {
-    const glm::vec3 axis = std::abs(normal.x) < 0.9F ? glm::vec3(1, 0, 0) : glm::vec3(0, 1, 0);
-    return unit_or_zero(axis - normal * glm::dot(axis, normal));
-}
-
 /// Takes a fan's sum, whose w adds up its sides.
-inline glm::vec4 finish(const glm::vec4& sum, const glm::vec3& normal) {
-    const glm::vec3 direction(sum);
-    return {direction == glm::vec3(0) ? any_tangent(normal) : unit_or_zero(direction), sum.w < 0 ? -1 : 1};
-}
-
-/// Gives each vertex a number of its own, such that sums of those numbers agree by chance alone.
-std::uint32_t scramble(std::uint32_t vertex) {
-    vertex *= 0x9E3779B1U;
-    return (vertex ^ vertex >> 15) * 0x85EBCA6BU;
-}
-
-/// Sums over the corners at one vertex.
-struct Ring {
-    glm::vec4 sum;
-    std::uint32_t count;
-    std::uint32_t balance;  ///< The edges that leave, less those that arrive, plus the crossings of the vertex's V.
-    std::uint32_t last;     ///< The head of a list of the corners.
-
-    /// Edges that balance close into loops. A loop whose UVs all turn one way goes round the vertex's UV, and so
-    /// crosses its V at least twice: two crossings leave room for one loop only.
-    bool plainly_one_fan() const {
-        return count == 1 || (balance == 2 && std::abs(sum.w) == static_cast<float>(count));
+glm::vec4 finish(const glm::vec4& sum, const glm::vec3& normal) {
+    glm::vec3 direction = unit_or_zero(glm::vec3(sum));
+    if (direction == glm::vec3(0)) {  // Collapsed UVs give no direction. Any in the surface will do.
+        const glm::vec3 axis = std::abs(normal.x) < 0.9F ? glm::vec3(1, 0, 0) : glm::vec3(0, 1, 0);
+        direction = unit_or_zero(axis - normal * glm::dot(axis, normal));
     }
-};
+    return {direction, sum.w < 0 ? -1 : 1};
+}
 
-/// A task numbers its corners 4 * (the triangle's place in its list) + (0, 1 or 2).
+/// Makes the tangents of one range of vertices. Its corners are numbered as in RingRange.
 class Task {
 public:
     Task(const Surface& surface, std::size_t begin, std::size_t end, std::span<const std::uint32_t> triangles)
@@ -77,7 +56,8 @@ public:
         for (std::size_t done = 0; done < triangles.size(); done += TriangleTile::capacity) {
             const std::size_t count = std::min(TriangleTile::capacity, triangles.size() - done);
             compute_shares(triangles.subspan(done, count));
-            add_to_rings(done, count);
+            add_to_rings({first_, rings_, earlier_}, done, count, vertices_, tangents_);
+            for (std::size_t i = 0; i < count; ++i) triangle_sides_[done + i] = tangents_.shares[0][i].w;
         }
     }
 
@@ -85,13 +65,16 @@ public:
         const bool merged = surface_.corners.data() != surface_.mesh.corners.data();
         for (std::uint32_t i = 0; i < size_; ++i) {
             const Ring& ring = rings_[i];
+            if (i % plain_.size() == 0)
+                normalise_sums({&ring, std::min<std::size_t>(plain_.size(), size_ - i)}, plain_.data());
             if (ring.count == 0) continue;
-            const glm::vec3& normal = surface_.mesh.normals.values[first_ + i];
+            const glm::vec3& normal = surface_.inputs.normals[first_ + i];
             if (!ring.plainly_one_fan() && count_fans(ring) > 1) {
                 split(fan_tangents(normal), tangents, splits);
                 continue;
             }
-            const glm::vec4 tangent = tangents[first_ + i] = finish(ring.sum, normal);
+            glm::vec4& tangent = tangents[first_ + i] = plain_[i % plain_.size()];
+            if (glm::vec3(ring.sum) == glm::vec3(0)) tangent = finish(ring.sum, normal);
             if (!merged) continue;
             for (std::uint32_t left = ring.count, corner = ring.last; left-- > 0; corner = earlier_[corner]) {
                 tangents[surface_.mesh.corners[mesh_corner(corner)]] = tangent;
@@ -111,31 +94,6 @@ private:
         }
         fill_tile(surface_.inputs, vertices_, triangles.size(), tile_);
         corner_tangents(tile_, triangles.size(), tangents_);
-    }
-
-    void add_to_rings(std::size_t done, std::size_t count) {
-        ByCorner<std::uint32_t> places, balances;
-        for (std::size_t i = 0; i < TriangleTile::capacity; ++i) {  // Apart from the sums, so that it vectorises.
-            const std::array scrambled{scramble(vertices_[0][i]), scramble(vertices_[1][i]), scramble(vertices_[2][i])};
-            for (std::size_t k = 0; k < 3; ++k) {
-                places[k][i] = std::min(vertices_[k][i] - first_, size_);
-                balances[k][i] = scrambled[(k + 1) % 3] - scrambled[(k + 2) % 3] + tangents_.crossings[k][i];
-            }
-        }
-        Ring* const rings = rings_.data();
-        std::uint32_t* const earlier = earlier_.data();
-        for (std::size_t i = 0; i < count; ++i) {
-            const std::array<Ring*, 3> own{rings + places[0][i], rings + places[1][i], rings + places[2][i]};
-            triangle_sides_[done + i] = tangents_.shares[0][i].w;
-            for (std::size_t k = 0; k < 3; ++k) {
-                Ring& ring = *own[k];
-                const std::size_t corner = 4 * (done + i) + k;
-                ring.sum += glm::vec4(tangents_.shares[k][i]);
-                ring.count += 1;
-                ring.balance += balances[k][i];
-                earlier[corner] = std::exchange(ring.last, static_cast<std::uint32_t>(corner));
-            }
-        }
     }
 
     /// Leaves the ring's corners in `listed_` and, if there are several fans, each corner's in `fans_`.
@@ -199,13 +157,14 @@ private:
     std::uint32_t first_;
     std::uint32_t size_;
     std::span<const std::uint32_t> triangles_;
-    Buffer<Ring> rings_;             ///< One more than the range holds, for the corners that other tasks own.
-    Buffer<std::uint32_t> earlier_;  ///< For each corner, the one before it in its ring's list.
+    Buffer<Ring> rings_;
+    Buffer<std::uint32_t> earlier_;
     Buffer<float> triangle_sides_;
 
     ByCorner<std::uint32_t> vertices_{};
     TriangleTile tile_{};
     CornerTangents tangents_{};
+    std::array<glm::vec4, 64> plain_{};  ///< The tangents that the next rings have if each is one fan.
 
     Buffer<std::uint32_t> listed_, next_, previous_;
     Buffer<float> sides_;

@@ -15,21 +15,38 @@
 namespace kiln::offline {
 namespace {
 
+void copy_corners(std::span<const std::uint32_t> corners, std::span<const std::uint32_t> triangles,
+                  Buffer<std::uint32_t>& copy) {
+    copy.clear();
+    copy.resize(3 * triangles.size());
+    std::uint32_t* to = copy.data();
+    for (const std::size_t triangle : triangles) {
+        std::memcpy(to, &corners[3 * triangle], 3 * sizeof(std::uint32_t));
+        to += 3;
+    }
+}
+
 /// Orders the triangles of one patch after another, for a GPU's cache.
 class CacheOrderer {
 public:
-    explicit CacheOrderer(std::size_t vertex_count) : places_(vertex_count / page_size + 1, none) {}
+    explicit CacheOrderer(const WeldedMesh& mesh)
+        : corners_(mesh.corners), places_(mesh.positions.size() / page_size + 1, none) {}
 
-    /// Writes the `given` corners to `ordered`, and returns their vertices in order of first use.
-    Buffer<std::uint32_t> order(std::span<const std::uint32_t> given, std::uint32_t* ordered) {
-        number_locally(given);
+    /// Returns the triangles' vertices in order of first use, and writes corners that index those to `ordered`.
+    Buffer<std::uint32_t> order(std::span<const std::uint32_t> triangles, std::uint32_t* ordered) {
+        number_locally(triangles);
         tipsifier_.order(local_, pages_.size() * page_size);
-        for (const std::size_t triangle : tipsifier_.triangles()) {
-            std::memcpy(ordered, &given[3 * triangle], 3 * sizeof(std::uint32_t));
-            ordered += 3;
-        }
         auto vertices = Buffer<std::uint32_t>::copy_of(tipsifier_.vertices());
-        for (std::uint32_t& vertex : vertices) vertex = pages_[vertex / page_size] * page_size + vertex % page_size;
+        ranks_.clear();
+        ranks_.resize(pages_.size() * page_size);
+        for (std::uint32_t rank = 0; rank < vertices.size(); ++rank) {
+            const std::uint32_t vertex = vertices[rank];
+            ranks_[vertex] = rank;
+            vertices[rank] = pages_[vertex / page_size] * page_size + vertex % page_size;
+        }
+        for (const std::size_t triangle : tipsifier_.triangles()) {
+            for (std::size_t k = 0; k < 3; ++k) *ordered++ = ranks_[local_[3 * triangle + k]];
+        }
         return vertices;
     }
 
@@ -37,48 +54,50 @@ private:
     static constexpr std::uint32_t page_size = 16;
 
     /// Unlike Renumbering, this numbers whole pages of vertices. That leaves gaps, but takes one look-up for a corner.
-    void number_locally(std::span<const std::uint32_t> given) {
+    void number_locally(std::span<const std::uint32_t> triangles) {
         for (const std::uint32_t page : pages_) places_[page] = none;
-        local_.clear();
-        local_.resize(given.size());
+        copy_corners(corners_, triangles, local_);
         pages_.clear();
-        pages_.resize(given.size());
+        pages_.resize(local_.size());
         std::uint32_t page_count = 0;
-        for (std::size_t i = 0; i < given.size(); ++i) {
-            const std::uint32_t vertex = given[i];
+        for (std::uint32_t& corner : local_) {
+            const std::uint32_t vertex = corner;
             std::uint32_t& place = places_[vertex / page_size];
             if (place == none) [[unlikely]] {
                 place = page_count * page_size;
                 pages_[page_count++] = vertex / page_size;
             }
-            local_[i] = place + vertex % page_size;
+            corner = place + vertex % page_size;
         }
         pages_.resize(page_count);
     }
 
+    std::span<const std::uint32_t> corners_;
     Buffer<std::uint32_t> places_;  ///< For each page of the mesh's vertices, its first local number.
     Buffer<std::uint32_t> pages_;   ///< The pages that have one.
-    Buffer<std::uint32_t> local_;
+    Buffer<std::uint32_t> local_, ranks_;
     Tipsifier tipsifier_;
 };
 
 /// As CacheOrderer, but in strips, which compress better.
 class StripOrderer {
 public:
-    explicit StripOrderer(std::size_t vertex_count) : local_(vertex_count) {}
+    explicit StripOrderer(const WeldedMesh& mesh) : corners_(mesh.corners), local_(mesh.positions.size()) {}
 
-    Buffer<std::uint32_t> order(std::span<std::uint32_t> given, std::uint32_t* ordered) {
+    Buffer<std::uint32_t> order(std::span<const std::uint32_t> triangles, std::uint32_t* ordered) {
+        copy_corners(corners_, triangles, given_);
         local_.clear();
-        local_.apply(given);
+        local_.apply(given_);
         Buffer<std::uint32_t> vertices(local_.seen().size());
-        meshopt_optimizeVertexCacheStrip(ordered, given.data(), given.size(), vertices.size());
-        meshopt_optimizeVertexFetch(vertices.data(), ordered, given.size(), local_.seen().data(), vertices.size(),
+        meshopt_optimizeVertexCacheStrip(ordered, given_.data(), given_.size(), vertices.size());
+        meshopt_optimizeVertexFetch(vertices.data(), ordered, given_.size(), local_.seen().data(), vertices.size(),
                                     sizeof(std::uint32_t));
-        for (std::uint32_t& corner : std::span(ordered, given.size())) corner = vertices[corner];
         return vertices;
     }
 
 private:
+    std::span<const std::uint32_t> corners_;
+    Buffer<std::uint32_t> given_;
     Renumbering local_;
 };
 
@@ -88,11 +107,24 @@ struct Batch {
     std::uint32_t slot = 0;
     std::uint32_t first_corner = 0;
     std::uint32_t first_vertex = 0;
-    Buffer<std::uint32_t> vertices = {};  ///< In order of first use; later just those that no earlier batch uses.
-    Buffer<std::uint32_t> borrowed = {};  ///< The others.
+    Buffer<std::uint32_t> vertices = {};  ///< In order of first use.
+    Buffer<std::uint32_t> borrowed = {};  ///< The places in `vertices` of those that an earlier batch uses.
     Box bounds = {};
 
     std::uint32_t corner_count() const { return static_cast<std::uint32_t>(3 * triangles.size()); }
+    std::uint32_t own_count() const { return static_cast<std::uint32_t>(vertices.size() - borrowed.size()); }
+
+    /// Calls visit(vertex, its new number) for each of `vertices` that is not borrowed.
+    template <class Visit>
+    void for_each_own(const Visit& visit) {
+        std::uint32_t number = first_vertex, place = 0;
+        const auto visit_until = [&](std::size_t end) {
+            for (; place < end; ++place) visit(vertices[place], number++);
+            ++place;
+        };
+        for (const std::uint32_t end : borrowed) visit_until(end);
+        visit_until(vertices.size());
+    }
 };
 
 /// A mesh's batches in their stored order, without the slots whose triangles are all degenerate.
@@ -134,7 +166,7 @@ public:
 private:
     void add(std::span<const std::uint32_t> triangles, std::uint32_t slot) {
         // Each run sets up a table for the whole mesh, so their number is limited.
-        const std::size_t least = 3 * std::max(patch_triangles / 2, patches_.triangles.members.size() / 256);
+        const std::size_t least = 3 * std::max(patch_triangles / 2, patches_.triangles.members.size() / 128);
         if (runs_.empty() || corner_count_ - list_[runs_.back()].first_corner >= least) runs_.push_back(list_.size());
         list_.push_back({triangles, slot, corner_count_});
         corner_count_ += list_.back().corner_count();
@@ -146,25 +178,16 @@ private:
     std::uint32_t corner_count_ = 0;
 };
 
-/// Puts the mesh's corners in their final order. Returns, for each vertex, the first corner of the first batch to use
-/// it.
+/// Puts the triangles in their final order, with corners that index their batch's vertices. Returns, for each vertex,
+/// the first corner of the first batch to use it.
 template <class Orderer>
 Buffer<std::uint32_t> order_triangles(WeldedMesh& mesh, Batches& batches) {
     Buffer<std::uint32_t> ordered(batches.corner_count());
     Buffer<std::uint32_t> first_users = filled(mesh.positions.size(), none);
     batches.for_each_run([&](std::span<Batch> run) {
-        Orderer orderer(mesh.positions.size());
-        Buffer<std::uint32_t> given;
+        Orderer orderer(mesh);
         for (Batch& batch : run) {
-            given.clear();
-            given.resize(batch.corner_count());
-            std::uint32_t* to = given.data();
-            const std::uint32_t* const from = mesh.corners.data();
-            for (const std::size_t triangle : batch.triangles) {
-                std::memcpy(to, from + 3 * triangle, 3 * sizeof(std::uint32_t));
-                to += 3;
-            }
-            batch.vertices = orderer.order(given, &ordered[batch.first_corner]);
+            batch.vertices = orderer.order(batch.triangles, &ordered[batch.first_corner]);
             for (const std::uint32_t vertex : batch.vertices) lower_to(first_users[vertex], batch.first_corner);
         }
     });
@@ -172,29 +195,25 @@ Buffer<std::uint32_t> order_triangles(WeldedMesh& mesh, Batches& batches) {
     return first_users;
 }
 
-/// Numbers the vertices by first use. Returns the old number of each, and leaves in `table`, which starts as the result
-/// of order_triangles(), the new number of each.
-Buffer<std::uint32_t> number_vertices(Batches& batches, Buffer<std::uint32_t>& table) {
+/// Numbers the vertices by first use, and rewrites the batches' lists with those numbers. Returns the old numbers.
+Buffer<std::uint32_t> number_vertices(Batches& batches, Buffer<std::uint32_t> first_users) {
     batches.for_each([&](Batch& batch) {
-        std::size_t own = 0;
-        for (const std::uint32_t vertex : batch.vertices) {
-            if (table[vertex] == batch.first_corner) {
-                batch.vertices[own++] = vertex;
-            } else {
-                batch.borrowed.push_back(vertex);
-            }
+        for (std::uint32_t i = 0; i < batch.vertices.size(); ++i) {
+            if (first_users[batch.vertices[i]] != batch.first_corner) batch.borrowed.push_back(i);
         }
-        batch.vertices.resize(own);
     });
     std::uint32_t count = 0;
-    for (Batch& batch : batches.all())
-        batch.first_vertex = std::exchange(count, count + static_cast<std::uint32_t>(batch.vertices.size()));
+    for (Batch& batch : batches.all()) batch.first_vertex = std::exchange(count, count + batch.own_count());
 
-    Buffer<std::uint32_t> sources(count);
-    batches.for_each([&](const Batch& batch) {
-        std::uint32_t number = batch.first_vertex;
-        std::ranges::copy(batch.vertices, sources.data() + number);
-        for (const std::uint32_t vertex : batch.vertices) table[vertex] = number++;
+    Buffer<std::uint32_t> sources(count), numbers = std::move(first_users);
+    batches.for_each([&](Batch& batch) {
+        batch.for_each_own([&](std::uint32_t& vertex, std::uint32_t number) {
+            sources[number] = vertex;
+            numbers[std::exchange(vertex, number)] = number;
+        });
+    });
+    batches.for_each([&](Batch& batch) {
+        for (const std::uint32_t place : batch.borrowed) batch.vertices[place] = numbers[batch.vertices[place]];
     });
     return sources;
 }
@@ -215,15 +234,12 @@ template <class Orderer>
 OrderedMesh order_with(WeldedMesh mesh) {
     Batches batches(mesh);
     mesh.face_slots = {};
-    Buffer<std::uint32_t> numbers = order_triangles<Orderer>(mesh, batches);
-    const Buffer<std::uint32_t> sources = number_vertices(batches, numbers);
-    keep_vertices(mesh, sources);
+    keep_vertices(mesh, number_vertices(batches, order_triangles<Orderer>(mesh, batches)));
     batches.for_each([&](Batch& batch) {
-        for (std::uint32_t& corner : std::span(&mesh.corners[batch.first_corner], batch.corner_count()))
-            corner = numbers[corner];
         Box bounds;
-        for (std::size_t i = 0; i < batch.vertices.size(); ++i) bounds.add(mesh.positions[batch.first_vertex + i]);
-        for (const std::uint32_t vertex : batch.borrowed) bounds.add(mesh.positions[numbers[vertex]]);
+        for (const std::uint32_t vertex : batch.vertices) bounds.add(mesh.positions[vertex]);
+        for (std::uint32_t& corner : std::span(&mesh.corners[batch.first_corner], batch.corner_count()))
+            corner = batch.vertices[corner];
         batch.bounds = bounds;
     });
 

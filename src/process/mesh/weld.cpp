@@ -1,5 +1,6 @@
 // The first corner at each position decides that position's vertex. Most other corners agree with it, which
 // comparing their indices shows, so only the few on a seam are ever hashed.
+#include <cstring>
 #include <numeric>
 #include <tuple>
 
@@ -131,6 +132,13 @@ Choices choose_by_first_corners(const RawMesh& mesh) {
     return choices;
 }
 
+/// As a != b, but quicker where the two have the same bits.
+template <class T>
+bool differ(const T& a, const T& b) {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
+    return std::memcmp(&a, &b, sizeof(T)) != 0 && a != b;
+}
+
 /// The corners that differ from the choices for their position, in order.
 Buffer<std::uint32_t> seam_corners(const RawMesh& mesh, const Choices& choices) {
     return find_in_blocks(mesh.corners.size(), [&](std::size_t begin, std::size_t end, Buffer<std::uint32_t>& found) {
@@ -144,13 +152,20 @@ Buffer<std::uint32_t> seam_corners(const RawMesh& mesh, const Choices& choices) 
             char* const flags = differs.data();
             for (std::size_t i = 0, count = end - begin; i < count; ++i) {
                 const std::uint32_t other = at_position[positions[i]];
-                if (indices[i] != other && values[indices[i]] != values[other]) [[unlikely]]
+                if (indices[i] != other && differ(values[indices[i]], values[other])) [[unlikely]]
                     flags[i] = 1;
             }
         });
         const std::string_view flags(differs.data(), differs.size());
-        for (std::size_t i = flags.find(1); i != std::string_view::npos; i = flags.find(1, i + 1)) {
-            found.push_back(static_cast<std::uint32_t>(begin + i));
+        for (std::size_t i = flags.find(1); i != std::string_view::npos; i = flags.find(1, i)) {
+            // In a mesh of flat faces most corners differ, so one search is followed by a plain scan.
+            std::size_t count = found.size();
+            found.resize(count + 32);
+            for (const std::size_t last = std::min(i + 32, flags.size()); i < last; ++i) {
+                found[count] = static_cast<std::uint32_t>(begin + i);
+                count += static_cast<std::size_t>(flags[i]);
+            }
+            found.resize(count);
         }
     });
 }

@@ -18,6 +18,7 @@ float linear_to_srgb(float linear) {
 }
 
 void decode_srgb(std::span<glm::vec4> colors) {
+    if (colors.empty()) return;  // Making the table would slow a small cook.
     constexpr std::size_t steps = 2048;
     static const auto table = [] {
         std::array<float, steps + 2> values{};

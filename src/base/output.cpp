@@ -7,7 +7,9 @@
 #include <atomic>
 
 #include "base/diagnostics.hpp"
+#include "base/discard.hpp"
 #include "base/input.hpp"
+#include "base/streamed_file.hpp"
 #include "base/text.hpp"
 #include "platform/system.hpp"
 
@@ -16,6 +18,17 @@ namespace {
 
 Failure unwritable(const std::filesystem::path& path, const std::error_code& cause) {
     return Failure({Code::unwritable, fmt::format("cannot write {}: {}", to_text(path), cause.message())});
+}
+
+void check_written(const std::filesystem::path& path, const std::error_code& error) {
+    if (error) throw unwritable(path, error);
+}
+
+WriteAt writer_of(const OpenFile& file, const std::filesystem::path& path) {
+    return [&](std::uint64_t offset, std::span<const char> bytes) {
+        check_written(path, file.seek(offset));
+        check_written(path, file.write(bytes, Durable::no));
+    };
 }
 
 std::string temporary_prefix(std::string_view process) {
@@ -78,23 +91,27 @@ OpenFile Outputs::create_temporary(const std::filesystem::path& path, Durable du
 
 void Outputs::stage(const std::filesystem::path& path, std::span<const char> bytes, Durable durable) {
     OpenFile file = create_temporary(path, durable);
-    std::error_code error = file.write(bytes, durable);
-    if (!error) error = file.close();
-    if (error) throw unwritable(path, error);
+    file.reserve(bytes.size());
+    check_written(path, file.write(bytes, durable));
+    check_written(path, file.close());
 }
 
 void Outputs::stage_in_parts(const std::filesystem::path& path, const std::function<void(const WriteAt&)>& write,
                              Durable durable) {
     OpenFile file = create_temporary(path, durable);
-    const auto check = [&](const std::error_code& error) {
-        if (error) throw unwritable(path, error);
-    };
-    write([&](std::uint64_t offset, std::span<const char> bytes) {
-        check(file.seek(offset));
-        check(file.write(bytes, Durable::no));
-    });
-    check(file.write({}, durable));
-    check(file.close());
+    write(writer_of(file, path));
+    check_written(path, file.write({}, durable));
+    check_written(path, file.close());
+}
+
+std::uint64_t Outputs::stage(const std::filesystem::path& path, const StreamedFile& streamed) {
+    OpenFile file = create_temporary(path, Durable::no);
+    file.reserve(streamed.size);
+    release_spare_memory(streamed.size);
+    const std::uint64_t hash = streamed.write(writer_of(file, path));
+    check_written(path, file.close());
+    if (streamed.check) streamed.check(staged_.back().temporary);
+    return hash;
 }
 
 std::string Outputs::read_staged() const {

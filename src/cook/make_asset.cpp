@@ -50,11 +50,13 @@ CookedAsset make_asset(const Job& job, const Skeleton* skeleton, EarlierOutputs&
                        Report& report) {
     if (job.plan.is_image) return make_image_asset(job, earlier, inputs, report);
     const OutputFormat& format = *job.plan.format;
-    CookedScene scene =
-        cook(format.sources, job.plan.cook, skeleton ? &skeleton->rig : nullptr, job.plan.stem, inputs, report);
+    const auto held = std::make_shared<CookedScene>(
+        cook(format.sources, job.plan.cook, skeleton ? &skeleton->rig : nullptr, job.plan.stem, inputs, report));
+    CookedScene& scene = *held;
 
     CookedAsset asset{.outline = {.has_model = !scene.instances.empty()}, .retained = retained_kinds(job.options)};
     asset.outline.references = report.references;
+    asset.outline.metres_per_unit = scene.metres_per_unit;
     if (asset.outline.has_model && (job.options.materials || format.traits.embeds_materials)) {
         add_materials(scene, job, earlier, inputs, asset, report);
     }
@@ -63,7 +65,10 @@ CookedAsset make_asset(const Job& job, const Skeleton* skeleton, EarlierOutputs&
 
     if (!job.options.clips && format.traits.lists_clips) scene.clips.clear();
     for (OutputFile& file : format.write(scene, job, skeleton, report)) asset.files.push_back(std::move(file));
-    for (OutputFile& file : asset.files) file.conventions = conventions_of(file.kind, scene, job);
+    for (OutputFile& file : asset.files) {
+        file.conventions = conventions_of(file.kind, scene, job);
+        if (file.streamed) asset.scene = held;
+    }
     const bool is_limited = !job.options.mesh || !job.options.materials || !job.options.clips;
     if (asset.files.empty() && is_limited)
         report.diagnostics.add({Code::nothing_to_cook, "the file has none of what --only asks for"});

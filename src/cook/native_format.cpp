@@ -4,9 +4,33 @@
 #include "cook/image_settings.hpp"
 #include "cook/output_format.hpp"
 #include "import/open_cooked.hpp"
+#include "kiln/mapped_file.hpp"
+#include "shipping.hpp"
+#include "write/stream_model.hpp"
 
 namespace kiln::offline {
 namespace {
+
+/// Clips, compression and the check of a packed vertex all read the whole model. A small model is quicker in memory.
+bool is_streamed(const CookedScene& scene, const CookOptions& options) {
+    constexpr std::size_t fewest_vertices = std::size_t{1} << 15;
+    std::size_t vertices = 0;
+    for (const CookedMesh& mesh : scene.meshes) {
+        if (!mesh.layout.empty()) return false;
+        vertices += mesh.positions.size();
+    }
+    return vertices >= fewest_vertices && !scene.instances.empty() && scene.clips.empty() &&
+           !shipping_of(options).compress;
+}
+
+/// Mapping spares reading the vertices, which opening does not look at. Not every file system can map a file.
+void check_written_model(const std::filesystem::path& path) {
+    if (const Result<MappedFile> mapped = MappedFile::open(path)) {
+        view_own<Model>({reinterpret_cast<const char*>(mapped->bytes().data()), mapped->bytes().size()});
+    } else {
+        view_own<Model>(Input::open(path).read_all());
+    }
+}
 
 class NativeFormat final : public OutputFormat {
 public:
@@ -53,8 +77,16 @@ public:
     std::vector<OutputFile> write(const CookedScene& scene, const Job& job, const Skeleton* skeleton,
                                   Report& report) const override {
         const Plan& plan = job.plan;
-        Cooked cooked = pack(scene, plan.cook, skeleton ? &skeleton->rig : nullptr, report);
+        const std::filesystem::path model_path = plan.output / to_path(plan.stem + ".kmesh");
         std::vector<OutputFile> files;
+        if (job.options.mesh && is_streamed(scene, plan.cook)) {
+            const auto model = std::make_shared<StreamedFile>(stream_model(scene));
+            model->check = check_written_model;
+            files.push_back({.path = model_path, .kind = OutputKind::mesh, .bytes = {}, .streamed = model});
+            report.timings.finished("pack");
+            return files;
+        }
+        Cooked cooked = pack(scene, plan.cook, skeleton ? &skeleton->rig : nullptr, report);
         files.reserve(scene.clips.size());
         for (std::size_t i = 0; i < scene.clips.size(); ++i) {
             files.push_back(
@@ -63,7 +95,7 @@ public:
         // The model comes last, so that a reader that sees the model also finds its clips.
         if (job.options.mesh && cooked.model) {
             Buffer<char>& bytes = cooked.compressed_model.empty() ? cooked.model->bytes : cooked.compressed_model;
-            files.push_back({plan.output / to_path(plan.stem + ".kmesh"), OutputKind::mesh, std::move(bytes)});
+            files.push_back({model_path, OutputKind::mesh, std::move(bytes)});
         }
         return files;
     }

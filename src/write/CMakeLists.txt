@@ -1,3 +1,3 @@
 kiln_layer(write
     PUBLIC kiln_scene
-    PRIVATE kiln_format meshoptimizer::meshoptimizer)
+    PRIVATE kiln_format meshoptimizer::meshoptimizer xxhash_headers)

@@ -15,7 +15,7 @@ constexpr std::uint64_t aligned(std::uint64_t size) {
 }  // namespace
 
 Container::Container(format::Kind kind, Space space, double metres_per_unit,
-                     const std::function<void(Container&)>& describe) {
+                     const std::function<void(Container&)>& describe, Bulk bulk) {
     const auto run = [&] {
         append(format::strings_tag, 1, "", 1);  // The empty string, for all to share.
         describe(*this);
@@ -25,11 +25,12 @@ Container::Container(format::Kind kind, Space space, double metres_per_unit,
              .version = format::version,
              .kind = kind,
              .space = space,
-             .metres_per_unit = static_cast<float>(metres_per_unit)});
+             .metres_per_unit = static_cast<float>(metres_per_unit)},
+            bulk);
     run();
 }
 
-void Container::lay_out(format::Header header) {
+void Container::lay_out(format::Header header, Bulk bulk) {
     std::stable_partition(blocks_.begin(), blocks_.end(), [](const Block& b) { return !b.bulk; });
     std::vector<format::Block> table;
     const std::size_t table_end = sizeof header + blocks_.size() * sizeof(format::Block);
@@ -39,15 +40,18 @@ void Container::lay_out(format::Header header) {
         b.offset = end;
         end = aligned(end + std::exchange(b.used, 0));
         if (!b.bulk && end > UINT32_MAX) throw Failure({Code::too_large, "the names and tables pass 4 GiB"});
+        if (!b.bulk) tables_size_ = end;
     }
-    header.file_size = end;
+    header.file_size = size_ = end;
     header.block_count = static_cast<std::uint32_t>(table.size());
 
-    bytes_.resize(end);
+    bytes_.resize(bulk == Bulk::held ? size_ : tables_size_);
     std::memcpy(at(0), &header, sizeof header);
     std::memcpy(at(sizeof header), table.data(), table_end - sizeof header);
     std::fill(at(table_end), at(aligned(table_end)), '\0');
-    for (const format::Block& b : table) std::fill(at(b.offset + b.size), at(aligned(b.offset + b.size)), '\0');
+    for (const format::Block& b : table) {
+        if (b.offset < tables_size_) std::fill(at(b.offset + b.size), at(aligned(b.offset + b.size)), '\0');
+    }
 }
 
 Container::Block& Container::block(format::Tag tag, std::size_t record_size, bool bulk) {
@@ -73,7 +77,7 @@ format::Range Container::add_string(std::string_view text) {
 std::uint64_t Container::reserve(format::Tag tag, std::size_t size, std::size_t record_size) {
     Block& b = block(tag, record_size, true);
     const std::uint64_t offset = b.offset + std::exchange(b.used, b.used + aligned(size));
-    if (!bytes_.empty()) std::fill(at(offset + size), at(offset + aligned(size)), '\0');
+    if (offset < bytes_.size()) std::fill(at(offset + size), at(offset + aligned(size)), '\0');
     return offset;
 }
 

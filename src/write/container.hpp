@@ -14,7 +14,11 @@ namespace kiln::offline {
 /// size is. So the constructor calls `describe` twice: to measure, and then to write.
 class Container {
 public:
-    Container(format::Kind kind, Space space, double metres_per_unit, const std::function<void(Container&)>& describe);
+    /// Whether the container has memory for the room that reserve() sets aside.
+    enum class Bulk : bool { held, streamed };
+
+    Container(format::Kind kind, Space space, double metres_per_unit, const std::function<void(Container&)>& describe,
+              Bulk bulk = Bulk::held);
 
     /// Appends records to a block and returns their range. The size of T becomes the block's record size.
     template <class T>
@@ -37,7 +41,12 @@ public:
     /// Returns the address of reserved room, for filling it after the constructor is done.
     char* at(std::uint64_t offset) { return bytes_.data() + offset; }
 
-    /// Stores the hash and returns the file.
+    std::uint64_t size() const { return size_; }
+
+    /// Returns the bytes before all reserved room. Their header has no hash yet.
+    std::span<const char> tables() const { return {bytes_.data(), tables_size_}; }
+
+    /// Stores the hash and returns the file, whose bulk must be held.
     Buffer<char> finish();
 
 private:
@@ -51,9 +60,11 @@ private:
 
     Block& block(format::Tag tag, std::size_t record_size, bool bulk);
     std::uint32_t append(format::Tag tag, std::size_t record_size, const void* data, std::size_t size);
-    void lay_out(format::Header header);
+    void lay_out(format::Header header, Bulk bulk);
 
     std::vector<Block> blocks_;
+    std::uint64_t size_ = 0;
+    std::size_t tables_size_ = 0;
     Buffer<char> bytes_;  ///< Empty while measuring.
 };
 

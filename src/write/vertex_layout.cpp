@@ -13,20 +13,6 @@
 namespace kiln::offline {
 namespace {
 
-template <std::size_t Size>
-void scatter(const void* values, std::size_t begin, std::size_t end, char* out, std::size_t stride) {
-    const auto* from = static_cast<const char*>(values);
-    for (std::size_t i = begin; i < end; ++i) std::memcpy(out + i * stride, from + i * Size, Size);
-}
-
-template <class Index>
-void narrow(const Buffer<std::uint32_t>& corners, char* out) {
-    parallel_blocks(corners.size(), 8 * default_grain, [&](std::size_t begin, std::size_t end) {
-        std::transform(corners.begin() + begin, corners.begin() + end, reinterpret_cast<Index*>(out) + begin,
-                       [](std::uint32_t index) { return static_cast<Index>(index); });
-    });
-}
-
 /// Four integers a vertex, from one set of its influences. Those that it lacks are 0.
 template <class Integer, class Value>
 Buffer<char> pack_influences(const Weights& weights, std::size_t set, const Value& value_of) {
@@ -83,25 +69,6 @@ VertexLayout layout_of(const CookedMesh& mesh, VertexFormat joint_format, std::s
     return layout;
 }
 
-void interleave(const VertexLayout& layout, std::size_t vertex_count, char* out) {
-    constexpr std::size_t tile = 256;  // Stays in the first-level cache until all of its elements are in.
-    std::uint32_t padding = layout.stride;
-    for (const VertexLayout::Element& element : layout.elements) padding -= format::size_of(element.attribute.format);
-    parallel_blocks(vertex_count, default_grain, [&](std::size_t first, std::size_t last) {
-        if (padding != 0) std::fill(out + first * layout.stride, out + last * layout.stride, '\0');
-        for (std::size_t begin = first; begin < last; begin += tile) {
-            for (const auto& [attribute, values] : layout.elements) {
-                const std::uint32_t size = format::size_of(attribute.format);
-                const auto copy = size == 4    ? scatter<4>
-                                  : size == 8  ? scatter<8>
-                                  : size == 12 ? scatter<12>
-                                               : scatter<16>;
-                copy(values, begin, std::min(last, begin + tile), out + attribute.offset, layout.stride);
-            }
-        }
-    });
-}
-
 std::uint32_t index_size_of(const CookedMesh& mesh) {
     return mesh.positions.size() <= UINT16_MAX ? 2 : 4;
 }
@@ -110,15 +77,6 @@ std::size_t index_bytes_of(const CookedMesh& mesh) {
     std::size_t count = mesh.corners.size();
     for (const DetailLevel& level : mesh.lods) count += level.corners.size();
     return count * index_size_of(mesh);
-}
-
-void write_indices(const CookedMesh& mesh, char* out) {
-    const auto write = [&](const Buffer<std::uint32_t>& corners) {
-        (index_size_of(mesh) == 2 ? narrow<std::uint16_t> : narrow<std::uint32_t>)(corners, out);
-        out += corners.size() * index_size_of(mesh);
-    };
-    write(mesh.corners);
-    for (const DetailLevel& level : mesh.lods) write(level.corners);
 }
 
 }  // namespace kiln::offline

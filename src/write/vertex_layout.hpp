@@ -25,13 +25,10 @@ VertexFormat joint_format_of(const CookedScene& scene);
 /// Returns the lossless layout, with `influence_sets` sets of four joints and weights.
 VertexLayout layout_of(const CookedMesh& mesh, VertexFormat joint_format, std::size_t influence_sets);
 
-void interleave(const VertexLayout& layout, std::size_t vertex_count, char* out);
-
 /// 2 where the vertices allow. Index 0xFFFF is never used, because a GPU may take it to restart a strip.
 std::uint32_t index_size_of(const CookedMesh& mesh);
 
 /// The full mesh's, then those of its levels of detail.
 std::size_t index_bytes_of(const CookedMesh& mesh);
-void write_indices(const CookedMesh& mesh, char* out);
 
 }  // namespace kiln::offline

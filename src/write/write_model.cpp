@@ -1,11 +1,17 @@
+#include <memory>
+
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "container.hpp"
 #include "encode_vertices.hpp"
 #include "format/model.hpp"
+#include "geometry.hpp"
 #include "level.hpp"
 #include "mesh_extras.hpp"
 #include "scene/values.hpp"
+#include "stream_container.hpp"
 #include "vertex_layout.hpp"
+#include "write/stream_model.hpp"
 #include "write/write.hpp"
 
 namespace kiln::offline {
@@ -141,16 +147,19 @@ std::vector<VertexLayout> layouts_of(const CookedScene& scene) {
     return layouts;
 }
 
-}  // namespace
+struct ModelFile {
+    Container container;
+    Geometry geometry = {};
+};
 
-Buffer<char> write_model(const CookedScene& scene) {
-    const std::vector<VertexLayout> layouts = layouts_of(scene);
+ModelFile lay_out_model(const CookedScene& scene, Container::Bulk bulk) {
+    std::vector<VertexLayout> layouts = layouts_of(scene);
     std::vector<MeshletLists> meshlets(std::ranges::any_of(scene.meshes, has_extras) ? scene.meshes.size() : 0);
     if (!meshlets.empty())
         for_each_mesh(scene, [&](const CookedMesh& mesh, std::size_t i) { meshlets[i] = list_meshlets(mesh); });
     std::vector<format::MeshRecord> records(scene.meshes.size());
 
-    Container container(format::Kind::model, scene.space, scene.metres_per_unit, [&](Container& file) {
+    const auto describe = [&](Container& file) {
         file.add(format::bounds_tag, stored(scene.bounds));
         add_origin(file, scene);
         add_nodes(file, scene);
@@ -161,12 +170,35 @@ Buffer<char> write_model(const CookedScene& scene) {
         for (const SceneMaterial& material : scene.materials) add_material(file, material, scene.images);
         add_properties(file, scene);
         add_level(file, scene);
+    };
+    ModelFile file{{format::Kind::model, scene.space, scene.metres_per_unit, describe, bulk}};
+    for (std::size_t i = 0; i < records.size(); ++i)
+        file.geometry.add(scene.meshes[i], std::move(layouts[i]), records[i]);
+    return file;
+}
+
+}  // namespace
+
+Buffer<char> write_model(const CookedScene& scene) {
+    ModelFile file = lay_out_model(scene, Container::Bulk::held);
+    const std::size_t start = file.container.tables().size();
+    parallel_blocks(file.container.size() - start, std::size_t{1} << 20, [&](std::size_t begin, std::size_t end) {
+        file.geometry.fill(start + begin, {file.container.at(start + begin), end - begin});
     });
-    for_each_mesh(scene, [&](const CookedMesh& mesh, std::size_t i) {
-        interleave(layouts[i], mesh.positions.size(), container.at(records[i].vertex_offset));
-        write_indices(mesh, container.at(records[i].index_offset));
-    });
-    return container.finish();
+    return file.container.finish();
+}
+
+StreamedFile stream_model(const CookedScene& scene) {
+    const auto file = std::make_shared<const ModelFile>(lay_out_model(scene, Container::Bulk::streamed));
+    const auto fill = [file](std::uint64_t offset, std::span<char> out) {
+        const std::span<const char> tables = file->container.tables();
+        const std::size_t copied =
+            offset < tables.size() ? std::min<std::size_t>(out.size(), tables.size() - offset) : 0;
+        if (copied != 0) std::copy_n(&tables[offset], copied, out.data());
+        file->geometry.fill(offset + copied, out.subspan(copied));
+    };
+    const std::uint64_t size = file->container.size();
+    return {size, [size, fill](const WriteAt& write) { return stream_container(size, fill, write); }};
 }
 
 }  // namespace kiln::offline

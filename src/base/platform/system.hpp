@@ -39,6 +39,8 @@ public:
 
     /// Returns the number of bytes read, which is 0 at the end. Any number of threads may call this at once.
     std::size_t read(std::uint64_t offset, std::span<char> into, std::error_code& error) const;
+    /// Says how large a new file will be, which may make writing it quicker.
+    void reserve(std::uint64_t size) const;
     /// Sets where the next write() starts.
     std::error_code seek(std::uint64_t offset) const;
     std::error_code write(std::span<const char> bytes, Durable durable) const;
@@ -58,11 +60,20 @@ std::error_code rename_over(const std::filesystem::path& from, const std::filesy
 
 std::uint32_t process_id();
 
-/// Maps memory, in huge pages where the system gives them freely. Throws std::bad_alloc.
+/// Throws std::bad_alloc.
 std::byte* map_pages(std::size_t size);
+/// Asks for huge pages, where the system gives them freely.
+void prefer_huge_pages(std::span<std::byte> pages);
 void unmap_pages(std::span<std::byte> pages);
 /// The pages stay mapped, but take no memory until they are written again.
 void discard_pages(std::span<std::byte> pages);
+
+/// Returns how many cores this process may run on.
+unsigned usable_cores();
+/// std::thread would take the system's size, which on macOS is 512 KiB.
+inline constexpr unsigned thread_stack_size = 4U << 20;
+/// Starts a thread that nobody waits for. Returns false if the system refuses.
+bool start_thread(void (*run)());
 
 /// Whether the processor has AVX2, BMI2 and FMA, and the system saves their registers.
 bool has_avx2();

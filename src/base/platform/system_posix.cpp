@@ -1,4 +1,6 @@
 #include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -61,16 +63,19 @@ std::size_t OpenFile::read(std::uint64_t offset, std::span<char> into, std::erro
     return error ? 0 : static_cast<std::size_t>(got);
 }
 
+void OpenFile::reserve([[maybe_unused]] std::uint64_t size) const {
+#ifdef __linux__
+    // Reserving the space at once spares the file system a reservation for every page. Failing here loses nothing.
+    if (size > std::size_t{1} << 20) fallocate(static_cast<int>(handle_), 0, 0, static_cast<off_t>(size));
+#endif
+}
+
 std::error_code OpenFile::seek(std::uint64_t offset) const {
     return error_if(lseek(static_cast<int>(handle_), static_cast<off_t>(offset), SEEK_SET) < 0);
 }
 
 std::error_code OpenFile::write(std::span<const char> bytes, Durable durable) const {
     const auto file = static_cast<int>(handle_);
-#ifdef __linux__
-    // Reserving the space at once spares the file system a reservation for every page. Failing here loses nothing.
-    if (bytes.size() > std::size_t{1} << 20) fallocate(file, 0, 0, static_cast<off_t>(bytes.size()));
-#endif
     while (!bytes.empty()) {
         const ssize_t written = ::write(file, bytes.data(), std::min(bytes.size(), largest_transfer));
         if (written < 0 && errno == EINTR) continue;
@@ -124,10 +129,13 @@ bool stderr_is_terminal() {
 std::byte* map_pages(std::size_t size) {
     void* address = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (address == MAP_FAILED) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-    madvise(address, size, MADV_HUGEPAGE);
-#endif
     return static_cast<std::byte*>(address);
+}
+
+void prefer_huge_pages([[maybe_unused]] std::span<std::byte> pages) {
+#ifdef MADV_HUGEPAGE
+    madvise(pages.data(), pages.size(), MADV_HUGEPAGE);
+#endif
 }
 
 void unmap_pages(std::span<std::byte> pages) {
@@ -136,6 +144,29 @@ void unmap_pages(std::span<std::byte> pages) {
 
 void discard_pages(std::span<std::byte> pages) {
     madvise(pages.data(), pages.size(), MADV_DONTNEED);
+}
+
+unsigned usable_cores() {
+#ifdef __linux__
+    if (cpu_set_t cores; sched_getaffinity(0, sizeof cores, &cores) == 0)
+        return static_cast<unsigned>(CPU_COUNT(&cores));
+#endif
+    return static_cast<unsigned>(std::max(1L, sysconf(_SC_NPROCESSORS_ONLN)));
+}
+
+bool start_thread(void (*run)()) {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0) return false;
+    pthread_attr_setstacksize(&attributes, thread_stack_size);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    const auto enter = [](void* function) -> void* {
+        reinterpret_cast<void (*)()>(function)();
+        return nullptr;
+    };
+    pthread_t thread;
+    const bool started = pthread_create(&thread, &attributes, enter, reinterpret_cast<void*>(run)) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
 }
 
 bool has_avx2() {

@@ -1,7 +1,9 @@
 #include <intrin.h>
+#include <process.h>
 #include <windows.h>
 
 #include <algorithm>
+#include <bit>
 #include <new>
 
 #include "base/program.hpp"
@@ -83,6 +85,8 @@ std::size_t OpenFile::read(std::uint64_t offset, std::span<char> into, std::erro
     return got;
 }
 
+void OpenFile::reserve(std::uint64_t /*size*/) const {}
+
 std::error_code OpenFile::seek(std::uint64_t offset) const {
     LARGE_INTEGER place{};
     place.QuadPart = static_cast<LONGLONG>(offset);
@@ -145,6 +149,8 @@ std::byte* map_pages(std::size_t size) {
     return static_cast<std::byte*>(address);
 }
 
+void prefer_huge_pages(std::span<std::byte> /*pages*/) {}  // They need a privilege.
+
 void unmap_pages(std::span<std::byte> pages) {
     VirtualFree(pages.data(), 0, MEM_RELEASE);
 }
@@ -152,6 +158,24 @@ void unmap_pages(std::span<std::byte> pages) {
 void discard_pages(std::span<std::byte> pages) {
     VirtualAlloc(pages.data(), pages.size(), MEM_RESET, PAGE_READWRITE);
     VirtualUnlock(pages.data(), pages.size());  // Takes pages that are not locked out of the working set.
+}
+
+unsigned usable_cores() {
+    DWORD_PTR own = 0, all = 0;
+    if (GetProcessAffinityMask(GetCurrentProcess(), &own, &all) && own != 0 && own != all)
+        return static_cast<unsigned>(std::popcount(own));
+    return std::max(1U, static_cast<unsigned>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS)));
+}
+
+bool start_thread(void (*run)()) {
+    const auto enter = [](void* function) -> unsigned {
+        reinterpret_cast<void (*)()>(function)();
+        return 0;
+    };
+    const std::uintptr_t thread = _beginthreadex(nullptr, thread_stack_size, enter, reinterpret_cast<void*>(run),
+                                                 STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr);
+    if (thread != 0) CloseHandle(reinterpret_cast<HANDLE>(thread));
+    return thread != 0;
 }
 
 bool has_avx2() {

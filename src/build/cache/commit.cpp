@@ -2,8 +2,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "base/hash.hpp"
+#include "base/streamed_file.hpp"
 #include "base/text.hpp"
 #include "cache/file_set.hpp"
 #include "cache/output_folder.hpp"
@@ -35,6 +37,12 @@ void refuse_if_inputs_are_denied(const Record& old, const Record& record, Disk& 
                        .hint = "make the folder readable, or pass --force to cook without it",
                        .from_machine = true});
     }
+}
+
+bool is_in_place(const OutputFile& file, const RecordedOutput& output, bool force, Disk& disk) {
+    const std::uint64_t size = file.streamed ? file.streamed->size : file.bytes.size();
+    return (!force || is_material_file(file.kind)) && status_of(output.file.path).stamp.size == size &&
+           disk.content(output.file).answer == output.file.answer;
 }
 
 }  // namespace
@@ -78,9 +86,7 @@ void OutputFolder::inherit(const Record& old, const CookedAsset& asset, Record& 
 }
 
 void OutputFolder::stage(const OutputFile& file, const RecordedOutput& output, bool force, Outputs& outputs) {
-    const FileStatus status = status_of(output.file.path);
-    const bool same = status.stamp.size == file.bytes.size() && disk_.content(output.file).answer == output.file.answer;
-    if (same && (!force || is_material_file(file.kind))) return;
+    if (is_in_place(file, output, force, disk_)) return;
     outputs.stage(file.path, file.bytes, file.kind == OutputKind::edited_materials ? Durable::yes : Durable::no);
 }
 
@@ -97,10 +103,14 @@ std::optional<Record> OutputFolder::commit(const Target& target, const CookedAss
     if (!inputs.portable() || !record.warnings.empty()) record.location = disk_.output();
     if (!record.warnings.empty()) record.working_folder = disk_.working_folder();
 
+    // A streamed file has no hash until it is written. Such a file is a model, which takes its name last.
+    std::optional<Outputs> streamed(std::in_place);
+    const auto hash_of = [&](const OutputFile& file) {
+        if (file.streamed) return streamed->stage(file.path, *file.streamed);
+        return file.served ? file.served->hash : hash_content(file.bytes);
+    };
     for (const OutputFile& file : asset.files) {
-        const Dependency output{.path = inside(file.path),
-                                .name = file.conventions,
-                                .answer = file.served ? file.served->hash : hash_content(file.bytes)};
+        const Dependency output{.path = inside(file.path), .name = file.conventions, .answer = hash_of(file)};
         const std::string spelling = disk_.absolute(file.path);
         const std::size_t read = std::erase_if(record.dependencies, [&](const Dependency& dependency) {
             return dependency.query == Query::content &&
@@ -124,7 +134,9 @@ std::optional<Record> OutputFolder::commit(const Target& target, const CookedAss
     Outputs own_record, outputs;
     own_record.stage(to_path(record_path(target.id)), encode(record, disk_.output()));
     for (std::size_t i = 0; i < asset.files.size(); ++i) {
-        if (!asset.files[i].served) stage(asset.files[i], record.outputs[i], target.force, outputs);
+        const OutputFile& file = asset.files[i];
+        if (file.streamed && is_in_place(file, record.outputs[i], target.force, disk_)) streamed.emplace();
+        if (!file.streamed && !file.served) stage(file, record.outputs[i], target.force, outputs);
     }
     if (!inputs.changed_file().empty()) return std::nullopt;
     {
@@ -139,6 +151,7 @@ std::optional<Record> OutputFolder::commit(const Target& target, const CookedAss
         if (const auto& served = asset.files[i].served) textures_.publish(served->key, record.outputs[i].file.path);
     }
     outputs.commit();
+    streamed->commit();
     report.diagnostics.merge(of_this_run);
     note_superseded(target.id, record);
     for (const RecordedOutput& output : record.outputs) report.outputs.push_back(shown(output.file.path));

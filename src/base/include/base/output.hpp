@@ -12,6 +12,7 @@
 namespace kiln::offline {
 
 class OpenFile;
+struct StreamedFile;
 
 /// Whether a file must outlast a power cut. Flushing takes milliseconds, so it is for what cannot be cooked again.
 enum class Durable : bool { no, yes };
@@ -34,6 +35,9 @@ public:
     /// As stage(), for a file that is too large to hold in memory.
     void stage_in_parts(const std::filesystem::path& path, const std::function<void(const WriteAt&)>& write,
                         Durable durable);
+
+    /// As stage(), then runs the file's check on what was written. Returns the file's hash_content().
+    std::uint64_t stage(const std::filesystem::path& path, const StreamedFile& streamed);
 
     /// Returns the bytes that were staged last. There must be a file that is not committed yet.
     std::string read_staged() const;

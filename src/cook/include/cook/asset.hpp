@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -13,7 +14,9 @@
 
 namespace kiln::offline {
 
+struct CookedScene;
 struct ServedTexture;
+struct StreamedFile;
 struct TextureRequest;
 
 /// Records store these values, so a new one goes at the end.
@@ -36,6 +39,8 @@ struct OutputFile {
         std::uint64_t hash;
     };
     std::optional<Served> served = {};
+    /// In place of `bytes`, for a large model. It refers to the scene that the model is made from.
+    std::shared_ptr<const StreamedFile> streamed = {};
 };
 
 /// What other jobs may need to know of a source. Finding that out takes an import, so the cache records it.
@@ -45,6 +50,7 @@ struct Outline {
     std::vector<std::pair<std::string, std::uint64_t>> images =
         {};  ///< The name in lower case, and the content's hash.
     std::vector<SourceReference> references = {};
+    double metres_per_unit = 0;  ///< Of the cooked model.
 };
 
 /// The result of a cook, before it is written.
@@ -52,6 +58,7 @@ struct CookedAsset {
     Outline outline;
     std::vector<OutputFile> files = {};     ///< In the order in which they should appear.
     std::vector<OutputKind> retained = {};  ///< Earlier outputs of these kinds stay, if their conventions agree.
+    std::shared_ptr<const CookedScene> scene = {};  ///< Only if a file is streamed.
 };
 
 /// What a cook may ask about the files that earlier cooks left.

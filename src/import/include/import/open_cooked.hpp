@@ -27,13 +27,20 @@ std::vector<Opened<Clip>> open_own_clips(const Model& model, const std::filesyst
 
 /// Opens what we have just written, so that no file leaves kiln which the runtime would refuse.
 template <class View>
-Opened<View> open_own(Buffer<char> bytes) {
-    const Result<View> view = View::open(std::as_bytes(std::span(bytes)));
+View view_own(std::span<const char> bytes) {
+    const Result<View> view = View::open(std::as_bytes(bytes));
     if (!view) {
         throw Failure({Code::bad_number, std::string("the cooked file would not open: ") + view.error().message,
                        "check the source's sizes and transforms, and --scale"});
     }
-    return {std::move(bytes), *view};
+    return *view;
+}
+
+/// As view_own(), and keeps the bytes.
+template <class View>
+Opened<View> open_own(Buffer<char> bytes) {
+    const View view = view_own<View>(bytes);
+    return {std::move(bytes), view};
 }
 
 }  // namespace kiln::offline

@@ -1,0 +1,82 @@
+// A large model goes to its file in pieces, which end inside vertices, between meshes and inside the tables.
+#include <gmock/gmock.h>
+
+#include <cstring>
+#include <random>
+
+#include "base/hash.hpp"
+#include "kiln/model.hpp"
+#include "write/stream_model.hpp"
+#include "write/write.hpp"
+
+namespace kiln::offline {
+namespace {
+
+/// Each mesh has 24 bytes in a vertex, or 40 if its number is odd, and one level of detail.
+CookedScene scene_of_random_meshes(const std::vector<std::uint32_t>& vertex_counts, std::size_t name_size) {
+    std::minstd_rand random;
+    CookedScene scene;
+    scene.nodes.push_back({std::string(name_size, 'n')});
+    scene.bounds.add(glm::vec3(0));
+    for (const std::uint32_t count : vertex_counts) {
+        CookedMesh& mesh = scene.meshes.emplace_back();
+        for (std::uint32_t i = 0; i < count; ++i) {
+            mesh.positions.push_back({random(), random(), random()});
+            mesh.normals.values.push_back({random(), random(), random()});
+            if (scene.meshes.size() % 2 == 0) mesh.tangents.values.push_back({random(), random(), random(), 1});
+        }
+        DetailLevel& level = mesh.lods.emplace_back();
+        for (std::uint32_t i = 0; i < count / 3 * 3; ++i) {
+            mesh.corners.push_back(count - 1 - i);
+            level.corners.push_back(static_cast<std::uint32_t>(random() % count));
+        }
+        mesh.sections = level.sections = {{0, count / 3 * 3, scene.bounds}};
+    }
+    return scene;
+}
+
+/// The plain way: one value after another.
+void expect_holds(const Mesh& stored, const CookedMesh& mesh) {
+    std::string vertices, indices;
+    const auto append = [](std::string& to, const auto& value, std::size_t size) {
+        to.append(reinterpret_cast<const char*>(&value), size);
+    };
+    for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
+        append(vertices, mesh.positions[i], 12);
+        append(vertices, mesh.normals.values[i], 12);
+        if (!mesh.tangents.empty()) append(vertices, mesh.tangents.values[i], 16);
+    }
+    for (const auto* corners : {&mesh.corners, &mesh.lods[0].corners}) {
+        for (const std::uint32_t index : *corners) append(indices, index, stored.index_size);
+    }
+    EXPECT_TRUE(std::ranges::equal(stored.vertex_bytes, std::as_bytes(std::span(vertices))));
+    EXPECT_TRUE(std::ranges::equal(stored.index_bytes, std::as_bytes(std::span(indices))));
+}
+
+void expect_streams(const CookedScene& scene) {
+    const StreamedFile streamed = stream_model(scene);
+    Buffer<char> file(streamed.size, '?');
+    const std::uint64_t hash = streamed.write([&](std::uint64_t offset, std::span<const char> bytes) {
+        ASSERT_LE(offset + bytes.size(), file.size());
+        std::memcpy(&file[offset], bytes.data(), bytes.size());
+    });
+    EXPECT_EQ(hash, hash_content(file));
+    const Buffer<char> whole = write_model(scene);
+    EXPECT_TRUE(std::string_view(file.data(), file.size()) == std::string_view(whole.data(), whole.size()));
+    EXPECT_TRUE(verify(std::as_bytes(std::span(file))));
+    const Result<Model> model = Model::open(std::as_bytes(std::span(file)));
+    ASSERT_TRUE(model) << model.error().message;
+    for (std::size_t i = 0; i < scene.meshes.size(); ++i) expect_holds(model->meshes()[i], scene.meshes[i]);
+}
+
+TEST(StreamedModel, HoldsEveryValueAndBothHashes) {
+    expect_streams(scene_of_random_meshes({3, 70'001, 5, 3, 50'001, 1000}, 1));
+}
+
+TEST(StreamedModel, MayBeSmallerThanOnePieceOrMostlyTables) {
+    expect_streams(scene_of_random_meshes({3}, 1));
+    expect_streams(scene_of_random_meshes({9}, 300'000));
+}
+
+}  // namespace
+}  // namespace kiln::offline

@@ -123,14 +123,17 @@ void LineShapes::read(LineRun& run, const char* end) {
     lines_since_miss_ += run.lines;
     if (stop.reason == ShapeStop::Reason::run_ended) return;
     last_rest_ = lines_since_miss_ < lines_worth_a_miss ? std::min(2 * last_rest_ + 1, longest_rest) : 0;
-    rest_ = last_rest_ + 1;
+    rest_ = last_rest_ + 1;  // The line that was missed, and those after it.
     lines_since_miss_ = 0;
 }
 
 bool LineShapes::learn(std::string_view line, std::size_t slot) {
     // A file may move on to other shapes, or have no end of them. Starting again only now and then suits both.
     if (table_.shapes.size() == ShapeTable::max_shapes) {
-        if (++misses_while_full_ % (4 * ShapeTable::max_shapes) == 0) table_ = {};
+        left_while_full_ += last_rest_ + 1;
+        if (left_while_full_ < 64 * ShapeTable::max_shapes) return false;
+        table_ = {};
+        left_while_full_ = 0;
         return false;
     }
     if (!split_at_blanks(line, words_)) return false;

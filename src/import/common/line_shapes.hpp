@@ -80,7 +80,7 @@ private:
     std::size_t rest_ = 0;  ///< Lines to leave to the caller before the next try.
     std::size_t last_rest_ = 0;
     std::size_t lines_since_miss_ = 0;
-    std::size_t misses_while_full_ = 0;
+    std::size_t left_while_full_ = 0;  ///< Lines that the table had no room for.
 
     std::vector<std::string_view> words_;
     LinePlan plan_;

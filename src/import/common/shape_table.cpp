@@ -24,7 +24,9 @@ namespace {
 
 using Reason = ShapeStop::Reason;
 
-#if HWY_TARGET == HWY_AVX2 || (HWY_ARCH_ARM_A64 && !HWY_HAVE_SCALABLE)
+// AVX2, or NEON under any of its names.
+#if HWY_TARGET == HWY_AVX2 || \
+    (HWY_ARCH_ARM_A64 && HWY_MAX_BYTES == 16 && (HWY_TARGET & (HWY_SCALAR | HWY_SVE2_128)) == 0)
 
 namespace hn = hwy::HWY_NAMESPACE;
 using Bytes = hn::ScalableTag<std::uint8_t>;

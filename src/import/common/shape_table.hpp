@@ -57,8 +57,8 @@ struct alignas(32) LineShape {
 };
 
 struct ShapeTable {
-    static constexpr int slot_bits = 12;
-    static constexpr std::size_t max_shapes = 1024;
+    static constexpr int slot_bits = 13;
+    static constexpr std::size_t max_shapes = 4096;
     static constexpr std::size_t probes = 4;
 
     /// A hash table of each shape's number plus one.

@@ -12,15 +12,19 @@ public:
 
     /// Adds lines from `text` on to the piece, as Parser would, and returns the start of the first line that is left.
     const char* take(const char* text, const char* end, Piece& piece) {
-        while ((*text == 'v' || *text == 'f') && shapes_.worth_trying() && take_run(text, end, piece)) {
+        while (*text == 'v' ? vertices_.worth_trying() && take_vertices(text, end, piece)
+                            : *text == 'f' && faces_.worth_trying() && take_faces(text, end, piece)) {
         }
         return text;
     }
 
 private:
-    bool take_run(const char*& text, const char* end, Piece& piece);
+    bool take_vertices(const char*& text, const char* end, Piece& piece);
+    bool take_faces(const char*& text, const char* end, Piece& piece);
 
-    LineShapes shapes_;
+    // Apart, so that vertices of countless shapes leave room for the faces.
+    LineShapes vertices_;
+    LineShapes faces_;
 };
 
 }  // namespace kiln::offline::obj

@@ -128,7 +128,7 @@ TEST(ObjShapedLines, AFormMayComeBackAfterOthers) {
 
 TEST(ObjShapedLines, AFileMayHaveMoreShapesThanTheTableHolds) {
     std::vector<std::string> lines;
-    for (std::size_t i = 0; i < 6 * ShapeTable::max_shapes; ++i) {
+    for (std::size_t i = 0; i < ShapeTable::max_shapes * 3 / 2; ++i) {
         std::string line = "v";
         for (const std::size_t size : {i % 19, i / 19 % 19, i / 361}) line += " 1." + std::string(size, '3');
         lines.push_back(line + '\n' + repeated("vt 0 0\n", 9));

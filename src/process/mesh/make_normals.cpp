@@ -126,7 +126,7 @@ Attribute<glm::vec3> generate(const RawMesh& mesh) {
         Smoother smoother(mesh, faces, face_normals);
         for (std::size_t position = begin; position < end; ++position) smoother.smooth(around[position], normals);
     });
-    std::iota(faces.begin(), faces.end(), 0);
+    parallel_for(faces.size(), [&](std::size_t i) { faces[i] = static_cast<std::uint32_t>(i); });
     return {.values = std::move(normals), .indices = std::move(faces)};
 }
 

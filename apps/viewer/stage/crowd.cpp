@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/parallel.hpp"
-#include "kiln/player.hpp"
 
 namespace kiln::viewer {
 namespace {
@@ -28,28 +28,38 @@ enum RandomStream : std::uint8_t {
     stream_first_clip
 };
 
+constexpr float fade_seconds = 0.5F;
+
 /// A member plays each clip for one turn of a few seconds, so its last two turns decide its state.
-BoneState state_of(const BoneTexture& bones, std::uint32_t member, double seconds) {
-    constexpr float fade_seconds = 0.5F, slowest = 0.85F;
+struct Turn {
+    std::uint64_t number;
+    float length;
+    float elapsed;
+
+    bool is_fading() const { return elapsed < fade_seconds; }
+};
+
+Turn turn_of(std::uint32_t member, double seconds) {
     const double length = 3 + 3 * random_unit(member, stream_turn_length);
     const double turns = std::clamp(seconds, 0.0, 1e9) / length + random_unit(member, stream_phase);
-    const auto clip_of = [&](std::uint64_t turn) {
-        const auto count = static_cast<double>(bones.clips().size());
-        return bones.clips()[static_cast<std::size_t>(random_unit(member, stream_first_clip + turn) * count)];
+    const auto number = static_cast<std::uint32_t>(turns);
+    // A fading member's fade is never zero.
+    const auto elapsed = static_cast<float>((turns - number) * length);
+    return {number, static_cast<float>(length), std::max(elapsed, 1e-6F)};
+}
+
+/// Gives what a Player would that had come this way, without replaying the way. `durations` are the clips'.
+BoneState state_of(const BoneTexture& bones, std::span<const float> durations, std::uint32_t member, const Turn& turn) {
+    const double speed = 0.85 + 0.3 * random_unit(member, stream_speed);
+    const auto frames = [&](std::uint64_t number, double played) {
+        const auto count = static_cast<double>(durations.size());
+        const auto clip = static_cast<std::uint32_t>(random_unit(member, stream_first_clip + number) * count);
+        const double duration = durations[clip], time = played * speed;
+        return bones.frames(clip, duration > 0 ? static_cast<float>(time - std::floor(time / duration) * duration) : 0);
     };
-    const auto turn = static_cast<std::uint64_t>(turns);
-    Player player;
-    player.set_speed(static_cast<float>(slowest + 0.3 * random_unit(member, stream_speed)));
-    const auto elapsed = static_cast<float>((turns - std::floor(turns)) * length);
-    if (elapsed * slowest < fade_seconds) {
-        player.play(clip_of(turn));
-        player.advance(static_cast<float>(length));
-        player.fade_to(clip_of(turn + 1), fade_seconds);
-    } else {
-        player.play(clip_of(turn + 1));
-    }
-    player.advance(elapsed);
-    return player.state(bones);
+    const BoneFrames now = frames(turn.number + 1, turn.elapsed);
+    if (!turn.is_fading()) return {now, now};
+    return {frames(turn.number, double{turn.length} + turn.elapsed), now, turn.elapsed / fade_seconds};
 }
 
 }  // namespace
@@ -104,33 +114,48 @@ SeenMembers members_in_view(const Crowd& crowd, const Camera& camera, float aspe
 
 CrowdInView animate_members(const Crowd& crowd, const SeenMembers& seen, const offline::Preview& preview,
                             double seconds) {
-    std::vector<BoneState> states(seen.numbers.size());
-    offline::parallel_blocks(states.size(), 2048, [&](std::size_t begin, std::size_t end) {
+    constexpr std::size_t grain = 2048;
+    const BoneTexture* bones = preview.cooked.bones ? &preview.cooked.bones->view : nullptr;
+    std::vector<float> durations;
+    for (const BakedClip& clip : bones ? bones->clips() : List<BakedClip>()) durations.push_back(clip.duration);
+
+    // Counting the fading members first lets each state go straight to its place in the buffer.
+    const auto count = static_cast<std::uint32_t>(seen.numbers.size());
+    offline::Buffer<Turn> turns(count);
+    std::vector<std::uint32_t> fading_before(offline::block_count(count, grain) + 1);
+    offline::parallel_blocks(count, grain, [&](std::size_t begin, std::size_t end) {
+        std::uint32_t fading = 0;
         for (std::size_t i = begin; i < end; ++i) {
-            const std::uint32_t member = seen.numbers[i];
-            if (preview.cooked.bones) states[i] = state_of(preview.cooked.bones->view, member, seconds);
-            for (int k = 0; k < 3; ++k) states[i].padding[k] = crowd.places[member][k];
+            turns[i] = bones ? turn_of(seen.numbers[i], seconds) : Turn{0, 0, fade_seconds};
+            fading += turns[i].is_fading() ? 1U : 0U;
         }
+        fading_before[begin / grain + 1] = fading;
     });
+    std::partial_sum(fading_before.begin(), fading_before.end(), fading_before.begin());
 
     const bool blends =
         std::ranges::find(preview.materials, AlphaMode::blend, &MaterialValues::alpha_mode) != preview.materials.end();
     CrowdInView view{&crowd};
-    view.members.reserve(states.size() * (blends ? 2 : 1));
-    const auto add = [&](std::size_t i) {
-        view.members.push_back(states[i]);
-        view.distances.push_back(seen.distances[i]);
-    };
-    for (const bool fading : {false, true}) {
-        const auto first = static_cast<std::uint32_t>(view.members.size());
-        for (std::size_t i = 0; i < states.size(); ++i) {
-            if ((states[i].fade != 0) == fading) add(i);
-        }
-        (fading ? view.fading : view.steady) = {first, static_cast<std::uint32_t>(view.members.size()) - first, fading};
-    }
-    const auto count = static_cast<std::uint32_t>(states.size());
+    view.steady = {0, count - fading_before.back(), false};
+    view.fading = {view.steady.count, fading_before.back(), true};
     view.back_to_front = {count, blends ? count : 0};
-    for (std::size_t i = view.back_to_front.count; i-- > 0;) add(i);
+    view.members.resize(count + view.back_to_front.count);
+    view.distances.resize(view.members.size());
+    offline::parallel_blocks(count, grain, [&](std::size_t begin, std::size_t end) {
+        std::size_t steady = begin - fading_before[begin / grain];
+        std::size_t fading = view.fading.first + fading_before[begin / grain];
+        for (std::size_t i = begin; i < end; ++i) {
+            const std::uint32_t member = seen.numbers[i];
+            BoneState state = bones ? state_of(*bones, durations, member, turns[i]) : BoneState();
+            for (int k = 0; k < 3; ++k) state.padding[k] = crowd.places[member][k];
+            const auto put = [&](std::size_t at) {
+                view.members[at] = state;
+                view.distances[at] = seen.distances[i];
+            };
+            put(turns[i].is_fading() ? fading++ : steady++);
+            if (blends) put(view.members.size() - 1 - i);
+        }
+    });
     return view;
 }
 

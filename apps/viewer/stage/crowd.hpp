@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "preview/preview.hpp"
 #include "stage/camera.hpp"
 
@@ -32,7 +33,7 @@ struct Copies {
 struct CrowdInView {
     const Crowd* crowd;
     /// The instance buffer's content. A member's padding holds its place. Without a bone texture, members stand still.
-    std::vector<BoneState> members = {};
+    offline::Buffer<BoneState> members = {};
     std::vector<float> distances = {};  ///< From the eye to each of their spheres.
     Copies steady = {}, fading = {};    ///< Each from near to far.
     Copies back_to_front = {};          ///< All of them again, if the model has a blended material.

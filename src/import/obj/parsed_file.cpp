@@ -12,9 +12,6 @@
 namespace kiln::offline::obj {
 namespace {
 
-/// Enough to keep many cores busy between two waits, and few enough that the parsed pieces stay in the shared cache.
-constexpr std::size_t pieces_in_a_wave = 64;
-
 /// Starts reading at a hash block's start, so that no block lies across two reads and must be read a third time.
 std::string_view read_piece(const TextInput& text, const ParsedFile& file, std::size_t piece, Buffer<char>& buffer) {
     const std::size_t lead = file.offsets[piece] % hash_block_size;
@@ -80,6 +77,8 @@ void add_up(ParsedFile& file, std::size_t end) {
 /// into the mesh, and parses one of this wave into the memory which that has freed.
 void parse_in_waves(const TextInput& text, ParsedFile& file, Geometry& geometry) {
     const std::size_t count = file.pieces.size();
+    // Enough to keep many cores busy between two waits, and few enough to add little to the mesh's memory.
+    const std::size_t pieces_in_a_wave = std::clamp<std::size_t>(count / 8, 16, 64);
     const std::size_t first_wave = std::min(count, pieces_in_a_wave);
     const std::vector<Totals> rest = estimate_rest(text, std::span(file.offsets).subspan(first_wave));
     Workspaces<Workspace> workspaces;

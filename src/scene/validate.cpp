@@ -34,7 +34,7 @@ bool all_below(std::span<const std::uint32_t> indices, std::size_t count) {
 /// For any type that is made of floats alone.
 template <class T>
 bool all_finite(const T* values, std::size_t count) {
-    const std::span floats(reinterpret_cast<const float*>(values), count * (sizeof(T) / sizeof(values->x)));
+    const std::span floats(reinterpret_cast<const float*>(values), count * sizeof(T) / sizeof(float));
     return !any_bad(floats, [](float x) { return !(std::abs(x) <= std::numeric_limits<float>::max()); });
 }
 
@@ -118,7 +118,7 @@ void validate_clip(const RawClip& clip, const Scene& scene) {
     for (const SampledTrack& track : clip.tracks) {
         check.indices(track.node >= next && track.node < scene.nodes.size(), "tracks");
         check.length(track.frames.size() == clip.frame_count, "tracks");
-        check.finite(std::ranges::all_of(track.frames, [](const SceneTransform& t) { return is_finite(t); }), "keys");
+        check.finite(all_finite(track.frames.data(), track.frames.size()), "keys");
         next = std::size_t{track.node} + 1;
     }
     for (const SampledWeights& track : clip.weight_tracks) {
@@ -148,7 +148,9 @@ void validate(const Scene& scene) {
         check.indices(morph.node < scene.nodes.size(), "nodes");
         check.finite(std::isfinite(morph.default_weight), "weights");
     }
-    for (const RawClip& clip : scene.clips) validate_clip(clip, scene);
+    parallel_batches(
+        scene.clips.size(), [&](std::size_t i) { return scene.clips[i].tracks.size() * scene.clips[i].frame_count; },
+        [&](std::size_t i) { validate_clip(scene.clips[i], scene); });
     validate_level(scene);
 
     std::vector<std::size_t> slot_counts(scene.meshes.size()), joint_counts(scene.meshes.size());

@@ -1,2 +1,5 @@
-kiln_test(process SOURCES tangent_kernel_test.cpp tangents_test.cpp triangulate_test.cpp vertices_test.cpp LINK kiln_process test_models)
+kiln_test(process
+    SOURCES grouping_test.cpp tangent_kernel_test.cpp tangents_test.cpp tipsify_test.cpp triangulate_test.cpp
+        vertices_test.cpp
+    LINK kiln_process test_models meshoptimizer::meshoptimizer)
 target_include_directories(test_process PRIVATE ${PROJECT_SOURCE_DIR}/src/process)

@@ -8,6 +8,8 @@
 
 #include "mesh/corner_tangents.hpp"
 #include "mesh/group_by.hpp"
+#include "mesh/rings.hpp"
+#include "mesh/vectors.hpp"
 #include "process/passes.hpp"
 #include "support/near.hpp"
 
@@ -76,6 +78,60 @@ TEST_F(TriangleKernel, AgreesWithTheDefinition) {
             EXPECT_LT(distance(dvec3(out.shares[k][i]), share), 1e-4) << k << ' ' << i;
             EXPECT_EQ(out.shares[k][i].w, glm::sign(determinant(uvs)));
             EXPECT_EQ(out.crossings[k][i], uvs[0].y * uvs[1].y < 0 ? 1 : 0);
+        }
+    }
+}
+
+TEST_F(TriangleKernel, EveryInstructionSetFillsTheSameTile) {
+    constexpr std::uint32_t size = 100;
+    const auto draw = [&] { return std::uniform_real_distribution(-1.0F, 1.0F)(random); };
+    std::vector<vec3> positions(size), normals(size);
+    std::vector<glm::vec2> uvs(size);
+    for (std::uint32_t i = 0; i < size; ++i) {
+        positions[i] = {draw(), draw(), draw()};
+        normals[i] = {draw(), draw(), draw()};
+        uvs[i] = {draw(), draw()};
+    }
+    for (const std::uint32_t limit : {size - 1, size}) {  // The last vertex has nothing after it to load.
+        ByCorner<std::uint32_t> vertices;
+        for (auto& row : vertices) std::generate(row.begin(), row.end(), [&] { return random() % limit; });
+        vertices[1][5] = limit - 1;
+        TriangleTile plain{};
+        fill_tile({positions, normals, uvs}, vertices, TriangleTile::capacity, tile);
+        fill_tile({positions, normals, uvs}, vertices, TriangleTile::capacity, plain, Instructions::baseline);
+        using Numbers = std::array<float, sizeof(TriangleTile) / sizeof(float)>;
+        EXPECT_TRUE(std::bit_cast<Numbers>(tile) == std::bit_cast<Numbers>(plain));
+        EXPECT_EQ(tile.corners[1].normal[2][5], normals[limit - 1].z);
+    }
+}
+
+TEST_F(TriangleKernel, RingsHoldThePlainSumsOnEveryInstructionSet) {
+    constexpr std::uint32_t first = 3, size = 20, count = 50;
+    fill([&] { return std::uniform_real_distribution(-1.0F, 1.0F)(random); });
+    const CornerTangents shares = run(Instructions::best);
+    ByCorner<std::uint32_t> vertices;
+    for (auto& row : vertices) std::generate(row.begin(), row.end(), [&] { return random() % (size + 10); });
+
+    for (const Instructions instructions : {Instructions::best, Instructions::baseline}) {
+        std::vector<Ring> rings(size + 1, Ring{});
+        std::vector<std::uint32_t> earlier(std::size_t{4} * count);
+        add_to_rings({first, rings, earlier}, 0, count, vertices, shares, instructions);
+        std::vector<glm::vec4> tangents(size);
+        normalise_sums({rings.data(), size}, tangents.data(), instructions);
+        for (std::uint32_t vertex = 0; vertex < size; ++vertex) {
+            glm::vec4 sum(0);
+            std::vector<std::uint32_t> corners;
+            for (std::uint32_t corner = 0; corner < 4 * count; ++corner) {
+                if (corner % 4 == 3 || vertices[corner % 4][corner / 4] != first + vertex) continue;
+                sum += shares.shares[corner % 4][corner / 4];
+                corners.push_back(corner);
+            }
+            EXPECT_EQ(tangents[vertex], glm::vec4(unit_or_zero(vec3(sum)), sum.w < 0 ? -1 : 1));
+            ASSERT_EQ(rings[vertex].count, corners.size());
+            for (std::uint32_t corner = rings[vertex].last; !corners.empty(); corner = earlier[corner]) {
+                ASSERT_EQ(corner, corners.back());
+                corners.pop_back();
+            }
         }
     }
 }

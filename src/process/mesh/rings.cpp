@@ -2,6 +2,7 @@
 #include "mesh/rings.hpp"
 
 #include <algorithm>
+#include <glm/ext/vector_double4.hpp>
 #include <limits>
 
 #include "base/highway_targets.hpp"
@@ -53,18 +54,19 @@ void normalise_tiles(std::span<const Ring> rings, glm::vec4* tangents) {
     constexpr std::size_t tile = 64;
     for (std::size_t done = 0; done < rings.size(); done += tile) {
         const std::size_t count = std::min(tile, rings.size() - done);
-        std::array<glm::vec4, tile> sums;
-        for (std::size_t i = 0; i < count; ++i) sums[i] = rings[done + i].sum;
+        std::array<double, tile> factors;
         for (std::size_t i = 0; i < count; ++i) {
-            // The tiny term spares a branch for zero. No other vector is short enough for the term to change it.
-            const double x = sums[i].x, y = sums[i].y, z = sums[i].z;
-            const double factor = 1 / std::sqrt(x * x + y * y + z * z + std::numeric_limits<double>::min());
-            glm::vec4& tangent = tangents[done + i];
-            tangent.x = static_cast<float>(x * factor);
-            tangent.y = static_cast<float>(y * factor);
-            tangent.z = static_cast<float>(z * factor);
-            tangent.w = sums[i].w < 0 ? -1.0F : 1.0F;
+            const glm::vec4& sum = rings[done + i].sum;
+            factors[i] = double{sum.x} * sum.x + double{sum.y} * sum.y + double{sum.z} * sum.z;
         }
+        // The tiny term spares a branch for zero. No other vector is short enough for the term to change it.
+        for (std::size_t i = 0; i < count; ++i)
+            factors[i] = 1 / std::sqrt(factors[i] + std::numeric_limits<double>::min());
+        for (std::size_t i = 0; i < count; ++i) {
+            const glm::vec4 sum = rings[done + i].sum;
+            tangents[done + i] = glm::dvec4(sum) * factors[i];
+        }
+        for (std::size_t i = done; i < done + count; ++i) tangents[i].w = rings[i].sum.w < 0 ? -1.0F : 1.0F;
     }
 }
 

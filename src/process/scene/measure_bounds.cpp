@@ -43,6 +43,18 @@ void add_pieces(std::vector<Piece> pieces, Box& bounds) {
     for (const Piece& piece : pieces) bounds.add(piece.box);
 }
 
+glm::vec3 skinned(const glm::vec3& point, std::span<const Influence> influences, std::span<const glm::mat4> palette,
+                  bool dual_quaternion) {
+    if (dual_quaternion) {
+        format::DualQuaternionBlend blend;
+        for (const auto& [joint, weight] : influences) blend.add(stored(palette[joint]), weight);
+        return loaded(transform_point(blend.matrix(), stored(point)));
+    }
+    glm::vec4 sum(0);
+    for (const auto& [joint, weight] : influences) sum += palette[joint] * glm::vec4(point, 1) * weight;
+    return sum;
+}
+
 /// With the default weights of its morphs, and its skin.
 Box deformed_box(const CookedScene& scene, const CookedInstance& instance, std::span<const glm::mat4> palette,
                  std::span<const float> weights) {
@@ -52,18 +64,16 @@ Box deformed_box(const CookedScene& scene, const CookedInstance& instance, std::
         for (const VertexDelta& delta : mesh.targets[target].deltas) points[delta.index] += delta.position * factor;
     });
     if (mesh.weights.empty()) return box_around(points, palette[instance.joint]);
+    constexpr std::size_t grain = default_grain / 8;
+    std::vector<Box> boxes(block_count(points.size(), grain));
+    parallel_blocks(points.size(), grain, [&](std::size_t begin, std::size_t end) {
+        Box own;
+        for (std::size_t i = begin; i < end; ++i)
+            own.add(skinned(points[i], mesh.weights[i], palette, instance.dual_quaternion));
+        boxes[begin / grain] = own;
+    });
     Box box;
-    for (std::size_t i = 0; i < points.size(); ++i) {
-        if (instance.dual_quaternion) {
-            format::DualQuaternionBlend blend;
-            for (const auto& [joint, weight] : mesh.weights[i]) blend.add(stored(palette[joint]), weight);
-            box.add(loaded(transform_point(blend.matrix(), stored(points[i]))));
-            continue;
-        }
-        glm::vec4 sum(0);
-        for (const auto& [joint, weight] : mesh.weights[i]) sum += palette[joint] * glm::vec4(points[i], 1) * weight;
-        box.add(glm::vec3(sum));
-    }
+    for (const Box& own : boxes) box.add(own);
     return box;
 }
 

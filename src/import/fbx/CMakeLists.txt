@@ -8,6 +8,10 @@ target_sources(kiln_import PRIVATE
     hierarchy.cpp
     images.cpp
     import_fbx.cpp
+    inflate/block_codes.cpp
+    inflate/block_decoder.cpp
+    inflate/inflate.cpp
+    inflate/window.cpp
     instances.cpp
     key_survey.cpp
     keys.cpp

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <libdeflate.h>
 
+#include <array>
 #include <charconv>
 #include <cstring>
 #include <glm/ext/vector_float2.hpp>
@@ -12,12 +13,15 @@
 #include <vector>
 
 #include "base/parallel.hpp"
+#include "fbx/inflate/inflate.hpp"
 #include "fbx/text_numbers.hpp"
 
 namespace kiln::offline::fbx {
 namespace {
 
 constexpr std::size_t text_chunk_size = std::size_t{256} << 10;
+/// A shorter stream, such as a curve's, does not repay the tables that inflate_in_pieces() fills.
+constexpr std::size_t shortest_long_stream = 1536;
 constexpr std::size_t conversion_grain = 16 * default_grain;
 
 template <class T>
@@ -54,54 +58,70 @@ To convert_value(const Value& value, const Record& record) {
                                                 : convert<To>(value.real(), record);
 }
 
-/// Copies or inflates the array's elements into `out`, in this machine's byte order.
-void unpack(const Array& array, char* out, const Record& record) {
-    const std::size_t width = array.element_size();
-    const std::size_t size = array.count * width;
-    if (array.deflated) {
-        const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
-            libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-        if (!decompressor) throw std::bad_alloc();
-        if (libdeflate_zlib_decompress(decompressor.get(), array.stored.data(), array.stored.size(), out, size,
-                                       nullptr) != LIBDEFLATE_SUCCESS) {
-            fail(Code::damaged, record.place, fmt::format("the compressed data of {} is damaged", record.name),
-                 "copy or export the file again");
-        }
-    } else {
-        std::memcpy(out, array.stored.data(), size);
+bool inflate_whole(std::string_view stream, std::size_t size, const PieceReader& read_piece) {
+    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!decompressor) throw std::bad_alloc();
+    Buffer<char> bytes(size);
+    if (libdeflate_zlib_decompress(decompressor.get(), stream.data(), stream.size(), bytes.data(), size, nullptr) !=
+        LIBDEFLATE_SUCCESS) {
+        return false;
     }
-    if (!array.swapped) return;
-    for (char* element = out; element != out + size; element += width) std::reverse(element, element + width);
+    read_piece({bytes.data(), size});
+    return true;
+}
+
+/// Passes on the array's elements in this machine's byte order, a piece at a time if they are deflated.
+void unpack(const Record& record, const PieceReader& read_piece) {
+    const Array& array = *record.values[0].array();
+    const std::size_t width = array.element_size();
+    const PieceReader read_swapped = [&](std::string_view piece) {
+        Buffer<char> bytes = Buffer<char>::copy_of(piece);
+        for (char* element = bytes.begin(); element != bytes.end(); element += width)
+            std::reverse(element, element + width);
+        read_piece({bytes.data(), bytes.size()});
+    };
+    const PieceReader& reader = array.swapped ? read_swapped : read_piece;
+    if (!array.deflated) return reader(array.stored);
+    const auto inflate = array.stored.size() < shortest_long_stream ? inflate_whole : inflate_in_pieces;
+    if (!inflate(array.stored, array.count * width, reader)) {
+        fail(Code::damaged, record.place, fmt::format("the compressed data of {} is damaged", record.name),
+             "copy or export the file again");
+    }
 }
 
 template <class From, class To>
-void decode_as(const Array& array, To* out, const Record& record) {
+void convert_as(std::string_view piece, To* out, const Record& record) {
     if constexpr (sizeof(From) == sizeof(To) && std::is_integral_v<From> == std::is_integral_v<To>) {
-        unpack(array, reinterpret_cast<char*>(out), record);
+        std::copy(piece.begin(), piece.end(), reinterpret_cast<char*>(out));
     } else {
-        Buffer<char> unpacked;
-        if (array.deflated || array.swapped) {
-            unpacked.resize(array.count * sizeof(From));
-            unpack(array, unpacked.data(), record);
-        }
-        const char* bytes = unpacked.empty() ? array.stored.data() : unpacked.data();
-        parallel_blocks(array.count, conversion_grain, [bytes, out, &record](std::size_t begin, std::size_t end) {
+        const auto convert_block = [bytes = piece.data(), out, &record](std::size_t begin, std::size_t end) {
             for (std::size_t i = begin; i < end; ++i) {
                 From number;
                 std::memcpy(&number, bytes + i * sizeof(From), sizeof(From));
                 out[i] = convert<To>(number, record);
             }
-        });
+        };
+        parallel_blocks(piece.size() / sizeof(From), conversion_grain, convert_block);
     }
 }
 
+/// Converts a piece that unpack() gave. Returns the end of the output.
 template <class To>
-void decode_binary(const Array& array, To* out, const Record& record) {
-    if (array.element == Array::Element::byte) decode_as<std::uint8_t>(array, out, record);
-    if (array.element == Array::Element::int32) decode_as<std::int32_t>(array, out, record);
-    if (array.element == Array::Element::int64) decode_as<std::int64_t>(array, out, record);
-    if (array.element == Array::Element::float32) decode_as<float>(array, out, record);
-    if (array.element == Array::Element::float64) decode_as<double>(array, out, record);
+To* convert_piece(std::string_view piece, To* out, const Record& record) {
+    const Array& array = *record.values[0].array();
+    if (array.element == Array::Element::byte) convert_as<std::uint8_t>(piece, out, record);
+    if (array.element == Array::Element::int32) convert_as<std::int32_t>(piece, out, record);
+    if (array.element == Array::Element::int64) convert_as<std::int64_t>(piece, out, record);
+    if (array.element == Array::Element::float32) convert_as<float>(piece, out, record);
+    if (array.element == Array::Element::float64) convert_as<double>(piece, out, record);
+    return out + piece.size() / array.element_size();
+}
+
+void check_multiple(std::size_t count, std::size_t width, const Record& record) {
+    if (count % width == 0) return;
+    fail(Code::damaged, record.place,
+         fmt::format("{} holds {} numbers, which is not a multiple of {}", record.name, count, width));
 }
 
 /// Splits an array's text at commas. Text with a comment stays whole, because a comment may hold commas.
@@ -200,10 +220,7 @@ Buffer<T> read_array(const Record* record) {
     const auto parts = text ? parse_in_chunks<Scalar>(*array, *record) : std::vector<Buffer<Scalar>>();
 
     const std::size_t count = array ? array->count : record->values.size();
-    if (count % width != 0) {
-        fail(Code::damaged, record->place,
-             fmt::format("{} holds {} numbers, which is not a multiple of {}", record->name, count, width));
-    }
+    check_multiple(count, width, *record);
     Buffer<T> result(count / width);
     auto* out = reinterpret_cast<Scalar*>(result.data());
     if (text) {
@@ -211,7 +228,7 @@ Buffer<T> read_array(const Record* record) {
     } else if (!array) {
         for (const Value& value : record->values) *out++ = convert_value<Scalar>(value, *record);
     } else if (count != 0) {
-        decode_binary(*array, out, *record);
+        unpack(*record, [&](std::string_view piece) { out = convert_piece(piece, out, *record); });
     }
     return result;
 }
@@ -223,6 +240,31 @@ template Buffer<std::uint32_t> read_array(const Record*);
 template Buffer<glm::vec2> read_array(const Record*);
 template Buffer<glm::vec3> read_array(const Record*);
 template Buffer<glm::vec4> read_array(const Record*);
+
+std::size_t deflated_count(const Record* record) {
+    const Array* array = record ? record->value(0).array() : nullptr;
+    return array && array->deflated ? array->count : 0;
+}
+
+template <class T>
+void read_in_pieces(const Record& record, const std::function<void(std::span<T>)>& read_piece) {
+    const Array& array = *record.values[0].array();
+    check_multiple(array.count, T::length(), record);
+    const std::size_t stored_size = array.element_size() * T::length();
+    std::array<T, 1024> vectors;
+    unpack(record, [&](std::string_view piece) {
+        while (!piece.empty()) {
+            const std::string_view part = piece.substr(0, vectors.size() * stored_size);
+            convert_piece(part, reinterpret_cast<float*>(vectors.data()), record);
+            read_piece({vectors.data(), part.size() / stored_size});
+            piece.remove_prefix(part.size());
+        }
+    });
+}
+
+template void read_in_pieces(const Record&, const std::function<void(std::span<glm::vec2>)>&);
+template void read_in_pieces(const Record&, const std::function<void(std::span<glm::vec3>)>&);
+template void read_in_pieces(const Record&, const std::function<void(std::span<glm::vec4>)>&);
 
 std::size_t decoding_cost(const Record* record) {
     if (!record) return 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "fbx/records.hpp"
 
 namespace kiln::offline::fbx {
@@ -9,6 +11,14 @@ namespace kiln::offline::fbx {
 /// Throws if the numbers are damaged or do not make whole Ts. Thread-safe.
 template <class T>
 Buffer<T> read_array(const Record* record);
+
+/// Returns the count of a record's numbers if they are deflated, and otherwise 0.
+std::size_t deflated_count(const Record* record);
+
+/// As read_array() for a deflated array of glm vectors, but passes them on in order, a few at a time. Damage may only
+/// show, and throw, after the last piece.
+template <class T>
+void read_in_pieces(const Record& record, const std::function<void(std::span<T>)>& read_piece);
 
 /// Estimates the work of read_array(), in bytes.
 std::size_t decoding_cost(const Record* record);

@@ -13,6 +13,7 @@
 #include "fbx/arrays.hpp"
 #include "fbx/faces.hpp"
 #include "fbx/layers.hpp"
+#include "fbx/value_merger.hpp"
 #include "scene/basis.hpp"
 #include "scene/origin.hpp"
 
@@ -47,28 +48,30 @@ struct InvalidValues {
 };
 
 template <class T>
-InvalidValues find_invalid_values(const Buffer<T>& values) {
+InvalidValues find_invalid_values(std::span<T> values) {
+    unsigned not_finite = 0;
+    unsigned zero = 0;
+    for (const float number : std::span(&values[0].x, values.size() * T::length())) {
+        not_finite |= static_cast<unsigned>(!is_finite(number));
+        zero |= static_cast<unsigned>(number == 0);
+    }
+    // The vectorised loop above spares most blocks this search.
+    return {not_finite != 0, T::length() == 3 && zero != 0 && std::ranges::count(values, T(0)) != 0};
+}
+
+template <class T>
+InvalidValues find_invalid_values(Buffer<T>& values) {
     constexpr std::size_t grain = 8 * default_grain;
     std::vector<InvalidValues> found(block_count(values.size(), grain));
     parallel_blocks(values.size(), grain, [&](std::size_t begin, std::size_t end) {
-        const std::span numbers(&values[begin].x, (end - begin) * T::length());
-        unsigned not_finite = 0;
-        unsigned zero = 0;
-        for (const float number : numbers) {
-            not_finite |= static_cast<unsigned>(!is_finite(number));
-            zero |= static_cast<unsigned>(number == 0);
-        }
-        // The vectorised loop above spares most blocks this search.
-        const bool zero_triple =
-            T::length() == 3 && zero != 0 && std::count(&values[begin], values.data() + end, T(0)) != 0;
-        found[begin / grain] = {not_finite != 0, zero_triple};
+        found[begin / grain] = find_invalid_values(std::span(&values[begin], end - begin));
     });
     return {std::ranges::any_of(found, &InvalidValues::not_finite), std::ranges::any_of(found, &InvalidValues::zero)};
 }
 
 /// Sets each vector that is not finite to zero. Returns the number changed.
 template <class T>
-std::size_t zero_non_finite(Buffer<T>& values) {
+std::size_t zero_non_finite(std::span<T> values) {
     std::size_t count = 0;
     for (T& value : values) {
         if (std::all_of(&value.x, &value.x + T::length(), is_finite)) continue;
@@ -95,10 +98,22 @@ struct PendingAttribute {
     }
 
     void decode_values() {
-        attribute.values = read_array<T>(layer.values);
-        const InvalidValues invalid = find_invalid_values(attribute.values);
-        if (invalid.not_finite) repaired = zero_non_finite(attribute.values);
-        has_zero = invalid.zero || invalid.not_finite;
+        const std::size_t count = deflated_count(layer.values) / T::length();
+        if (count == 0 || layer.indices || layer.mapping != Mapping::by_corner) {
+            attribute.values = read_array<T>(layer.values);
+            return repair(attribute.values, find_invalid_values(attribute.values));
+        }
+        ValueMerger<T> merger(count);
+        read_in_pieces<T>(*layer.values, [&](std::span<T> values) {
+            repair(values, find_invalid_values(values));
+            merger.add(values);
+        });
+        merger.move_into(attribute);
+    }
+
+    void repair(std::span<T> values, const InvalidValues& invalid) {
+        if (invalid.not_finite) repaired += zero_non_finite(values);
+        has_zero |= invalid.zero || invalid.not_finite;
     }
 };
 

@@ -115,11 +115,12 @@ std::size_t remove_end_marks(std::span<std::uint32_t> indices, const Layer& laye
 template <class T>
 void map_to_corners(Attribute<T>& attribute, Layer layer, const RawMesh& mesh, const T& missing) {
     Buffer<std::uint32_t>& indices = attribute.indices;
-    const std::size_t entries = layer.indices ? indices.size() : attribute.values.size();
+    const bool is_indexed = layer.indices || !indices.empty();
+    const std::size_t entries = is_indexed ? indices.size() : attribute.values.size();
     // Some old writers say ByPolygon for ByPolygonVertex, which the array's length reveals.
     if (layer.mapping == Mapping::by_face && entries == mesh.corners.size()) layer.mapping = Mapping::by_corner;
     require_entries(layer, entries, mesh);
-    if (!layer.indices) {
+    if (!is_indexed) {
         attribute.values.resize(entries_needed(layer, mesh));
         if (layer.mapping != Mapping::by_position) indices = entry_of_corners(layer.mapping, mesh);
         return;
@@ -130,7 +131,7 @@ void map_to_corners(Attribute<T>& attribute, Layer layer, const RawMesh& mesh, c
         for (std::uint32_t& entry : spread) entry = indices[entry];
         indices = std::move(spread);
     }
-    if (resolve_missing(indices, attribute.values.size(), layer)) attribute.values.push_back(missing);
+    if (layer.indices && resolve_missing(indices, attribute.values.size(), layer)) attribute.values.push_back(missing);
 }
 
 template void map_to_corners(Attribute<glm::vec2>&, Layer, const RawMesh&, const glm::vec2&);

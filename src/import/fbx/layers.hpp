@@ -28,7 +28,8 @@ void require_entries(const Layer& layer, std::size_t entries, const RawMesh& mes
 /// Some writers mark the last index of each polygon as PolygonVertexIndex does. Removes such marks, and counts them.
 std::size_t remove_end_marks(std::span<std::uint32_t> indices, const Layer& layer, const RawMesh& mesh);
 
-/// Converts an attribute from the layer's mapping to the indexing that Mesh uses.
+/// Converts an attribute from the layer's mapping to the indexing that Mesh uses. The attribute may have indices
+/// although the layer has none, if its values were merged.
 /// An index of -1 means that there is no value, and gets `missing`.
 template <class T>
 void map_to_corners(Attribute<T>& attribute, Layer layer, const RawMesh& mesh, const T& missing);

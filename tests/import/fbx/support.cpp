@@ -332,7 +332,10 @@ std::string dump(const Scene& scene) {
         text += "mesh " + numbers<float>(mesh.positions) + numbers<int>(mesh.corners) + numbers<int>(mesh.face_starts) +
                 numbers<int>(mesh.face_slots) + numbers<int>(mesh.smoothing_data) +
                 numbers<int>(mesh.weights.influences);
-        for_each_attribute(mesh, [&](const auto& a) { text += numbers<float>(a.values) + numbers<int>(a.indices); });
+        for_each_attribute(mesh, [&](const auto& a) {
+            // A deflated array's repeated values are merged, so only what each corner gets is comparable.
+            for (const std::uint32_t index : mesh.indices_of(a)) text += numbers<float>(std::span(&a.values[index], 1));
+        });
         for (const PointTarget& target : mesh.targets) text += numbers<float>(target.deltas);
     }
     for (const RawInstance& instance : scene.instances)

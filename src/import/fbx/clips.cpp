@@ -194,15 +194,27 @@ private:
             driven.emplace_back(member, sampler.sample({node.model, name}, node.values.*member, quantity_of(member),
                                                        node.values.order));
         }
-        const bool root = node.parent == none;
+        const auto angles = [&](glm::dvec3 NodeValues::*member) {
+            const auto found = std::ranges::find_if(driven, [&](const auto& entry) { return entry.first == member; });
+            return found == driven.end() ? std::span(&(node.values.*member), 1)
+                                         : std::span<const glm::dvec3>(found->second);
+        };
+        const std::vector<glm::dquat> rotations =
+            local_rotations(angles(&NodeValues::pre_rotation), angles(&NodeValues::rotation),
+                            angles(&NodeValues::post_rotation), node.values.order, frame_count);
         NodeValues values = node.values;
-        track.frames.clear();
-        track.frames.reserve(frame_count);
+        track.frames.resize(frame_count);
         for (std::size_t frame = 0; frame < frame_count; ++frame) {
             for (const auto& [member, samples] : driven) values.*member = samples[frame];
-            track.frames.push_back(
-                context_.space.convert(node.evaluate(values, scale_at(node.scale_source, frame)), root));
+            place(node, values, rotations[frame], frame, track.frames[frame]);
         }
+    }
+
+    /// Flattened, because passing the doubles from call to call takes longer than the arithmetic.
+    [[gnu::flatten]] void place(const SourceNode& node, const NodeValues& values, const glm::dquat& rotation,
+                                std::size_t frame, SceneTransform& placed) const {
+        placed = context_.space.convert(node.evaluate(values, rotation, scale_at(node.scale_source, frame)),
+                                        node.parent == none);
     }
 
     void sample(TakeSampler& sampler, SampledWeights& track) const {

@@ -28,6 +28,19 @@ public:
     explicit CurveEvaluator(const Curve& curve) : curve_(curve), times_(curve.times), last_(curve.times.size() - 1) {}
 
     double value_at(double time, Limit limit) {
+        if (limit == Limit::at && key_ + 1 < last_ && is_only_key_at(key_ + 1, time)) return curve_.values[++key_];
+        return value_anywhere(time, limit);
+    }
+
+    bool used_approximate_segment() const { return approximate_; }
+
+private:
+    /// A baked curve has a key for each moment.
+    bool is_only_key_at(std::size_t key, double time) const {
+        return std::abs(time - times_[key]) < time_tolerance / 2 && time + time_tolerance < times_[key + 1];
+    }
+
+    [[gnu::noinline]] double value_anywhere(double time, Limit limit) {
         if (time < times_[0] + (limit == Limit::before ? time_tolerance : -time_tolerance)) {
             return outside(curve_.before, 0, time, limit);
         }
@@ -37,9 +50,6 @@ public:
         return inside(time, limit);
     }
 
-    bool used_approximate_segment() const { return approximate_; }
-
-private:
     double rise(std::size_t from, std::size_t to) const { return double{curve_.values[to]} - curve_.values[from]; }
 
     /// Moves to the last key that is not after this time, or else to the first key.

@@ -7,6 +7,7 @@ namespace {
 
 struct ModelState {
     NodeValues values;
+    glm::dquat rotation;
     ObjectIndex parent = none;
     std::vector<ObjectIndex> children;
     bool scale_is_compensated = false;
@@ -65,6 +66,7 @@ private:
     void read_model(const Object& object, ModelState& model) const {
         if (object.kind != "Model") return;
         model.values = read_node_values(object.properties);
+        model.rotation = local_rotation(model.values);
         const std::vector<ObjectIndex> parents = objects_.linked(object.destinations, "Model");
         if (!parents.empty()) model.parent = parents[0];
         // Blender hides objects one by one, whatever its template says. 3ds Max does so with Show.
@@ -119,7 +121,7 @@ private:
             model.scale_is_compensated &&
             (model.inherits_non_uniform || !is_uniform(model.values.scaling) || has_non_uniform_scale_(index));
         node.scale = propagate_scale(model.values.scaling, inherit, source, model.scale_is_compensated);
-        node.transform = node.evaluate(model.values, source);
+        node.transform = node.evaluate(model.values, model.rotation, source);
         hierarchy_.node_of[index] = hierarchy_.add(std::move(node));
     }
 
@@ -128,7 +130,7 @@ private:
         if (model.unscale_node == none) {
             const std::uint32_t owner = hierarchy_.node_of[index];
             SourceNode helper{.name = objects_[index].name + "$unscale", .parent = owner, .scale_source = owner};
-            helper.transform = helper.evaluate({}, hierarchy_.nodes[owner].scale);
+            helper.transform = helper.evaluate({}, {}, hierarchy_.nodes[owner].scale);
             model.unscale_node = hierarchy_.add(std::move(helper));
         }
         return model.unscale_node;
@@ -152,18 +154,6 @@ private:
 };
 
 }  // namespace
-
-Trs SourceNode::evaluate(const NodeValues& now, const ScaleState& source) const {
-    if (model == none) return {.scale = 1.0 / source.effective};
-    Trs placed = local_transform(now);
-    placed.scale = propagate_scale(now.scaling, now.inherit, source, scale_is_compensated).effective;
-    if (scale_source == parent) {
-        placed.scale /= source.effective;
-    } else {
-        placed.translation *= source.effective;
-    }
-    return placed;
-}
 
 std::span<const NodeProperty> node_properties(bool with_rotation_space) {
     static constexpr std::array<NodeProperty, 9> all{{{"Lcl Translation", &NodeValues::translation},

@@ -27,7 +27,18 @@ struct SourceNode {
 
     /// Computes the local transform from the property values and the scale of the scale_source. With e that
     /// effective scale, a model is S(1/e) T(t e) R S(s'). Unless e is uniform, S(1/e) needs a helper of its own.
-    Trs evaluate(const NodeValues& now, const ScaleState& source) const;
+    /// `rotation` is the local_rotation() of `now`.
+    Trs evaluate(const NodeValues& now, const glm::dquat& rotation, const ScaleState& source) const {
+        if (model == none) return {.scale = 1.0 / source.effective};
+        Trs placed = local_transform(now, rotation);
+        placed.scale = propagate_scale(now.scaling, now.inherit, source, scale_is_compensated).effective;
+        if (scale_source == parent) {
+            placed.scale /= source.effective;
+        } else {
+            placed.translation *= source.effective;
+        }
+        return placed;
+    }
 };
 
 struct Hierarchy {

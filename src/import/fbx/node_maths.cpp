@@ -1,5 +1,6 @@
 #include "fbx/node_maths.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <glm/gtc/quaternion.hpp>
@@ -13,40 +14,79 @@ std::array<int, 3> axes_of(RotationOrder order) {
     return axes[static_cast<std::size_t>(order)];
 }
 
-glm::dvec3 away_from_zero(glm::dvec3 scale) {
-    for (int axis = 0; axis < 3; ++axis) {
-        if (std::abs(scale[axis]) < 1e-12) scale[axis] = 1e-6;
-    }
-    return scale;
+/// An angle as quarter turns, and the radians that remain.
+struct ReducedAngle {
+    std::int32_t quarters;
+    double rest;
+};
+
+ReducedAngle reduce(double degrees) {
+    if (!(std::abs(degrees) < 1e9)) degrees = std::isfinite(degrees) ? std::fmod(degrees, 360) : 0;
+    const auto quarters = static_cast<std::int32_t>(degrees / 90 + std::copysign(0.5, degrees));
+    return {quarters, glm::radians(degrees - 90.0 * quarters)};
 }
 
 /// Computes sine and cosine without the C library, whose last bit varies between systems; cooked bytes must not.
-/// The results are also exact at right angles.
-std::pair<double, double> sine_and_cosine(double degrees) {
-    if (!(std::abs(degrees) < 1e9)) degrees = std::isfinite(degrees) ? std::fmod(degrees, 360) : 0;
-    const auto quarters = static_cast<std::int32_t>(degrees / 90 + std::copysign(0.5, degrees));
-    const double x = glm::radians(degrees - 90.0 * quarters);
-    // Taylor's series, from the inside out. Within 45 degrees the next terms are below a double's precision.
-    double sine = 1, cosine = 1;
+/// This is Taylor's series, from the inside out. Within 45 degrees the next terms are below a double's precision.
+template <std::size_t count>
+void sines_and_cosines(const std::array<double, count>& x, std::array<double, count>& sines,
+                       std::array<double, count>& cosines) {
+    sines.fill(1);
+    cosines.fill(1);
     for (int n = 16; n > 0; n -= 2) {
-        sine = 1 - sine * (x * x * (1.0 / (n * (n + 1))));
-        cosine = 1 - cosine * (x * x * (1.0 / (n * (n - 1))));
+        const double for_sine = 1.0 / (n * (n + 1)), for_cosine = 1.0 / (n * (n - 1));
+        for (std::size_t i = 0; i < count; ++i) {
+            sines[i] = 1 - sines[i] * (x[i] * x[i] * for_sine);
+            cosines[i] = 1 - cosines[i] * (x[i] * x[i] * for_cosine);
+        }
     }
-    const std::array by_quadrant{sine * x, cosine, 0 - sine * x, -cosine};
-    return {by_quadrant[quarters & 3], by_quadrant[(quarters + 1) & 3]};
+    for (std::size_t i = 0; i < count; ++i) sines[i] *= x[i];
+}
+
+/// Turns up to `count` rotations further, about one axis. The results are exact at right angles.
+template <std::size_t count, int axis>
+void turn_about(std::span<const glm::dvec3> degrees, glm::dquat* rotations) {
+    std::array<std::int32_t, count> quarters{};
+    std::array<double, count> rests{}, sines, cosines;
+    for (std::size_t i = 0; i < degrees.size(); ++i) {
+        const ReducedAngle half = reduce(degrees[i][axis] / 2);
+        quarters[i] = half.quarters;
+        rests[i] = half.rest;
+    }
+    sines_and_cosines(rests, sines, cosines);
+    for (std::size_t i = 0; i < degrees.size(); ++i) {
+        if (degrees[i][axis] == 0) continue;
+        const std::array by_quadrant{sines[i], cosines[i], 0 - sines[i], -cosines[i]};
+        const double sine = by_quadrant[quarters[i] & 3], cosine = by_quadrant[(quarters[i] + 1) & 3];
+        rotations[i] =
+            glm::dquat(cosine, axis == 0 ? sine : 0, axis == 1 ? sine : 0, axis == 2 ? sine : 0) * rotations[i];
+    }
+}
+
+template <std::size_t count>
+void turn_by_euler(std::span<const glm::dvec3> degrees, RotationOrder order, glm::dquat* rotations) {
+    constexpr std::array turns{turn_about<count, 0>, turn_about<count, 1>, turn_about<count, 2>};
+    for (const int axis : axes_of(order)) {
+        if (std::ranges::any_of(degrees, [axis](const glm::dvec3& angles) { return angles[axis] != 0; }))
+            turns[static_cast<std::size_t>(axis)](degrees, rotations);
+    }
 }
 
 }  // namespace
 
 glm::dquat from_euler(glm::dvec3 degrees, RotationOrder order) {
     glm::dquat rotation(1, 0, 0, 0);
-    for (const int axis : axes_of(order)) {
-        if (degrees[axis] == 0) continue;
-        const auto [sine, cosine] = sine_and_cosine(degrees[axis] / 2);
-        const glm::dquat axis_rotation(cosine, axis == 0 ? sine : 0, axis == 1 ? sine : 0, axis == 2 ? sine : 0);
-        rotation = axis_rotation * rotation;
-    }
+    turn_by_euler<1>({&degrees, 1}, order, &rotation);
     return rotation;
+}
+
+std::vector<glm::dquat> from_euler(std::span<const glm::dvec3> degrees, RotationOrder order) {
+    if (degrees.size() == 1) return {from_euler(degrees[0], order)};
+    constexpr std::size_t batch = 32;
+    std::vector<glm::dquat> rotations(degrees.size(), glm::dquat(1, 0, 0, 0));
+    for (std::size_t i = 0; i < degrees.size(); i += batch)
+        turn_by_euler<batch>(degrees.subspan(i, std::min(batch, degrees.size() - i)), order, &rotations[i]);
+    return rotations;
 }
 
 glm::dvec3 to_euler(const glm::dquat& rotation, RotationOrder order) {
@@ -72,27 +112,28 @@ glm::dmat4 to_matrix(const Trs& transform) {
     return matrix;
 }
 
-Trs local_transform(const NodeValues& values) {
-    // The rotation order governs neither the pre-rotation nor the post-rotation.
-    const glm::dquat rotation = from_euler(values.pre_rotation, RotationOrder::xyz) *
-                                from_euler(values.rotation, values.order) *
-                                glm::conjugate(from_euler(values.post_rotation, RotationOrder::xyz));
-    const glm::dvec3 scaled_origin = values.scaling_offset + values.scaling_pivot * (1.0 - values.scaling);
-    const glm::dvec3 rotated_origin = values.rotation_pivot + rotation * (scaled_origin - values.rotation_pivot);
-    return {values.translation + values.rotation_offset + rotated_origin, rotation, values.scaling};
+// The rotation order governs neither the pre-rotation nor the post-rotation.
+glm::dquat local_rotation(const NodeValues& values) {
+    return from_euler(values.pre_rotation, RotationOrder::xyz) * from_euler(values.rotation, values.order) *
+           glm::conjugate(from_euler(values.post_rotation, RotationOrder::xyz));
+}
+
+std::vector<glm::dquat> local_rotations(std::span<const glm::dvec3> pre, std::span<const glm::dvec3> own,
+                                        std::span<const glm::dvec3> post, RotationOrder order,
+                                        std::size_t frame_count) {
+    const std::array parts{from_euler(pre, RotationOrder::xyz), from_euler(own, order),
+                           from_euler(post, RotationOrder::xyz)};
+    std::vector<glm::dquat> rotations(frame_count);
+    for (std::size_t frame = 0; frame < frame_count; ++frame) {
+        const auto part = [&](std::size_t i) { return parts[i][std::min(frame, parts[i].size() - 1)]; };
+        rotations[frame] = part(0) * part(1) * glm::conjugate(part(2));
+    }
+    return rotations;
 }
 
 bool is_uniform(const glm::dvec3& scale) {
     const double tolerance = 1e-4 * std::abs(scale.x);
     return std::abs(scale.y - scale.x) <= tolerance && std::abs(scale.z - scale.x) <= tolerance;
-}
-
-ScaleState propagate_scale(const glm::dvec3& own, InheritType inherit, const ScaleState& parent, bool compensated) {
-    ScaleState scale;
-    if (inherit == InheritType::along_own_axes) scale.inherited = parent.effective;
-    if (inherit == InheritType::scale_compensated) scale.inherited = parent.inherited;
-    scale.effective = compensated ? away_from_zero(scale.inherited * own) : scale.inherited * own;
-    return scale;
 }
 
 }  // namespace kiln::offline::fbx

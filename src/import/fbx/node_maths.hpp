@@ -1,10 +1,14 @@
 // FBX's node transform as pure functions of property values, so that they can be evaluated at any time.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <glm/ext/matrix_double4x4.hpp>
 #include <glm/ext/quaternion_double.hpp>
 #include <glm/ext/vector_double3.hpp>
+#include <glm/gtc/quaternion.hpp>
+#include <span>
+#include <vector>
 
 namespace kiln::offline::fbx {
 
@@ -44,11 +48,24 @@ struct NodeValues {
 };
 
 glm::dquat from_euler(glm::dvec3 degrees, RotationOrder order);
+/// Gives the same bits for each of the angles, in less time.
+std::vector<glm::dquat> from_euler(std::span<const glm::dvec3> degrees, RotationOrder order);
 glm::dvec3 to_euler(const glm::dquat& rotation, RotationOrder order);
 glm::dmat4 to_matrix(const Trs& transform);
 
+/// Rpre R Rpost^-1.
+glm::dquat local_rotation(const NodeValues& values);
+/// The same for each frame. A list of just one value holds for all frames.
+std::vector<glm::dquat> local_rotations(std::span<const glm::dvec3> pre, std::span<const glm::dvec3> own,
+                                        std::span<const glm::dvec3> post, RotationOrder order, std::size_t frame_count);
+
 /// T Roff Rp Rpre R Rpost^-1 Rp^-1 Soff Sp S Sp^-1, which is always a translation, a rotation and a scale.
-Trs local_transform(const NodeValues& values);
+/// `rotation` is the values' local_rotation().
+inline Trs local_transform(const NodeValues& values, const glm::dquat& rotation) {
+    const glm::dvec3 scaled_origin = values.scaling_offset + values.scaling_pivot * (1.0 - values.scaling);
+    const glm::dvec3 rotated_origin = values.rotation_pivot + rotation * (scaled_origin - values.rotation_pivot);
+    return {values.translation + values.rotation_offset + rotated_origin, rotation, values.scaling};
+}
 
 /// The scales that a node passes on to its children.
 struct ScaleState {
@@ -58,7 +75,21 @@ struct ScaleState {
 
 bool is_uniform(const glm::dvec3& scale);
 
+inline glm::dvec3 away_from_zero(glm::dvec3 scale) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (std::abs(scale[axis]) < 1e-12) scale[axis] = 1e-6;
+    }
+    return scale;
+}
+
 /// Combines a node's scale with its parent's. If `compensated`, a child divides by the result, so zeros become tiny.
-ScaleState propagate_scale(const glm::dvec3& own, InheritType inherit, const ScaleState& parent, bool compensated);
+inline ScaleState propagate_scale(const glm::dvec3& own, InheritType inherit, const ScaleState& parent,
+                                  bool compensated) {
+    ScaleState scale;
+    if (inherit == InheritType::along_own_axes) scale.inherited = parent.effective;
+    if (inherit == InheritType::scale_compensated) scale.inherited = parent.inherited;
+    scale.effective = compensated ? away_from_zero(scale.inherited * own) : scale.inherited * own;
+    return scale;
+}
 
 }  // namespace kiln::offline::fbx

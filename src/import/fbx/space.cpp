@@ -63,19 +63,6 @@ glm::dmat4 SpaceChange::mesh_matrix() const {
     return to_matrix({.scale = mirror * (unit * root_scale)});
 }
 
-SceneTransform SpaceChange::convert(const Trs& transform, bool is_root) const {
-    const Trs converted = convert_precisely(transform, is_root);
-    return {converted.translation, converted.rotation, converted.scale};
-}
-
-Trs SpaceChange::convert_precisely(const Trs& transform, bool is_root) const {
-    const glm::dquat& q = transform.rotation;
-    const glm::dquat rotation(q.w, glm::dvec3(q.x, q.y, q.z) * mirror * (mirror.x * mirror.y * mirror.z));
-    const glm::dvec3 translation = transform.translation * mirror * unit;
-    if (!is_root) return {translation * root_scale, rotation, transform.scale};
-    return {axis_rotation * translation, glm::quat_cast(axis_rotation) * rotation, transform.scale / root_scale};
-}
-
 SpaceChange read_space_change(const Objects& objects, const Hierarchy& hierarchy, UpAxis assumed_up) {
     const double centimetres = objects.settings.number("UnitScaleFactor", 1);
     if (centimetres <= 0) {

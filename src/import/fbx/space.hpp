@@ -17,8 +17,17 @@ struct SpaceChange {
     /// The matrix that converts a mesh's positions.
     glm::dmat4 mesh_matrix() const;
     /// Converts a node's local transform, at rest or in a take.
-    SceneTransform convert(const Trs& transform, bool is_root) const;
-    Trs convert_precisely(const Trs& transform, bool is_root) const;
+    SceneTransform convert(const Trs& transform, bool is_root) const {
+        const Trs converted = convert_precisely(transform, is_root);
+        return {converted.translation, converted.rotation, converted.scale};
+    }
+    Trs convert_precisely(const Trs& transform, bool is_root) const {
+        const glm::dquat& q = transform.rotation;
+        const glm::dquat rotation(q.w, glm::dvec3(q.x, q.y, q.z) * mirror * (mirror.x * mirror.y * mirror.z));
+        const glm::dvec3 translation = transform.translation * mirror * unit;
+        if (!is_root) return {translation * root_scale, rotation, transform.scale};
+        return {axis_rotation * translation, glm::quat_cast(axis_rotation) * rotation, transform.scale / root_scale};
+    }
 };
 
 /// Throws if the file's axes are not distinct or its unit is not positive.

@@ -28,7 +28,7 @@ void read_uv_transform(const Properties& properties, SceneTexture& texture) {
                             .scaling = properties.vector("Scaling", glm::dvec3(1)),
                             .rotation_pivot = properties.vector("TextureRotationPivot", zero),
                             .scaling_pivot = properties.vector("TextureScalingPivot", zero)};
-    texture.offset = stored(glm::dvec2(local_transform(values).translation));
+    texture.offset = stored(glm::dvec2(local_transform(values, local_rotation(values)).translation));
     texture.scale = stored(glm::dvec2(values.scaling));
     double degrees = values.rotation.z;
     // Swapping U and V is a mirror and a quarter turn.

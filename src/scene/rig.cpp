@@ -3,6 +3,7 @@
 #include <glm/geometric.hpp>
 #include <glm/mat4x4.hpp>
 
+#include "base/parallel.hpp"
 #include "kiln/pose.hpp"
 #include "scene/values.hpp"
 
@@ -26,16 +27,16 @@ std::vector<Box> vertex_boxes(const Mesh& mesh) {
 
 /// A linear blend stays between the places that its joints give a vertex. A dual-quaternion blend of a joint with its
 /// parent swings out on an arc about the joint, so there the joint's box must hold the vertex in every direction.
-void add_skin(const Model& model, const Instance& instance, Rig& rig) {
+void add_skinned_vertices(const Model& model, const Instance& instance, std::span<const Box> boxes, std::size_t begin,
+                          std::size_t end, Rig& rig) {
     const Mesh mesh = model.meshes()[instance.mesh];
-    const std::vector<Box> boxes = vertex_boxes(mesh);
-    std::vector<std::uint32_t> top_nodes(instance.dual_quaternion ? mesh.vertex_count : 0, none);
+    std::vector<std::uint32_t> top_nodes(instance.dual_quaternion ? end - begin : 0, none);
     const auto for_each_joint = [&](const auto& visit) {
         for (std::uint32_t set = 0; set < max_influence_sets; ++set) {
             const std::optional<VertexAttribute> joints = mesh.attribute(Semantic::joints, set);
             const std::optional<VertexAttribute> weights = mesh.attribute(Semantic::weights, set);
             if (!joints || !weights) return;
-            for (std::uint32_t i = 0; i < mesh.vertex_count; ++i) {
+            for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i) {
                 const glm::vec4 indices = loaded(mesh.read(*joints, i));
                 const glm::vec4 shares = loaded(mesh.read(*weights, i));
                 for (int k = 0; k < 4; ++k) {
@@ -44,17 +45,40 @@ void add_skin(const Model& model, const Instance& instance, Rig& rig) {
             }
         }
     };
-    if (instance.dual_quaternion)
-        for_each_joint([&](std::uint32_t i, const Joint& joint) { top_nodes[i] = std::min(top_nodes[i], joint.node); });
+    if (instance.dual_quaternion) {
+        for_each_joint([&](std::uint32_t i, const Joint& joint) {
+            top_nodes[i - begin] = std::min(top_nodes[i - begin], joint.node);
+        });
+    }
     for_each_joint([&](std::uint32_t i, const Joint& joint) {
         Box box = moved(boxes[i], joint.inverse_bind);
-        if (instance.dual_quaternion && joint.node != top_nodes[i]) {
+        if (instance.dual_quaternion && joint.node != top_nodes[i - begin]) {
             const glm::vec3 radius(glm::length(glm::max(-box.lower, box.upper)));
             box = {-radius, radius};
         }
         rig.vertex_bounds[joint.node].add(box);
         rig.skins[joint.node] = true;
     });
+}
+
+void add_skin(const Model& model, const Instance& instance, Rig& rig) {
+    const std::vector<Box> boxes = vertex_boxes(model.meshes()[instance.mesh]);
+    // Each block after the first has bounds of its own for every node, so it must have as many vertices.
+    const std::size_t node_count = rig.vertex_bounds.size(), grain = std::max(default_grain / 8, node_count);
+    std::vector<Rig> blocks(block_count(boxes.size(), grain));
+    parallel_blocks(boxes.size(), grain, [&](std::size_t begin, std::size_t end) {
+        Rig& own = begin == 0 ? rig : blocks[begin / grain];
+        own.vertex_bounds.resize(node_count);
+        own.skins.resize(node_count);
+        add_skinned_vertices(model, instance, boxes, begin, end, own);
+    });
+    for (const Rig& block : blocks) {
+        for (std::size_t node = 0; node < block.skins.size(); ++node) {
+            if (!block.skins[node]) continue;
+            rig.vertex_bounds[node].add(block.vertex_bounds[node]);
+            rig.skins[node] = true;
+        }
+    }
 }
 
 void add_vertex_bounds(const Model& model, Rig& rig) {

@@ -3,6 +3,7 @@
 #include <glm/common.hpp>
 #include <glm/vector_relational.hpp>
 
+#include "base/parallel.hpp"
 #include "process/clips.hpp"
 
 namespace kiln::offline {
@@ -21,21 +22,27 @@ bool swells(const RawClip& clip, const SampledTrack& parent, const SampledTrack&
     return false;
 }
 
+void check_clip_scales(const Scene& scene, const RawClip& clip, Warnings& warnings) {
+    for (const SampledTrack& track : clip.tracks) {
+        const std::uint32_t node = scene.nodes[track.node].parent;
+        const auto parent = std::ranges::lower_bound(clip.tracks, node, {}, &SampledTrack::node);
+        if (parent == clip.tracks.end() || parent->node != node || !swells(clip, *parent, track)) continue;
+        warnings.add({Code::clip_error,
+                      fmt::format("in take \"{}\" the scale of \"{}\" leaps, as from zero, while its children undo "
+                                  "it, so they swell between two frames",
+                                  clip.take, scene.nodes[node].name),
+                      "have its children inherit its scale: in Maya, turn off Segment Scale Compensate"});
+    }
+}
+
 }  // namespace
 
 void check_scales(const Scene& scene, Warnings& warnings) {
-    for (const RawClip& clip : scene.clips) {
-        for (const SampledTrack& track : clip.tracks) {
-            const std::uint32_t node = scene.nodes[track.node].parent;
-            const auto parent = std::ranges::lower_bound(clip.tracks, node, {}, &SampledTrack::node);
-            if (parent == clip.tracks.end() || parent->node != node || !swells(clip, *parent, track)) continue;
-            warnings.add({Code::clip_error,
-                          fmt::format("in take \"{}\" the scale of \"{}\" leaps, as from zero, while its children undo "
-                                      "it, so they swell between two frames",
-                                      clip.take, scene.nodes[node].name),
-                          "have its children inherit its scale: in Maya, turn off Segment Scale Compensate"});
-        }
-    }
+    std::vector<Warnings> found(scene.clips.size());
+    parallel_batches(
+        found.size(), [&](std::size_t i) { return scene.clips[i].tracks.size() * scene.clips[i].frame_count * 4; },
+        [&](std::size_t i) { check_clip_scales(scene, scene.clips[i], found[i]); });
+    for (const Warnings& own : found) warnings.merge(own);
 }
 
 }  // namespace kiln::offline

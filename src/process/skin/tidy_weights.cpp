@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/parallel.hpp"
 #include "process/passes.hpp"
 
 namespace kiln::offline {
@@ -22,24 +23,50 @@ void merge_repeats(std::vector<Influence>& list) {
     }
 }
 
-/// A point without influences gets `own_node`.
-void tidy_mesh_weights(Weights& weights, std::uint32_t own_node) {
-    Weights kept{.starts = {0}};
-    kept.influences.reserve(weights.influences.size());
+struct TidyBlock {
+    Buffer<std::uint32_t> ends;
+    Buffer<Influence> influences;
     std::size_t unweighted = 0;
+};
+
+/// A point without influences gets `own_node`.
+TidyBlock tidy_points(const Weights& weights, std::size_t begin, std::size_t end, std::uint32_t own_node) {
+    TidyBlock block;
+    block.ends.reserve(end - begin);
+    block.influences.reserve(weights.starts[end] - weights.starts[begin]);
     std::vector<Influence> list;
-    for (std::size_t point = 0; point + 1 < weights.starts.size(); ++point) {
+    for (std::size_t point = begin; point < end; ++point) {
         list.assign(weights[point].begin(), weights[point].end());
         merge_repeats(list);
         if (list.empty() || std::ranges::any_of(list, [](const Influence& i) { return std::isinf(i.weight); })) {
             list = {{own_node, 1}};
-            ++unweighted;
+            ++block.unweighted;
         }
         normalise_weights(list);
-        kept.influences.append(list);
-        kept.starts.push_back(static_cast<std::uint32_t>(kept.influences.size()));
+        block.influences.append(list);
+        block.ends.push_back(static_cast<std::uint32_t>(block.influences.size()));
     }
-    weights = unweighted + 1 == weights.starts.size() ? Weights{} : std::move(kept);
+    return block;
+}
+
+void tidy_mesh_weights(Weights& weights, std::uint32_t own_node) {
+    constexpr std::size_t grain = default_grain / 16;
+    const std::size_t point_count = weights.starts.size() - 1;
+    std::vector<TidyBlock> blocks(block_count(point_count, grain));
+    parallel_blocks(point_count, grain, [&](std::size_t begin, std::size_t end) {
+        blocks[begin / grain] = tidy_points(weights, begin, end, own_node);
+    });
+    std::size_t unweighted = 0;
+    std::uint32_t* start = weights.starts.data();
+    *start = 0;
+    weights.influences.clear();
+    for (const TidyBlock& block : blocks) {
+        const std::uint32_t first = *start;
+        for (const std::uint32_t end : block.ends) *++start = first + end;
+        weights.influences.append(block.influences);
+        unweighted += block.unweighted;
+    }
+    if (unweighted == point_count) weights = {};
 }
 
 }  // namespace

@@ -43,28 +43,35 @@ bool is_viewport_camera(const Object& model) {
 class HierarchyReader {
 public:
     HierarchyReader(const Objects& objects, const std::function<bool(ObjectIndex)>& has_non_uniform_scale)
-        : objects_(objects), has_non_uniform_scale_(has_non_uniform_scale), models_(objects.size()) {
+        : objects_(objects), has_non_uniform_scale_(has_non_uniform_scale), model_of_(objects.size(), none) {
         hierarchy_.node_of.assign(objects.size(), none);
-        hierarchy_.nodes.reserve(static_cast<std::size_t>(std::ranges::count(objects.list, "Model", &Object::kind)));
+        for (ObjectIndex index = 0; index < objects.size(); ++index) {
+            if (objects[index].kind != "Model") continue;
+            model_of_[index] = static_cast<std::uint32_t>(models_.size());
+            models_.push_back(index);
+        }
+        states_.resize(models_.size());
+        hierarchy_.nodes.reserve(models_.size());
     }
 
     Hierarchy read() {
-        for_objects(models_.size(), [&](std::size_t i) { read_model(objects_.list[i], models_[i]); });
+        for_objects(models_.size(), [&](std::size_t i) { read_model(objects_[models_[i]], states_[i]); });
         std::vector<ObjectIndex> stack = link_models();
         std::reverse(stack.begin(), stack.end());
         while (!stack.empty()) {
             const ObjectIndex index = stack.back();
             stack.pop_back();
             add_node(index);
-            stack.insert(stack.end(), models_[index].children.rbegin(), models_[index].children.rend());
+            stack.insert(stack.end(), state_of(index).children.rbegin(), state_of(index).children.rend());
         }
         refuse_cycles();
         return std::move(hierarchy_);
     }
 
 private:
+    ModelState& state_of(ObjectIndex model) { return states_[model_of_[model]]; }
+
     void read_model(const Object& object, ModelState& model) const {
-        if (object.kind != "Model") return;
         model.values = read_node_values(object.properties);
         model.rotation = local_rotation(model.values);
         const std::vector<ObjectIndex> parents = objects_.linked(object.destinations, "Model");
@@ -79,27 +86,26 @@ private:
     /// Returns the roots.
     std::vector<ObjectIndex> link_models() {
         std::vector<ObjectIndex> roots;
-        for (ObjectIndex index = 0; index < objects_.size(); ++index) {
-            if (objects_[index].kind != "Model") continue;
-            const ModelState& model = models_[index];
+        for (const ObjectIndex index : models_) {
+            const ModelState& model = state_of(index);
             if (model.parent == none) {
                 roots.push_back(index);
                 continue;
             }
-            models_[model.parent].children.push_back(index);
-            models_[model.parent].scale_is_compensated |= model.values.inherit != InheritType::whole_matrix;
+            state_of(model.parent).children.push_back(index);
+            state_of(model.parent).scale_is_compensated |= model.values.inherit != InheritType::whole_matrix;
         }
         std::erase_if(roots,
-                      [&](ObjectIndex i) { return is_viewport_camera(objects_[i]) && models_[i].children.empty(); });
+                      [&](ObjectIndex i) { return is_viewport_camera(objects_[i]) && state_of(i).children.empty(); });
         return roots;
     }
 
     void add_node(ObjectIndex index) {
         const Object& object = objects_[index];
-        ModelState& model = models_[index];
+        ModelState& model = state_of(index);
         const VisibilityRule visibility{model.inherits_visibility ? hierarchy_.node_of[model.parent] : none,
                                         !model.invisible, !model.shown};
-        if (model.inherits_visibility) model.invisible |= models_[model.parent].invisible;
+        if (model.inherits_visibility) model.invisible |= state_of(model.parent).invisible;
         SourceNode node{.name = object.name,
                         .parent = model.parent == none ? none : hierarchy_.node_of[model.parent],
                         .model = index,
@@ -110,7 +116,7 @@ private:
         const InheritType inherit = model.values.inherit;
         ScaleState source;
         if (model.parent != none && inherit != InheritType::whole_matrix) {
-            const ModelState& parent = models_[model.parent];
+            const ModelState& parent = state_of(model.parent);
             node.scale_source = node.parent;
             source = hierarchy_.nodes[node.parent].scale;
             if (parent.non_uniform) node.parent = unscale_node(model.parent);
@@ -126,7 +132,7 @@ private:
     }
 
     std::uint32_t unscale_node(ObjectIndex index) {
-        ModelState& model = models_[index];
+        ModelState& model = state_of(index);
         if (model.unscale_node == none) {
             const std::uint32_t owner = hierarchy_.node_of[index];
             SourceNode helper{.name = objects_[index].name + "$unscale", .parent = owner, .scale_source = owner};
@@ -137,11 +143,11 @@ private:
     }
 
     /// A model that has a parent but was not reached from a root is in a cycle, or under one.
-    void refuse_cycles() const {
-        for (ObjectIndex index = 0; index < objects_.size(); ++index) {
-            if (models_[index].parent == none || hierarchy_.node_of[index] != none) continue;
+    void refuse_cycles() {
+        for (const ObjectIndex index : models_) {
+            if (state_of(index).parent == none || hierarchy_.node_of[index] != none) continue;
             ObjectIndex member = index;
-            for (std::size_t step = 0; step < models_.size(); ++step) member = models_[member].parent;
+            for (std::size_t step = 0; step < models_.size(); ++step) member = state_of(member).parent;
             fail(Code::damaged, objects_[member].record->place,
                  fmt::format("node \"{}\" is its own ancestor", objects_[member].name));
         }
@@ -149,7 +155,9 @@ private:
 
     const Objects& objects_;
     const std::function<bool(ObjectIndex)>& has_non_uniform_scale_;
-    std::vector<ModelState> models_;  ///< For each object.
+    std::vector<ObjectIndex> models_;
+    std::vector<ModelState> states_;       ///< For each model. Most objects of an animated file are curves.
+    std::vector<std::uint32_t> model_of_;  ///< For each object, its place in those two.
     Hierarchy hierarchy_;
 };
 

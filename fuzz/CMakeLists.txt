@@ -1,5 +1,6 @@
 add_library(fuzz_targets STATIC targets.cpp)
-target_link_libraries(fuzz_targets PUBLIC test_use  kiln_preview PRIVATE kiln::decompress kiln_texture)
+target_link_libraries(fuzz_targets PUBLIC test_use  kiln_preview PRIVATE kiln::decompress kiln_import kiln_texture external::deflate)
+target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/src/import)
 
 kiln_test(fuzz SOURCES replay_test.cpp LINK fuzz_targets)
 

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-TARGETS = ["fbx-binary", "fbx-text", "obj", "ply", "gltf", "collada", "classic", "material-merge",
+TARGETS = ["fbx-binary", "fbx-text", "inflate", "obj", "ply", "gltf", "collada", "classic", "material-merge",
            "kmesh", "kclip", "kbones", "kpak", "dds", "ktx2", "image"]
 NEXT_FILE = b"\n--next file--\n"
 LONGEST_INPUT = 16384
@@ -33,7 +33,7 @@ def cooked_seeds(kiln: Path, source: Path, way: list[str]) -> list[tuple[str, by
 
 
 def make_seeds(programs: Path, seeds: Path) -> None:
-    for program, tests in (("fbx", "*"), ("obj", "-ObjPieces.*:ObjFaceLayout.*"), ("exchange", "GltfIn.*:GltfDraco.*"),
+    for program, tests in (("fbx", "*"), ("obj", "-ObjPieces.*:ObjShapedLines.*"), ("exchange", "GltfIn.*:GltfDraco.*"),
                            ("ply", "-*CutAnywhere*"), ("collada", "*"), ("safety", "*Survives*"), ("texture", "*"),
                            ("image", "*"), ("packs", "Packs.*")):
         subprocess.run([programs / f"test_{program}", f"--gtest_filter={tests}"], stdout=subprocess.DEVNULL, check=True,

@@ -1,7 +1,11 @@
 #include "arguments.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cmath>
+#include <functional>
+#include <optional>
+#include <span>
 
 #include "common/flags.hpp"
 #include "formats/formats.hpp"
@@ -13,6 +17,17 @@ namespace {
 using offline::to_path;
 
 using Group = offline::Setting::Group;
+
+/// The arguments while they are parsed.
+struct Parsing : Arguments {
+    /// If set, a setting needs a flag only if one of these words names it.
+    std::optional<std::span<const char* const>> words;
+
+    bool needs_flag(const offline::Setting& setting) const {
+        const auto names_it = [&](std::string_view word) { return word.find(setting.name) != std::string_view::npos; };
+        return !words || std::ranges::any_of(*words, names_it);
+    }
+};
 
 CLI::Option* add_path(CLI::App& command, const std::string& flag, std::filesystem::path& value,
                       const std::string& help) {
@@ -47,9 +62,10 @@ CLI::Option* add_paths(CLI::App& command, const std::string& flag, std::vector<s
 }
 
 /// Adds the flags that convert, build and watch have in common.
-void add_cooking(CLI::App& command, Arguments& arguments, bool for_project) {
+void add_cooking(CLI::App& command, Parsing& arguments, bool for_project) {
     for (const offline::Setting& setting : offline::settings()) {
         if (for_project && (setting.name == "name" || setting.name == "skeleton")) continue;
+        if (!arguments.needs_flag(setting)) continue;
         add_setting(command, setting, [&arguments](const offline::Assignment& choice) {
             choice.apply(arguments.options);
             arguments.choices.push_back(choice);
@@ -94,7 +110,7 @@ void add_clean(CLI::App& command, Arguments& arguments) {
     command.add_flag("--json", arguments.json, "Print the results as JSON");
 }
 
-void add_build(CLI::App& command, Arguments& arguments) {
+void add_build(CLI::App& command, Parsing& arguments) {
     arguments.command = command.get_name() == "watch" ? Command::watch : Command::build;
     add_folder(command, arguments, "The project's folder, which may hold a kiln.toml");
     add_path(command, "-o,--output", arguments.options.output, "The folder to write to (default: DIR/cooked)")
@@ -114,7 +130,7 @@ void add_file(CLI::App& command, Arguments& arguments, const std::string& name, 
     command.add_option_function<std::string>(name, set, help)->required()->type_name("");
 }
 
-void add_convert(CLI::App& command, Arguments& arguments) {
+void add_convert(CLI::App& command, Parsing& arguments) {
     offline::ConvertOptions& options = arguments.options;
     add_paths(command, "SOURCE", arguments.files, "The files to cook, or a course project's folder")
         ->required()
@@ -194,15 +210,16 @@ void add_export(CLI::App& command, Arguments& arguments) {
     });
 }
 
-}  // namespace
-
-std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) {
-    Arguments arguments;
+/// With `is_brief`, prints nothing, and gives a status for anything but valid arguments.
+std::variant<Arguments, int> parse(int argc, const char* const* argv, bool is_brief) {
+    Parsing arguments;
+    if (is_brief) arguments.words.emplace(argv, static_cast<std::size_t>(argc));
     CLI::App app("Cooks 3D models into files that a game loads without parsing.", "kiln");
     app.set_version_flag("--version", "kiln " KILN_VERSION);
     app.require_subcommand(0, 1);
     // Making options takes a while, so a command gets its own only once it has been named.
-    const auto add_command = [&](const char* name, void (*add_options)(CLI::App&, Arguments&), const char* help) {
+    const auto add_command = [&](const char* name, const std::function<void(CLI::App&, Parsing&)>& add_options,
+                                 const char* help) {
         CLI::App* command = app.add_subcommand(name, help);
         command->preparse_callback([=, &arguments](std::size_t) { add_options(*command, arguments); });
     };
@@ -218,13 +235,23 @@ std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) 
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-        return explain_usage(app, error);
+        return is_brief ? exit_usage : explain_usage(app, error);
     }
     if (app.get_subcommands().empty()) {
-        std::cerr << app.help();
+        if (!is_brief) std::cerr << app.help();
         return exit_usage;
     }
-    return arguments;
+    return static_cast<Arguments&&>(arguments);
+}
+
+}  // namespace
+
+// CLI11 compares each new flag with all before it, which for all the settings slows a small cook. Only help and
+// the hints of usage errors need the flags that were not given.
+std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) {
+    std::variant<Arguments, int> brief = parse(argc, argv, true);
+    if (std::holds_alternative<Arguments>(brief)) return brief;
+    return parse(argc, argv, false);
 }
 
 }  // namespace kiln::cli

@@ -68,13 +68,6 @@ void unmap_pages(std::span<std::byte> pages);
 /// The pages stay mapped, but take no memory until they are written again.
 void discard_pages(std::span<std::byte> pages);
 
-/// Returns how many cores this process may run on.
-unsigned usable_cores();
-/// std::thread would take the system's size, which on macOS is 512 KiB.
-inline constexpr unsigned thread_stack_size = 4U << 20;
-/// Starts a thread that nobody waits for. Returns false if the system refuses.
-bool start_thread(void (*run)());
-
 /// Whether the processor has AVX2, BMI2 and FMA, and the system saves their registers.
 bool has_avx2();
 

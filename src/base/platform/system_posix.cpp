@@ -1,6 +1,4 @@
 #include <fcntl.h>
-#include <pthread.h>
-#include <sched.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -144,29 +142,6 @@ void unmap_pages(std::span<std::byte> pages) {
 
 void discard_pages(std::span<std::byte> pages) {
     madvise(pages.data(), pages.size(), MADV_DONTNEED);
-}
-
-unsigned usable_cores() {
-#ifdef __linux__
-    if (cpu_set_t cores; sched_getaffinity(0, sizeof cores, &cores) == 0)
-        return static_cast<unsigned>(CPU_COUNT(&cores));
-#endif
-    return static_cast<unsigned>(std::max(1L, sysconf(_SC_NPROCESSORS_ONLN)));
-}
-
-bool start_thread(void (*run)()) {
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0) return false;
-    pthread_attr_setstacksize(&attributes, thread_stack_size);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    const auto enter = [](void* function) -> void* {
-        reinterpret_cast<void (*)()>(function)();
-        return nullptr;
-    };
-    pthread_t thread;
-    const bool started = pthread_create(&thread, &attributes, enter, reinterpret_cast<void*>(run)) == 0;
-    pthread_attr_destroy(&attributes);
-    return started;
 }
 
 bool has_avx2() {

@@ -1,9 +1,7 @@
 #include <intrin.h>
-#include <process.h>
 #include <windows.h>
 
 #include <algorithm>
-#include <bit>
 #include <new>
 
 #include "base/program.hpp"
@@ -158,24 +156,6 @@ void unmap_pages(std::span<std::byte> pages) {
 void discard_pages(std::span<std::byte> pages) {
     VirtualAlloc(pages.data(), pages.size(), MEM_RESET, PAGE_READWRITE);
     VirtualUnlock(pages.data(), pages.size());  // Takes pages that are not locked out of the working set.
-}
-
-unsigned usable_cores() {
-    DWORD_PTR own = 0, all = 0;
-    if (GetProcessAffinityMask(GetCurrentProcess(), &own, &all) && own != 0 && own != all)
-        return static_cast<unsigned>(std::popcount(own));
-    return std::max(1U, static_cast<unsigned>(GetActiveProcessorCount(ALL_PROCESSOR_GROUPS)));
-}
-
-bool start_thread(void (*run)()) {
-    const auto enter = [](void* function) -> unsigned {
-        reinterpret_cast<void (*)()>(function)();
-        return 0;
-    };
-    const std::uintptr_t thread = _beginthreadex(nullptr, thread_stack_size, enter, reinterpret_cast<void*>(run),
-                                                 STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr);
-    if (thread != 0) CloseHandle(reinterpret_cast<HANDLE>(thread));
-    return thread != 0;
 }
 
 bool has_avx2() {

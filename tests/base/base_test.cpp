@@ -1,12 +1,15 @@
 #include <gmock/gmock.h>
 
 #include <numeric>
+#include <random>
 
 #include "base/diagnostics.hpp"
+#include "base/discard.hpp"
 #include "base/hash.hpp"
 #include "base/input.hpp"
 #include "base/output.hpp"
 #include "base/parallel.hpp"
+#include "base/streamed_file.hpp"
 #include "base/text.hpp"
 #include "support/files.hpp"
 
@@ -133,6 +136,41 @@ TEST(Buffer, KeepsItsContentAsItGrowsIntoLargeBlocks) {
     }
     EXPECT_TRUE(std::equal(first.begin(), first.end(), expected.begin(), expected.end()));
     EXPECT_TRUE(std::equal(second.begin(), second.end() - 1, expected.begin() + 1, expected.end()));
+}
+
+TEST(Buffer, KeepsItsContentWhileItsNeighboursPagesAreReleased) {
+    constexpr std::size_t step = 4000;
+    std::minstd_rand random;
+    std::vector<Buffer<char>> buffers(12);
+    for (int round = 0; round < 200; ++round) {
+        const std::size_t slot = random() % buffers.size();
+        Buffer<char>& buffer = buffers[slot];
+        std::size_t changed = 0;
+        for (std::size_t i = 0; i < buffer.size(); i += step) changed += buffer[i] != static_cast<char>(slot + 1);
+        ASSERT_EQ(changed, 0);
+        buffer = Buffer<char>(random() % (round % 2 == 0 ? 100'000 : 6'000'000));
+        for (std::size_t i = 0; i < buffer.size(); i += step) buffer[i] = static_cast<char>(slot + 1);
+        if (round % 10 == 0) release_spare_memory(SIZE_MAX);
+    }
+}
+
+TEST(Outputs, AStreamedFileIsCheckedAsWrittenAndARefusedOneLeavesNothing) {
+    const TempFolder folder;
+    StreamedFile file{4, [](const WriteAt& write) {
+                          write(2, "cd"sv);
+                          write(0, "ab"sv);
+                          return 7;
+                      }};
+    file.check = [](const std::filesystem::path& path) { throw std::runtime_error(read_file(path)); };
+    EXPECT_THAT([&] { Outputs().stage(folder / "a", file); }, ThrowsMessage<std::runtime_error>("abcd"));
+    EXPECT_TRUE(is_empty(folder.path()));
+
+    file.check = {};
+    Outputs outputs;
+    EXPECT_EQ(outputs.stage(folder / "a", file), 7);
+    EXPECT_FALSE(exists(folder / "a"));
+    outputs.commit();
+    EXPECT_EQ(read_file(folder / "a"), "abcd");
 }
 
 TEST(Parallel, VisitsEachItemOnce) {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/discard.hpp"
 #include "shared/vertex.hpp"
 
 namespace kiln::offline {
@@ -89,6 +90,20 @@ void Geometry::fill(std::uint64_t offset, std::span<char> out) const {
         }
     }
     std::ranges::fill(out, '\0');
+}
+
+void Geometry::discard_sources(std::uint64_t offset, std::size_t size) const {
+    const std::uint64_t end = offset + size;
+    auto array = std::ranges::upper_bound(arrays_, offset, {}, &Array::end);
+    for (; array != arrays_.end() && array->begin < end; ++array) {
+        const std::size_t done = (std::min(array->end, end) - array->begin) / array->element_size;
+        if (array->indices != nullptr) {
+            discard({reinterpret_cast<const char*>(array->indices), done * sizeof *array->indices});
+            continue;
+        }
+        for (const auto& [attribute, values] : layouts_[array->layout].elements)
+            discard({static_cast<const char*>(values), done * format::size_of(attribute.format)});
+    }
 }
 
 }  // namespace kiln::offline

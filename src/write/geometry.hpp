@@ -17,6 +17,9 @@ public:
     /// Makes the file's bytes from `offset` on, and zeros between the arrays. Both ends must be multiples of 4.
     void fill(std::uint64_t offset, std::span<char> out) const;
 
+    /// For a file that is written in order. Gives the system the memory of the values up to the end of this range.
+    void discard_sources(std::uint64_t offset, std::size_t size) const;
+
 private:
     struct Array {
         std::uint64_t begin;

@@ -28,7 +28,7 @@ std::uint64_t stream_container(std::uint64_t size, const Fill& fill, const Write
 
     XXH64_state_t state;
     XXH64_reset(&state, 0);
-    Buffer<char> ready, next;
+    Buffer<char> ready, next, first_block;
     for (std::uint64_t offset = 0; offset < size || !ready.empty(); offset += ready.size()) {
         next.resize(std::min<std::uint64_t>(batch_size, size - offset));
         parallel_tasks(ordered_tasks + block_count(next.size(), task_size), [&](std::size_t task) {
@@ -42,15 +42,14 @@ std::uint64_t stream_container(std::uint64_t size, const Fill& fill, const Write
                 XXH64_update(&state, &ready[skipped], ready.size() - skipped);
             }
         });
+        if (offset == 0) first_block.append({next.data(), std::min(hash_block_size, next.size())});
         std::swap(ready, next);
     }
 
     const std::uint64_t hash = XXH64_digest(&state);
-    ready.resize(std::min<std::uint64_t>(hash_block_size, size));
-    fill(0, ready);
-    std::memcpy(&ready[offsetof(format::Header, hash)], &hash, sizeof hash);
-    hashes[0] = hash_bytes(ready);
-    write(0, ready);
+    std::memcpy(&first_block[offsetof(format::Header, hash)], &hash, sizeof hash);
+    hashes[0] = hash_bytes(first_block);
+    write(0, first_block);
     return hash_of_blocks(hashes);
 }
 

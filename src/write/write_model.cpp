@@ -197,8 +197,13 @@ StreamedFile stream_model(const CookedScene& scene) {
         if (copied != 0) std::copy_n(&tables[offset], copied, out.data());
         file->geometry.fill(offset + copied, out.subspan(copied));
     };
-    const std::uint64_t size = file->container.size();
-    return {size, [size, fill](const WriteAt& write) { return stream_container(size, fill, write); }};
+    const auto write_all = [file, fill](const WriteAt& write) {
+        return stream_container(file->container.size(), fill, [&](std::uint64_t offset, std::span<const char> bytes) {
+            file->geometry.discard_sources(offset, bytes.size());  // The page cache takes over those pages.
+            write(offset, bytes);
+        });
+    };
+    return {file->container.size(), write_all};
 }
 
 }  // namespace kiln::offline

@@ -53,8 +53,10 @@ void expect_holds(const Mesh& stored, const CookedMesh& mesh) {
     EXPECT_TRUE(std::ranges::equal(stored.index_bytes, std::as_bytes(std::span(indices))));
 }
 
-void expect_streams(const CookedScene& scene) {
-    const StreamedFile streamed = stream_model(scene);
+void expect_streams(const std::vector<std::uint32_t>& vertex_counts, std::size_t name_size) {
+    const CookedScene scene = scene_of_random_meshes(vertex_counts, name_size);
+    const CookedScene spent = scene_of_random_meshes(vertex_counts, name_size);
+    const StreamedFile streamed = stream_model(spent);
     Buffer<char> file(streamed.size, '?');
     const std::uint64_t hash = streamed.write([&](std::uint64_t offset, std::span<const char> bytes) {
         ASSERT_LE(offset + bytes.size(), file.size());
@@ -70,12 +72,13 @@ void expect_streams(const CookedScene& scene) {
 }
 
 TEST(StreamedModel, HoldsEveryValueAndBothHashes) {
-    expect_streams(scene_of_random_meshes({3, 70'001, 5, 3, 50'001, 1000}, 1));
+    // The largest mesh's tangents cover a whole huge page, which is discarded.
+    expect_streams({3, 270'001, 5, 3, 50'001, 1000}, 1);
 }
 
 TEST(StreamedModel, MayBeSmallerThanOnePieceOrMostlyTables) {
-    expect_streams(scene_of_random_meshes({3}, 1));
-    expect_streams(scene_of_random_meshes({9}, 300'000));
+    expect_streams({3}, 1);
+    expect_streams({9}, 300'000);
 }
 
 }  // namespace

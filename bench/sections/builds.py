@@ -58,8 +58,11 @@ def run(bench: Bench) -> str:
         if cooked_by(build) != 0:
             raise CommandFailed("kiln cooked something though nothing had changed")
 
-        pairs = [(measure(build), measure(["ninja", "-C", project])) for _ in range(3 * bench.rounds)]
-        idle, ninja = (min(cost.seconds for cost in costs) for costs in zip(*pairs))
+        # Ninja's paths are relative to the project, and so are those of a user who works there.
+        from_inside: Command = ["env", "-C", project, bench.program("kiln"), "build", "art", "-o", "out"]
+        turns = [(measure(build), measure(from_inside), measure(["ninja", "-C", project]))
+                 for _ in range(3 * bench.rounds)]
+        idle, inside, ninja = (min(cost.seconds for cost in costs) for costs in zip(*turns))
         edits = []
         for height in range(2, 2 + bench.rounds):
             (project / "art/set0/prop0.obj").write_text(model(0, height))
@@ -69,7 +72,7 @@ def run(bench: Bench) -> str:
             if cooked != 1:
                 raise CommandFailed(f"one edit cooked {cooked} assets")
         rows.append([f"{count:,}", f"{first.seconds * 1000:.0f}", f"{first.mebibytes:.0f}", f"{ninja * 1000:.1f}",
-                     f"{idle * 1000:.1f} ({idle / ninja:.1f}×)", f"{idle / count * 1e6:.1f}",
+                     *(f"{seconds * 1000:.1f} ({seconds / ninja:.2f}×)" for seconds in (idle, inside)),
                      f"{min(edits) * 1000:.1f}"])
     return table(["Assets", "First build, ms", "Its memory, MiB", "Ninja, no change, ms", "kiln, no change, ms",
-                  "µs an asset", "One edit, ms"], rows)
+                  "With relative paths", "One edit, ms"], rows)

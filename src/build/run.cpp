@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <mutex>
 
 #include "base/parallel.hpp"
@@ -21,6 +22,14 @@ constexpr std::size_t jobs_per_task = 32;
 
 void fail_task(Task& task, const Diagnostic& diagnostic) {
     continue_attempt(task.report, [&](Report&) { throw Failure(diagnostic); });
+}
+
+/// Returns the way from a job's outputs to its material file.
+std::string material_name(const Plan& plan) {
+    const std::string file = to_text(plan.material_file), folder = to_text(plan.output);
+    // The usual case is worth keeping from the standard function, which builds a path part by part.
+    if (folder_of(file) == folder) return file.substr(file.rfind('/') + 1);
+    return to_text(plan.material_file.lexically_relative(plan.output));
 }
 
 }  // namespace
@@ -108,11 +117,11 @@ std::string Run::key_of(ConvertOptions options, const Plan& plan) const {
 
 Target Run::target_of(const Job& job, const std::string& suffix) {
     const Plan& plan = job.plan;
-    std::string key = fmt::format("{}source={}\noutput={}\n", key_of(job.options, plan), folder_.spelled(job.source),
-                                  to_text(plan.material_file.lexically_relative(plan.output)));
+    std::string key = key_of(job.options, plan);
+    fmt::format_to(std::back_inserter(key), "source={}\noutput={}\n", folder_.spelled(job.source), material_name(plan));
     if (plan.image_depth != 0) key += fmt::format("images={}\n", plan.image_depth);
     for (const auto& [name, value] : plan.values) key += fmt::format("{}={}\n", name, value);
-    return {folder_.id_of(job.source, plan.output, plan.stem + suffix), key, owner_, job.options.force,
+    return {folder_.id_of(job.source, plan.output, plan.stem + suffix), std::move(key), owner_, job.options.force,
             plan.cook.rules};
 }
 

@@ -20,14 +20,18 @@ Function* original(Function* /*type*/, const char* name) {
     return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 }
 
-bool read_fails(const char* call, const char* path) {
-    static std::atomic<long> calls = 0;
+void log_read(const char* call, const char* path) {
     if (const char* name = std::getenv("READ_LOG")) {
         if (std::FILE* log = std::fopen(name, "a")) {
             std::fprintf(log, "%s %s\n", call, path);
             std::fclose(log);
         }
     }
+}
+
+bool read_fails(const char* call, const char* path) {
+    static std::atomic<long> calls = 0;
+    log_read(call, path);
     const char* fault = std::getenv("READ_FAULT");
     const char* part = std::getenv("READ_FAULT_PATH");
     const char* at = std::getenv("READ_FAULT_AT");
@@ -62,6 +66,11 @@ DIR* opendir(const char* path) {
 
 int stat(const char* path, struct stat* status) noexcept {
     return read_fails("stat", path) ? -1 : original(stat, "stat")(path, status);
+}
+
+int lstat(const char* path, struct stat* status) noexcept {
+    log_read("lstat", path);
+    return original(lstat, "lstat")(path, status);
 }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "base/file_status.hpp"
+#include "base/own_status.hpp"
 #include "system.hpp"
 
 #ifdef __APPLE__
@@ -59,6 +60,10 @@ bool means_absent(const std::error_code& error) {
 
 FileStatus status_of(const std::string& path) {
     return status_from([&](struct stat& status) { return stat(path.c_str(), &status); });
+}
+
+FileStatus own_status_of(const std::string& path) {
+    return status_from([&](struct stat& status) { return lstat(path.c_str(), &status); });
 }
 
 FileStatus OpenFile::status() const {

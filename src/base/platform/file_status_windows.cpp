@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/file_status.hpp"
+#include "base/own_status.hpp"
 #include "base/text.hpp"
 #include "system.hpp"
 
@@ -73,6 +74,10 @@ FileStatus status_of(const std::string& path) {
     const FileStatus status = status_from(file);
     CloseHandle(file);
     return status;
+}
+
+FileStatus own_status_of(const std::string& path) {
+    return is_link(path) ? FileStatus{FileKind::other} : status_of(path);
 }
 
 FileStatus OpenFile::status() const {

@@ -3,8 +3,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <tuple>
+
 #include "base/hash.hpp"
+#include "base/own_status.hpp"
 #include "base/text.hpp"
+#include "cook/image_settings.hpp"
 
 namespace kiln::offline {
 namespace {
@@ -24,6 +29,27 @@ std::string what_changed(const Dependency& dependency, std::uint64_t answer, con
         return fmt::format("a search for {} in {} finds other files", dependency.name, path);
     constexpr auto absent = static_cast<std::uint64_t>(FileKind::absent);
     return path + (answer == absent ? " is gone" : dependency.answer == absent ? " has appeared" : " changed");
+}
+
+/// A cook asks of each image both for its content and whether it is a link. Returns, for each dependency, whether one
+/// system call has shown that the file is as it was in both respects.
+std::vector<bool> unchanged_unlinked_files(std::span<const Dependency> dependencies, Disk& disk) {
+    std::vector<bool> unchanged(dependencies.size());
+    const auto key_of = [](const Dependency& one) { return std::tie(one.query, one.path); };
+    for (std::size_t i = 0; i < dependencies.size(); ++i) {
+        const Dependency& link = dependencies[i];
+        if (link.query != Query::real_path || link.answer != 0) continue;
+        // Inputs sorts them. Where that order is lost, this search only misses.
+        const Query content = Query::content;
+        const auto file = std::ranges::lower_bound(dependencies, std::tie(content, link.path), {}, key_of);
+        if (file == dependencies.end() || file->query != content || file->path != link.path) continue;
+        const std::string folder(folder_of(link.path));
+        if (disk.real_folder(folder) != folder) continue;
+        const FileStatus status = own_status_of(link.path);
+        if (status.kind == FileKind::file && status.stamp == file->stamp)
+            unchanged[i] = unchanged[static_cast<std::size_t>(file - dependencies.begin())] = true;
+    }
+    return unchanged;
 }
 
 }  // namespace
@@ -149,7 +175,10 @@ std::string OutputFolder::check(const Target& target, Record& record, Report& re
     const auto why = [&](const Dependency& dependency, std::uint64_t answer) {
         return what_changed(dependency, answer, relative_to(disk_.working_folder(), dependency.path));
     };
-    for (Dependency& dependency : record.dependencies) {
+    const std::vector<bool> unchanged = unchanged_unlinked_files(record.dependencies, disk_);
+    for (std::size_t i = 0; i < unchanged.size(); ++i) {
+        if (unchanged[i]) continue;
+        Dependency& dependency = record.dependencies[i];
         if (const std::uint64_t answer = ask_again(dependency); answer != dependency.answer)
             return why(dependency, answer);
     }

@@ -20,6 +20,11 @@ std::string way_from(const std::string& folder, const std::string& path) {
     return to_text(to_path(path).lexically_relative(to_path(folder)));
 }
 
+/// As operator/, which takes several times the time and leaves spare room in the result.
+fs::path path_below(const fs::path& folder, std::string_view inside) {
+    return folder.has_relative_path() ? to_path(joined(to_text(folder), inside)) : folder / to_path(inside);
+}
+
 }  // namespace
 
 Project::Project(const BuildOptions& options) : options_(options), file_path_(options.folder / "kiln.toml") {
@@ -126,7 +131,7 @@ std::vector<Job> Project::jobs_with_variants(const std::string& inside, std::spa
 }
 
 Job Project::job_for(const std::string& inside, std::span<const Assignment> last, std::span<const Assignment> variant) {
-    const fs::path source = sources_ / to_path(inside);
+    const fs::path source = path_below(sources_, inside);
     ConvertOptions options = options_for(inside, last, variant);
     // Clips must be the size of their model, whatever their own rules say.
     if (const std::string model = options.cook.skeleton.empty() ? "" : inside_sources(options.cook.skeleton);
@@ -141,8 +146,8 @@ Job Project::job_for(const std::string& inside, std::span<const Assignment> last
         throw Failure({Code::syntax, fmt::format("for {}: {}", inside, conflict), "", {}, to_text(file_path_)});
     }
     const std::string_view folder = folder_of(inside);
-    const Destination destination{given_output_, folder.empty() ? output_ : output_ / to_path(folder), options_.folder,
-                                  static_cast<std::size_t>(std::ranges::count(inside, '/'))};
+    const Destination destination{given_output_, folder.empty() ? output_ : path_below(output_, folder),
+                                  options_.folder, static_cast<std::size_t>(std::ranges::count(inside, '/'))};
     return std::move(plan_jobs(source, options, destination, disk_).at(0));
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
+#include "base/trace.hpp"
 #include "image_facts.hpp"
 #include "texture/image_file.hpp"
 #include "texture/texture_faults.hpp"
@@ -231,6 +232,7 @@ void GpuTextures::cook(const std::set<std::string>& named, const Serve& serve, W
     }
     std::vector<Warnings> faults(wanted.size());
     parallel_tasks(wanted.size(), [&](std::size_t i) {
+        const TraceSpan span("texture");
         File& file = *wanted[i];
         Image& source = scene_.images[file.source];
         const ImageInfo before = describe_image(source.content, source.path).value_or(ImageInfo());

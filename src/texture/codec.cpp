@@ -134,26 +134,24 @@ EncodingError measure_block(const BlockGrid<const T>& grid, std::size_t index, c
 /// The same for a run of whole blocks of 4 by 4, in loops that a compiler turns into vector instructions.
 EncodingError measure_whole_blocks(std::span<const Texel> source, std::span<const Texel> decoded,
                                    std::size_t channels) {
-    constexpr std::size_t area = 16, row_bytes = 4 * sizeof(Texel);
+    constexpr std::size_t area = 16, size = area * sizeof(Texel);
     const auto* a = reinterpret_cast<const std::uint8_t*>(source.data());
     const auto* b = reinterpret_cast<const std::uint8_t*>(decoded.data());
-    Buffer<std::uint8_t> differences(source.size_bytes());
-    std::uint8_t* difference = differences.data();
-    for (std::size_t i = 0; i < source.size_bytes(); ++i)
-        difference[i] = static_cast<std::uint8_t>(std::max(a[i], b[i]) - std::min(a[i], b[i]));
-
-    std::array<std::uint8_t, row_bytes> largest{};
-    for (std::size_t at = 0; at < source.size_bytes(); at += row_bytes) {
-        for (std::size_t i = 0; i < row_bytes; ++i) largest[i] = std::max(largest[i], difference[at + i]);
-    }
+    std::array<std::uint8_t, size> largest{};
     std::array<std::uint32_t, 4> squared{}, worst{};
-    for (std::size_t block = 0; block < source.size() / area; ++block, difference += area * sizeof(Texel)) {
-        std::array<std::uint16_t, area * sizeof(Texel)> squares;
-        for (std::size_t i = 0; i < squares.size(); ++i)
-            squares[i] = static_cast<std::uint16_t>(difference[i] * difference[i]);
+    for (std::size_t block = 0; block < source.size() / area; ++block, a += size, b += size) {
+        std::array<std::uint16_t, size> squares;
+        for (std::size_t i = 0; i < size; ++i) {
+            const std::uint8_t x = a[i], y = b[i], high = x > y ? x : y, low = x < y ? x : y;
+            const auto difference = static_cast<std::uint8_t>(high - low);
+            largest[i] = difference > largest[i] ? difference : largest[i];
+            squares[i] = static_cast<std::uint16_t>(difference * difference);
+        }
+        std::array<std::uint32_t, size / 2> pairs;
+        for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = std::uint32_t{squares[i]} + squares[i + size / 2];
         std::array<std::uint32_t, 4> sums{};
-        for (std::size_t i = 0; i < area; ++i) {
-            for (std::size_t k = 0; k < 4; ++k) sums[k] += squares[4 * i + k];
+        for (std::size_t i = 0; i < pairs.size(); i += 4) {
+            for (std::size_t k = 0; k < 4; ++k) sums[k] += pairs[i + k];
         }
         for (std::size_t k = 0; k < 4; ++k) {
             squared[k] += sums[k];
@@ -163,7 +161,7 @@ EncodingError measure_whole_blocks(std::span<const Texel> source, std::span<cons
     EncodingError error{.texels = source.size()};
     for (std::size_t k = 0; k < channels; ++k) {
         error.squared[k] = squared[k];
-        error.largest[k] = std::max({largest[k], largest[4 + k], largest[8 + k], largest[12 + k]});
+        for (std::size_t i = k; i < size; i += 4) error.largest[k] = std::max(error.largest[k], largest[i]);
         error.worst_block = std::max(error.worst_block, std::sqrt(static_cast<float>(worst[k]) / area));
     }
     return error;

@@ -10,6 +10,7 @@
 #include "base/discard.hpp"
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
+#include "base/trace.hpp"
 #include "texture/container.hpp"
 #include "texture/cube_map.hpp"
 #include "texture/decode_hdr.hpp"
@@ -55,6 +56,7 @@ void arrange_channels(Pixels& pixels, const TextureRecipe& recipe) {
 /// Each decodes a file and brings its texels into the form that the texture has. A failure fills in `cause`.
 bool load_image(std::span<const char> content, const TextureRecipe& recipe, const DecodeOptions& options,
                 Pixels& pixels) {
+    const TraceSpan span("decode");
     std::optional<Pixels> decoded = decode_image(content, options);
     if (!decoded) return false;
     pixels = std::move(*decoded);
@@ -69,6 +71,7 @@ bool load_image(std::span<const char> content, const TextureRecipe& recipe, cons
 bool load_image(std::span<const char> content, const TextureRecipe& recipe, DecodeOptions options, HdrPixels& pixels) {
     const bool reads_all = recipe.usage == TextureUsage::color || recipe.usage == TextureUsage::data;
     if (const std::optional<ImageSize> size = image_size(content); size && size->is_hdr && reads_all) {
+        const TraceSpan span("decode");
         options.is_data = recipe.usage == TextureUsage::data;
         std::optional<HdrPixels> decoded = decode_hdr_image(content, options);
         if (decoded) pixels = std::move(*decoded);

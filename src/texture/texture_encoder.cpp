@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "base/parallel.hpp"
+#include "base/trace.hpp"
 #include "texture/container.hpp"
 
 namespace kiln::offline {
@@ -97,6 +98,7 @@ bool TextureEncoder::try_level(std::span<const T> texels, std::uint32_t width, c
     const double all_texels = (recipe_.mips ? 4.0 / 3 : 1.0) * width_ * height_ * texture_.faces;
     const std::uint64_t done_before = texels_done_;
 
+    const TraceSpan span("encode");
     Buffer<char> bytes(level_size(codec, width, height));
     std::mutex mutex;
     EncodingError error;
@@ -110,6 +112,7 @@ bool TextureEncoder::try_level(std::span<const T> texels, std::uint32_t width, c
         const std::uint64_t done = texels_done_ += strip.size();
         if (progress_) progress_(static_cast<float>(std::min(static_cast<double>(done) / all_texels, 1.0)));
         if (!is_top || !codec.is_compressed()) return;
+        const TraceSpan measuring("measure");
         const EncodingError own = measure_error(codec, strip, width, blocks);
         const std::lock_guard lock(mutex);
         const Tolerance so_far = summed_error(error += own, measured_channels(codec), texels.size());
@@ -148,6 +151,7 @@ void TextureEncoder::add_levels(Image image) {
     MipOptions mips = mip_options();
     if (stores_texels(*candidates_.back().codec)) mips.kept_top = &kept_tops_.emplace_back();
     bool is_top = true;
+    const TraceSpan span("mips");
     generate_mips(std::move(image), width_, height_, mips, [&](const Image& level) {
         while (!try_level(texels_of(level), level.width, candidates_[0], is_top))
             candidates_.erase(candidates_.begin());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <memory>
 #include <span>
 
@@ -11,6 +12,8 @@ namespace kiln::offline {
 namespace {
 
 constexpr std::size_t png_first_chunk = 8, png_type_at = 25, png_interlace_at = 28;
+constexpr std::size_t png_slack = 8;
+constexpr std::uint8_t png_paeth = 4;
 constexpr char png_color_bit = 2, png_alpha_bit = 4;
 
 std::size_t png_number(std::string_view bytes) {
@@ -32,7 +35,7 @@ void each_png_chunk(std::string_view file, const Visit& visit) {
 
 struct PlainPng {
     std::size_t width, height, channels;
-    Buffer<std::uint8_t> rows = {};  ///< Each starts with its filter's number.
+    Buffer<std::uint8_t> rows = {};  ///< Each starts with its filter's number. png_slack bytes follow the last.
 
     std::size_t pitch() const { return 1 + width * channels; }
 };
@@ -74,20 +77,50 @@ std::optional<PlainPng> inflate_plain_png(std::string_view file) {
     const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
         libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
     if (!inflater) throw std::bad_alloc();
-    png.rows.resize(png.pitch() * png.height);
-    const libdeflate_result result = libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(),
-                                                                png.rows.data(), png.rows.size(), nullptr);
+    const std::size_t size = png.pitch() * png.height;
+    png.rows.resize(size + png_slack);
+    std::fill_n(&png.rows[size], png_slack, std::uint8_t{0});
+    const libdeflate_result result =
+        libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(), png.rows.data(), size, nullptr);
     if (result != LIBDEFLATE_SUCCESS) return std::nullopt;
     return png;
 }
 
-/// Returns whichever of the three is nearest to left + up - corner. In a photograph that choice is unpredictable, so
-/// masks make it.
-int paeth(int left, int up, int corner) {
-    const int low = std::min(left, up), high = std::max(left, up), threshold = 3 * corner - left - up;
-    const int takes_low = -static_cast<int>(high <= threshold), takes_high = -static_cast<int>(threshold <= low);
-    const int nearest = corner ^ ((corner ^ low) & takes_low);
-    return nearest ^ ((nearest ^ high) & takes_high);
+/// Returns whichever of the three is nearest to left + up - corner, for numbers or for vectors of them. In a photograph
+/// that choice is unpredictable, so masks make it.
+template <class T>
+T paeth(T left, T up, T corner) {
+    const T gap = (up - left) & ((up - left) >> 15), low = left + gap, high = up - gap;
+    const T threshold = corner + corner + corner - up - left;
+    const T nearest = low ^ ((low ^ corner) & ((threshold - high) >> 15));
+    return high ^ ((high ^ nearest) & ((low - threshold) >> 15));
+}
+
+/// Undoes Paeth's filter, which most rows of a photograph have, on all channels of a texel at once. Returns false where
+/// the compiler has no vector types. Each of the three rows needs png_slack bytes after it.
+bool unfilter_paeth([[maybe_unused]] const std::uint8_t* filtered, [[maybe_unused]] const std::uint8_t* above,
+                    [[maybe_unused]] std::uint8_t* row, [[maybe_unused]] std::size_t width,
+                    [[maybe_unused]] std::size_t channels) {
+#ifdef __GNUC__
+    using Bytes [[gnu::vector_size(png_slack)]] = std::uint8_t;
+    using Shorts [[gnu::vector_size(2 * png_slack)]] = std::int16_t;
+    const auto load = [](const std::uint8_t* from) {
+        Bytes bytes;
+        std::memcpy(&bytes, from, sizeof bytes);
+        return __builtin_convertvector(bytes, Shorts);
+    };
+    Shorts left{}, corner{};
+    for (std::size_t at = 0; at < width * channels; at += channels) {
+        const Shorts up = load(above + at);
+        left = (load(filtered + at) + paeth(left, up, corner)) & 255;
+        corner = up;
+        const Bytes bytes = __builtin_convertvector(left, Bytes);
+        std::memcpy(row + at, &bytes, sizeof(Texel));
+    }
+    return true;
+#else
+    return false;
+#endif
 }
 
 /// Undoes a row's filter for `Count` channels, from texels that are `step` bytes apart.
@@ -116,7 +149,7 @@ bool unfilter_row(std::uint8_t filter, const std::uint8_t* filtered, std::size_t
             return undo([](int, int up, int) { return up; });
         case 3:
             return undo([](int left, int up, int) { return (left + up) / 2; });
-        case 4:
+        case png_paeth:
             return undo([](int left, int up, int corner) { return paeth(left, up, corner); });
         default:
             return false;
@@ -125,10 +158,13 @@ bool unfilter_row(std::uint8_t filter, const std::uint8_t* filtered, std::size_t
 
 template <std::size_t Channels>
 bool unfilter_texels(const PlainPng& png, Pixels& pixels) {
-    Buffer<std::uint8_t> above(png.width * Channels, 0), row(above.size());
+    Buffer<std::uint8_t> above(png.width * Channels + png_slack, 0), row(above.size(), 0);
     for (std::size_t y = 0; y < png.height; ++y) {
         const std::uint8_t* filtered = &png.rows[y * png.pitch()];
-        if (!unfilter_row<Channels>(filtered[0], filtered + 1, Channels, above.data(), row.data(), png.width))
+        const bool is_done = Channels > 1 && filtered[0] == png_paeth &&
+                             unfilter_paeth(filtered + 1, above.data(), row.data(), png.width, Channels);
+        if (!is_done &&
+            !unfilter_row<Channels>(filtered[0], filtered + 1, Channels, above.data(), row.data(), png.width))
             return false;
         const std::uint8_t* stored = row.data();
         for (Texel& texel : std::span(&pixels.rgba[y * png.width], png.width)) {

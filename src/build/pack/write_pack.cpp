@@ -17,6 +17,8 @@ namespace {
 
 /// How much is read and compressed at once. The pack's bytes do not depend on it.
 constexpr std::size_t batch_size = 16 * pack_piece_size;
+/// Smaller pieces are copied together, to spare system calls.
+constexpr std::size_t least_written_alone = std::size_t{64} << 10;
 
 struct Piece {
     std::size_t content;
@@ -49,10 +51,21 @@ public:
         std::size_t held = 0;
         const auto flush = [&] {
             parallel_tasks(batch.size(), [&](std::size_t i) { load(batch[i]); });
-            Buffer<char> bytes;
-            bytes.reserve(held + batch.size() * format::alignment);
-            for (const Piece& piece : batch) append(piece, bytes);
-            write_at(data_offset + end_ - bytes.size(), bytes);
+            Buffer<char> gathered;
+            const auto write_ending_at = [&](std::uint64_t end, std::span<const char> bytes) {
+                if (!bytes.empty()) write_at(data_offset + end - bytes.size(), bytes);
+            };
+            for (const Piece& piece : batch) {
+                const std::span<const char> stored = place(piece, gathered);
+                if (stored.size() < least_written_alone) {
+                    gathered.append(stored);
+                    continue;
+                }
+                write_ending_at(end_ - stored.size(), gathered);
+                gathered.clear();
+                write_ending_at(end_, stored);
+            }
+            write_ending_at(end_, gathered);
             batch.clear();
             held = 0;
         };
@@ -79,7 +92,8 @@ private:
         if (compress_ && !stays_plain) piece.frame = compress_piece(piece.plain);
     }
 
-    void append(const Piece& piece, Buffer<char>& bytes) {
+    /// Adds the padding before a piece to `bytes`, and returns what is to follow that.
+    std::span<const char> place(const Piece& piece, Buffer<char>& bytes) {
         format::ContentRecord& record = records_[piece.content];
         if (piece.number == 0) {
             for (; end_ % format::alignment != 0; ++end_) bytes.push_back('\0');
@@ -91,11 +105,11 @@ private:
             XXH64_reset(&hash_, 0);
         }
         const Buffer<char>& stored = record.codec == format::ContentCodec::copy ? piece.plain : piece.frame;
-        bytes.append(stored);
         end_ += stored.size();
         record.stored_size += stored.size();
         XXH64_update(&hash_, stored.data(), stored.size());
         record.hash = XXH64_digest(&hash_);
+        return stored;
     }
 
     std::span<const LooseFile* const> files_;

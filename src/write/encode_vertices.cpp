@@ -58,30 +58,31 @@ float store_all(const VertexAttribute& attribute, Buffer<char>& bytes, const Val
     std::vector<float> errors(block_count(count, default_grain) + 1, 0);
     parallel_blocks(count, default_grain, [&](std::size_t begin, std::size_t end) {
         float most = 0;
-        for (std::size_t i = begin; i < end; ++i) {
-            const glm::vec4 value = value_of(i);
-            most = std::max(most, difference(i, value, store(attribute, value, &bytes[i * size])));
+        std::array<glm::vec4, 256> given, stored;
+        for (std::size_t first = begin; first < end; first += given.size()) {
+            const std::size_t length = std::min(given.size(), end - first);
+            for (std::size_t i = 0; i < length; ++i) given[i] = value_of(first + i);
+            store(attribute, {given.data(), length}, &bytes[first * size], stored.data());
+            for (std::size_t i = 0; i < length; ++i) most = std::max(most, difference(first + i, given[i], stored[i]));
         }
         errors[begin / default_grain] = most;
     });
     return *std::ranges::max_element(errors);
 }
 
-float no_difference(std::size_t /*vertex*/, const glm::vec4& /*given*/, const glm::vec4& /*stored*/) {
-    return 0;
-}
+constexpr auto no_difference = [](std::size_t, const glm::vec4&, const glm::vec4&) { return 0.0F; };
 
-float component_difference(std::size_t /*vertex*/, const glm::vec4& given, const glm::vec4& stored) {
+constexpr auto component_difference = [](std::size_t /*vertex*/, const glm::vec4& given, const glm::vec4& stored) {
     const glm::vec4 d = glm::abs(given - stored);
-    return std::max({d.x, d.y, d.z, d.w});
-}
+    return std::max(std::max(d.x, d.y), std::max(d.z, d.w));
+};
 
 /// The angle's tangent, which for one so small is the angle, and needs no function that differs between platforms.
-float angle_difference(std::size_t /*vertex*/, const glm::vec4& given, const glm::vec4& stored) {
+constexpr auto angle_difference = [](std::size_t /*vertex*/, const glm::vec4& given, const glm::vec4& stored) {
     const glm::vec3 a(given), b(stored);
     const float cosine = glm::dot(a, b);
     return cosine > 0 ? glm::length(glm::cross(a, b)) / cosine : 0;
-}
+};
 
 /// Returns the error.
 float encode(const CookedMesh& mesh, const Influence& rigid, const VertexAttribute& attribute, Buffer<char>& bytes) {

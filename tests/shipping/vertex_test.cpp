@@ -307,8 +307,10 @@ TEST(VertexSpec, SaysWhatIsWrong) {
 TEST(Half, IsTheNearestOneByIeee754) {
     const auto store = [](double value) {
         std::array<std::uint16_t, 2> bits{};
-        const glm::vec4 back = offline::store({Semantic::uv, 0, VertexFormat::half2}, glm::vec4(glm::dvec4(value)),
-                                              reinterpret_cast<char*>(bits.data()));
+        const glm::vec4 given{glm::dvec4(value)};
+        glm::vec4 back;
+        offline::store({Semantic::uv, 0, VertexFormat::half2}, {&given, 1}, reinterpret_cast<char*>(bits.data()),
+                       &back);
         return std::pair(int{bits[0]}, double{back.x});
     };
     const auto value_of = [](int bits) {

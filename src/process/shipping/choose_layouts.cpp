@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/parallel.hpp"
+#include "mesh/gather.hpp"
 #include "process/shipping.hpp"
 #include "scene/values.hpp"
 #include "scene/vertex_values.hpp"
@@ -86,8 +87,15 @@ float scale_for(float range) {
 
 void fit_uvs(const CookedMesh& mesh, VertexAttribute& attribute) {
     if (attribute.set >= mesh.uv_sets.size()) return;
+    const Buffer<glm::vec2>& uvs = mesh.uv_sets[attribute.set].values;
+    std::vector<Box> boxes(block_count(uvs.size(), default_grain));
+    parallel_blocks(uvs.size(), default_grain, [&](std::size_t begin, std::size_t end) {
+        Box own;
+        for (std::size_t i = begin; i < end; ++i) own.add(glm::vec3(uvs[i], 0));
+        boxes[begin / default_grain] = own;
+    });
     Box box;
-    for (const glm::vec2& uv : mesh.uv_sets[attribute.set].values) box.add(glm::vec3(uv, 0));
+    for (const Box& own : boxes) box.add(own);
     // UVs that fit the format as they are stay so, for a shader that does not scale them.
     if (std::min(box.lower.x, box.lower.y) >= 0 && std::max(box.upper.x, box.upper.y) <= 1) return;
     attribute.scale = {scale_for(box.upper.x - box.lower.x), scale_for(box.upper.y - box.lower.y), 1};
@@ -106,37 +114,66 @@ struct Damage {
     std::size_t misshapen = 0;  ///< Triangles with an edge that changed by over a quarter of its length.
 };
 
-Damage round_positions(CookedMesh& mesh, const VertexAttribute& attribute) {
-    Buffer<glm::vec3> rounded(mesh.positions.size());
-    parallel_for(rounded.size(), [&](std::size_t i) {
-        std::array<char, 16> bytes{};
-        rounded[i] = store(attribute, glm::vec4(mesh.positions[i], 1), bytes.data());
-    });
-    const auto square = [](const glm::dvec3& v) { return glm::dot(v, v); };
-    double most = 0;
-    for (std::size_t i = 0; i < rounded.size(); ++i) most = std::max(most, square(rounded[i] - mesh.positions[i]));
+double square_of(const glm::dvec3& v) {
+    return glm::dot(v, v);
+}
 
-    Damage damage{static_cast<float>(std::sqrt(most))};
+/// Fills `rounded`, and returns the square of the farthest move.
+double round_all(const VertexAttribute& attribute, std::span<const glm::vec3> positions, glm::vec3* rounded) {
+    std::array<glm::vec4, 256> given, stored;
+    std::array<char, sizeof stored> bytes;
+    double most = 0;
+    for (std::size_t first = 0; first < positions.size(); first += given.size()) {
+        const std::size_t length = std::min(given.size(), positions.size() - first);
+        for (std::size_t i = 0; i < length; ++i) given[i] = glm::vec4(positions[first + i], 1);
+        store(attribute, {given.data(), length}, bytes.data(), stored.data());
+        for (std::size_t i = 0; i < length; ++i) {
+            most = std::max(most, square_of(glm::vec3(stored[i] - given[i])));
+            rounded[first + i] = stored[i];
+        }
+    }
+    return most;
+}
+
+/// `farthest` is the square of the farthest move.
+std::size_t count_misshapen(const CookedMesh& mesh, std::span<const glm::vec3> rounded, double farthest) {
     const auto changed = [&](std::uint32_t a, std::uint32_t b) {
         const glm::vec3 edge = mesh.positions[a] - mesh.positions[b];
-        return 16 * square(rounded[a] - rounded[b] - edge) > square(edge);
+        // An edge changes by at most twice the farthest move, which settles it for nearly all.
+        const float length = glm::dot(edge, edge);
+        if (length > 65 * farthest && length < HUGE_VALF) return false;
+        return 16 * square_of(rounded[a] - rounded[b] - edge) > square_of(edge);
     };
-    for (MeshSection& section : mesh.sections) {
-        section.bounds = {};
-        for (std::size_t i = 0; i < section.corner_count; i += 3) {
-            const std::uint32_t* v = &mesh.corners[section.first_corner + i];
-            if (changed(v[0], v[1]) || changed(v[1], v[2]) || changed(v[2], v[0])) ++damage.misshapen;
-            for (int k = 0; k < 3; ++k) section.bounds.add(rounded[v[k]]);
+    const auto find = [&](std::size_t begin, std::size_t end, Buffer<std::uint32_t>& found) {
+        for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i) {
+            const std::uint32_t* v = &mesh.corners[std::size_t{3} * i];
+            if (changed(v[0], v[1]) || changed(v[1], v[2]) || changed(v[2], v[0])) found.push_back(i);
         }
-    }
-    for (DetailLevel& level : mesh.lods) {
-        for (MeshSection& section : level.sections) {
-            section.bounds = {};
-            for (std::size_t i = 0; i < section.corner_count; ++i)
-                section.bounds.add(rounded[level.corners[section.first_corner + i]]);
-        }
-    }
+    };
+    return find_in_blocks(mesh.corners.size() / 3, find).size();
+}
+
+Damage round_positions(CookedMesh& mesh, const VertexAttribute& attribute) {
+    Buffer<glm::vec3> rounded(mesh.positions.size());
+    std::vector<double> moves(block_count(rounded.size(), default_grain) + 1, 0);
+    parallel_blocks(rounded.size(), default_grain, [&](std::size_t begin, std::size_t end) {
+        moves[begin / default_grain] = round_all(attribute, {&mesh.positions[begin], end - begin}, &rounded[begin]);
+    });
+    const double farthest = std::ranges::max(moves);
+    const Damage damage{static_cast<float>(std::sqrt(farthest)), count_misshapen(mesh, rounded, farthest)};
     mesh.positions = std::move(rounded);
+
+    // Rounding keeps the order along each axis, so the outermost vertices stay so.
+    const auto round_bounds = [&](std::vector<MeshSection>& sections) {
+        for (MeshSection& section : sections) {
+            if (section.bounds.empty()) continue;
+            std::array ends{section.bounds.lower, section.bounds.upper};
+            round_all(attribute, ends, ends.data());
+            section.bounds = {ends[0], ends[1]};
+        }
+    };
+    round_bounds(mesh.sections);
+    for (DetailLevel& level : mesh.lods) round_bounds(level.sections);
     return damage;
 }
 

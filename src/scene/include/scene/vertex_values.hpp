@@ -2,13 +2,14 @@
 #pragma once
 
 #include <glm/ext/vector_float4.hpp>
+#include <span>
 
 #include "kiln/mesh.hpp"
 
 namespace kiln::offline {
 
-/// Writes the nearest value that the attribute's format, scale and bias can hold, and returns that value as the
-/// runtime reads it.
-glm::vec4 store(const VertexAttribute& attribute, const glm::vec4& value, char* out);
+/// Writes, one after another, the nearest values that the attribute's format, scale and bias can hold. Fills `stored`
+/// with those values as the runtime reads them.
+void store(const VertexAttribute& attribute, std::span<const glm::vec4> values, char* out, glm::vec4* stored);
 
 }  // namespace kiln::offline

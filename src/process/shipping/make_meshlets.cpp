@@ -12,7 +12,7 @@ namespace kiln::offline {
 namespace {
 
 /// Triangles that are near in the index buffer are near in space, so runs of them can be clustered in parallel.
-constexpr std::uint32_t run_corners = 3 << 16;
+constexpr std::uint32_t run_corners = 3 << 15;
 constexpr float cone_weight = 0.25F;
 
 /// For each vertex, how far all blend shapes together can move it. Empty if there are none.
@@ -52,8 +52,34 @@ void set_bounds(Meshlet& meshlet, const meshopt_Bounds& bounds, float shrunk, st
     meshlet.cone_cutoff = std::sqrt(1 - least * least);
 }
 
-/// Reorders the run. The meshlets' indices count from its start.
-std::vector<Meshlet> cluster(std::span<std::uint32_t> corners, const CookedMesh& mesh, const Buffer<float>& reach) {
+/// Triangles of one section of one level.
+struct MeshletRun {
+    std::span<std::uint32_t> corners;
+    std::uint32_t first_corner;  ///< In the level.
+    std::vector<Meshlet>* of_level;
+    std::vector<Meshlet> meshlets = {};
+    Buffer<std::uint32_t> vertices = {};  ///< In order of first use.
+};
+
+std::vector<MeshletRun> meshlet_runs(CookedMesh& mesh) {
+    std::vector<MeshletRun> runs;
+    const auto add_level = [&](auto& level) {
+        for (const MeshSection& section : level.sections) {
+            const std::uint32_t end = section.first_corner + section.corner_count;
+            for (std::uint32_t first = section.first_corner, count = 0; first < end; first += count) {
+                count = std::min(run_corners, end - first);
+                runs.push_back({{&level.corners[first], count}, first, &level.meshlets});
+            }
+        }
+    };
+    add_level(mesh);
+    for (DetailLevel& level : mesh.lods) add_level(level);
+    return runs;
+}
+
+/// Reorders the run's triangles, and leaves each corner as a place in the run's list of vertices.
+void cluster(MeshletRun& run, const CookedMesh& mesh, const Buffer<float>& reach) {
+    const std::span<std::uint32_t> corners = run.corners;
     constexpr std::size_t max_vertices = format::max_meshlet_vertices, max_triangles = format::max_meshlet_triangles;
     Renumbering local(mesh.positions.size());
     local.apply(corners);
@@ -65,47 +91,30 @@ std::vector<Meshlet> cluster(std::span<std::uint32_t> corners, const CookedMesh&
     built.resize(meshopt_buildMeshlets(built.data(), vertices.data(), triangles.data(), corners.data(), corners.size(),
                                        &positions[0].x, positions.size(), sizeof(glm::vec3), max_vertices,
                                        max_triangles, cone_weight));
-    std::vector<Meshlet> meshlets;
     std::uint32_t first = 0;
     for (const meshopt_Meshlet& from : built) {
         const std::span own = corners.subspan(first, std::size_t{3} * from.triangle_count);
         for (std::size_t i = 0; i < own.size(); ++i)
             own[i] = local.seen()[vertices[from.vertex_offset + triangles[from.triangle_offset + i]]];
-        Meshlet& meshlet = meshlets.emplace_back(Meshlet{.first_index = first, .index_count = 3 * from.triangle_count});
+        Meshlet& meshlet = run.meshlets.emplace_back(
+            Meshlet{.first_index = run.first_corner + first, .index_count = 3 * from.triangle_count});
         const meshopt_Bounds bounds =
             meshopt_computeMeshletBounds(&vertices[from.vertex_offset], &triangles[from.triangle_offset],
                                          from.triangle_count, &positions[0].x, positions.size(), sizeof(glm::vec3));
         set_bounds(meshlet, bounds, shrunk, own, mesh, reach);
         first += meshlet.index_count;
     }
-    return meshlets;
+    local.clear();
+    local.apply(corners);
+    run.vertices = Buffer<std::uint32_t>::copy_of(local.seen());
 }
 
-std::vector<Meshlet> meshlets_for(Buffer<std::uint32_t>& corners, std::span<const MeshSection> sections,
-                                  const CookedMesh& mesh, const Buffer<float>& reach) {
-    std::vector<std::span<std::uint32_t>> runs;
-    for (const MeshSection& section : sections) {
-        for (std::size_t done = 0; done < section.corner_count; done += run_corners) {
-            runs.emplace_back(&corners[section.first_corner + done],
-                              std::min<std::size_t>(run_corners, section.corner_count - done));
-        }
-    }
-    std::vector<std::vector<Meshlet>> of_run(runs.size());
-    parallel_tasks(runs.size(), [&](std::size_t i) { of_run[i] = cluster(runs[i], mesh, reach); });
-    std::vector<Meshlet> meshlets;
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-        for (const Meshlet& meshlet : of_run[i])
-            meshlets.emplace_back(meshlet).first_index += static_cast<std::uint32_t>(runs[i].data() - corners.data());
-    }
-    return meshlets;
-}
-
-void order_vertices(CookedMesh& mesh) {
+void order_vertices(CookedMesh& mesh, std::span<MeshletRun> runs) {
     Renumbering numbers(mesh.positions.size());
-    for (std::uint32_t& vertex : mesh.corners) vertex = numbers(vertex);
-    for (DetailLevel& level : mesh.lods) {
-        for (std::uint32_t& vertex : level.corners) vertex = numbers(vertex);
-    }
+    for (MeshletRun& run : runs) numbers.apply(run.vertices);
+    parallel_tasks(runs.size(), [&](std::size_t i) {
+        for (std::uint32_t& corner : runs[i].corners) corner = runs[i].vertices[corner];
+    });
     for (VertexTarget& target : mesh.targets) {
         for (VertexDelta& delta : target.deltas) delta.index = numbers(delta.index);
         std::ranges::sort(target.deltas, {}, &VertexDelta::index);
@@ -118,9 +127,13 @@ void order_vertices(CookedMesh& mesh) {
 
 void make_meshlets(CookedMesh& mesh) {
     const Buffer<float> reach = morph_reach(mesh);
-    mesh.meshlets = meshlets_for(mesh.corners, mesh.sections, mesh, reach);
-    for (DetailLevel& level : mesh.lods) level.meshlets = meshlets_for(level.corners, level.sections, mesh, reach);
-    order_vertices(mesh);
+    std::vector<MeshletRun> runs = meshlet_runs(mesh);
+    parallel_batches(
+        runs.size(), [&](std::size_t i) { return 8 * runs[i].corners.size(); },
+        [&](std::size_t i) { cluster(runs[i], mesh, reach); });
+    for (const MeshletRun& run : runs)
+        run.of_level->insert(run.of_level->end(), run.meshlets.begin(), run.meshlets.end());
+    order_vertices(mesh, runs);
 }
 
 }  // namespace kiln::offline

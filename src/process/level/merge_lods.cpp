@@ -79,7 +79,7 @@ void set_lod_errors(CookedMesh& mesh, const LodRecipe& recipe) {
             const double least =
                 mesh.lods[i].corners.empty() ? diagonal : std::max(diagonal / lod_screen_rows, 1.25 * last);
             error = std::max<double>(
-                least, hausdorff_distance({mesh.positions, mesh.corners, mesh.lods[i].corners, diagonal}, 0));
+                least, Surface(mesh.positions, mesh.corners, diagonal).distance_to(mesh.lods[i].corners, 0));
         }
         mesh.lods[i].error = last =
             std::max(last, static_cast<float>(std::min(error, double{std::numeric_limits<float>::max()})));

@@ -1,6 +1,7 @@
-#include <meshoptimizer.h>
+#include <optional>
 
 #include "mesh/gather.hpp"
+#include "mesh/tipsify.hpp"
 #include "mesh/vertices.hpp"
 #include "process/shipping.hpp"
 #include "shipping/grids.hpp"
@@ -15,18 +16,29 @@ namespace {
 constexpr float first_error_limit = 1.0F / 64;
 constexpr float last_error_limit = 0.25F;
 
-/// `corners` are the simplifier's, and `positions` may be those of any pose.
-float error_of(const CookedMesh& mesh, const Simplifier& simplifier, std::span<const std::uint32_t> corners,
-               std::span<const glm::vec3> positions, float at_least) {
-    const double diagonal = diagonal_of(mesh.bounds());
-    const auto is_near = [&](std::uint32_t vertex, double squared) {
-        return simplifier.is_near(positions, vertex, squared);
-    };
-    const float shape = hausdorff_distance({positions, mesh.corners, corners, diagonal, is_near}, at_least);
-    // A border between two colours can move far without leaving the surface.
-    const Buffer<std::uint32_t> moved = gather(simplifier.destinations(), simplifier.seams());
-    return hausdorff_distance({positions, simplifier.seams(), moved, diagonal}, shape);
-}
+/// Measures the simplifier's levels against the full mesh, in one pose.
+class ErrorGauge {
+public:
+    ErrorGauge(const CookedMesh& mesh, const Simplifier& simplifier, std::span<const glm::vec3> positions)
+        : simplifier_(simplifier),
+          positions_(positions),
+          shape_(positions, mesh.corners, diagonal_of(mesh.bounds())),
+          seams_(positions, simplifier.seams(), diagonal_of(mesh.bounds())) {}
+
+    /// `corners` are those of the triangles that the simplifier has left.
+    float error_of(std::span<const std::uint32_t> corners, float at_least) {
+        const auto sift = [&](std::size_t begin, std::size_t end, double enough, const auto& measure) {
+            simplifier_.sift(positions_, begin, end, enough, measure);
+        };
+        // A border between two colours can move far without leaving the surface.
+        return shape_.distance_to(corners, seams_.distance_to(simplifier_.moved_seams(), at_least), sift);
+    }
+
+private:
+    const Simplifier& simplifier_;
+    std::span<const glm::vec3> positions_;
+    Surface shape_, seams_;
+};
 
 /// The corners of a level that no vertex of the full mesh suits as it is.
 struct Misfits {
@@ -34,27 +46,30 @@ struct Misfits {
     Buffer<PlacedLook> looks;
 };
 
-/// Turns the level's points into vertices, but for the misfits.
-Misfits choose_vertices(DetailLevel& level, std::span<const Look> looks, std::span<const std::uint32_t> points) {
-    std::vector<Buffer<std::uint32_t>> blocks(block_count(looks.size(), default_grain));
-    parallel_for(looks.size(), [&](std::size_t i) {
-        if (looks[i].shading == looks[i].paint && points[looks[i].paint] == level.corners[i]) {
-            level.corners[i] = looks[i].paint;
-        } else {
-            blocks[i / default_grain].push_back(static_cast<std::uint32_t>(i));
+/// Gives each corner the vertex with its look, but for the misfits.
+Misfits choose_vertices(DetailLevel& level, const Simplifier& simplifier) {
+    const std::span<const std::uint32_t> points = simplifier.points();
+    const auto look_of = [&](std::size_t corner) { return simplifier.looks()[corner / 3][corner % 3]; };
+    const auto find = [&](std::size_t begin, std::size_t end, Buffer<std::uint32_t>& found) {
+        for (std::size_t i = begin; i < end; ++i) {
+            const Look look = look_of(i);
+            if (look.shading == look.paint && points[look.paint] == points[level.corners[i]]) {
+                level.corners[i] = look.paint;
+            } else {
+                found.push_back(static_cast<std::uint32_t>(i));
+            }
         }
-    });
-    Misfits misfits;
-    for (const Buffer<std::uint32_t>& block : blocks) misfits.corners.append(block);
-    for (const std::uint32_t corner : misfits.corners) misfits.looks.push_back({level.corners[corner], looks[corner]});
+    };
+    Misfits misfits{find_in_blocks(3 * simplifier.looks().size(), find)};
+    for (const std::uint32_t corner : misfits.corners)
+        misfits.looks.push_back({points[level.corners[corner]], look_of(corner)});
     return misfits;
 }
 
 /// Orders the triangles for the vertex cache, and measures the sections' bounds. Triangles that are near in the full
 /// mesh's order are near in space, so runs of them are ordered in parallel.
 void order_level(DetailLevel& level, const Buffer<glm::vec3>& positions) {
-    constexpr std::uint32_t longest_run = 3 << 15;
-    constexpr unsigned cache_size = 16;
+    constexpr std::uint32_t longest_run = 3 << 14;
     std::vector<std::pair<MeshSection, MeshSection*>> runs;
     for (MeshSection& section : level.sections) {
         for (std::uint32_t done = 0; done < section.corner_count; done += longest_run)
@@ -68,8 +83,12 @@ void order_level(DetailLevel& level, const Buffer<glm::vec3>& positions) {
         auto given = Buffer<std::uint32_t>::copy_of(corners);
         Renumbering local(positions.size());
         local.apply(given);
-        meshopt_optimizeVertexCacheFifo(corners.data(), given.data(), given.size(), local.seen().size(), cache_size);
-        for (std::uint32_t& vertex : corners) vertex = local.seen()[vertex];
+        Tipsifier tipsifier;
+        tipsifier.order(given, local.seen().size());
+        std::uint32_t* corner = corners.data();
+        for (const std::size_t triangle : tipsifier.triangles()) {
+            for (std::size_t k = 0; k < 3; ++k) *corner++ = local.seen()[given[3 * triangle + k]];
+        }
         for (const std::uint32_t vertex : local.seen()) run.bounds.add(positions[vertex]);
     });
     for (const auto& [run, section] : runs) section->bounds.add(run.bounds);
@@ -82,7 +101,9 @@ void add_levels(const CookedScene& scene, CookedMesh& mesh, std::size_t count, s
                           [&](std::uint32_t vertex) { return !shared.empty() && shared[vertex] != 0; });
     std::vector<DetailLevel> levels;
     std::vector<Misfits> misfits;
-    Buffer<Look> looks;
+    ErrorGauge at_rest(mesh, simplifier, mesh.positions);
+    std::optional<ErrorGauge> in_pose;
+    if (deforms) in_pose.emplace(mesh, simplifier, bent);
     std::size_t last_count = mesh.corners.size() / 3;
     // The error of hard-edged art grows in leaps, and a level stops short of half the triangles rather than take one.
     float limit = simplifier.is_hard_edged() ? first_error_limit : last_error_limit;
@@ -95,11 +116,10 @@ void add_levels(const CookedScene& scene, CookedMesh& mesh, std::size_t count, s
             continue;
         }
         last_count = simplifier.triangle_count();
-        DetailLevel level = simplifier.triangles(looks);
-        level.error =
-            error_of(mesh, simplifier, level.corners, mesh.positions, levels.empty() ? 0 : levels.back().error);
-        if (deforms) level.error = error_of(mesh, simplifier, level.corners, bent, level.error);
-        misfits.push_back(choose_vertices(level, looks, simplifier.points()));
+        DetailLevel level = simplifier.triangles();
+        level.error = at_rest.error_of(level.corners, levels.empty() ? 0 : levels.back().error);
+        if (in_pose) level.error = in_pose->error_of(level.corners, level.error);
+        misfits.push_back(choose_vertices(level, simplifier));
         levels.push_back(std::move(level));
     }
 

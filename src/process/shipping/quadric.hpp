@@ -4,6 +4,8 @@
 #include <glm/ext/vector_float3.hpp>
 #include <glm/geometric.hpp>
 
+#include "shipping/vector_lanes.hpp"
+
 namespace kiln::offline {
 
 /// A weighted sum of squared distances to planes, as a function of the offset from a point. Each point has its own
@@ -23,6 +25,13 @@ struct Quadric {
     }
 
     float at(const glm::vec3& offset) const { return glm::dot(offset, times(offset) + 2.0F * linear) + constant; }
+
+    format::Lanes at(const FourVectors& v) const {
+        const FourVectors s = FourVectors::all(squares), p = FourVectors::all(products);
+        const FourVectors product{s.x * v.x + p.x * v.y + p.z * v.z, p.x * v.x + s.y * v.y + p.y * v.z,
+                                  p.z * v.x + p.y * v.y + s.z * v.z};
+        return v.dot(product + FourVectors::all(2.0F * linear)) + format::Lanes::all(constant);
+    }
 
     /// `offset` leads from the other's origin to this one's.
     void add(const Quadric& other, const glm::vec3& offset) {

@@ -1,6 +1,7 @@
 // Klein, Liebich and Strasser, "Mesh Reduction with Error Control", 1996.
 #include "shipping/removed_points.hpp"
 
+#include "mesh/gather.hpp"
 #include "scene/mesh.hpp"
 #include "shipping/triangle_distance.hpp"
 
@@ -96,6 +97,10 @@ void RemovedPoints::apply(const Move& move) {
         std::erase(seams_[end], move.from);
         add_seam(end, move.to);
     }
+}
+
+void RemovedPoints::keep_triangles(std::span<const std::uint32_t> kept) {
+    firsts_ = gather(firsts_, kept);
 }
 
 }  // namespace kiln::offline

@@ -27,6 +27,9 @@ public:
 
     void apply(const Move& move);
 
+    /// Renumbers the triangles: `kept` holds the old number of each.
+    void keep_triangles(std::span<const std::uint32_t> kept);
+
 private:
     struct Nearest {
         std::uint32_t triangle;

@@ -1,33 +1,30 @@
 // One half-edge collapse: what it costs, whether it is allowed, and making it.
+#include <bit>
 #include <cmath>
 
 #include "shipping/simplifier.hpp"
 
 namespace kiln::offline {
 
-/// Also takes removed triangles out of the point's list. Fails if the point has too many triangles.
-bool Simplifier::read_star(std::uint32_t point, Star& star) {
-    star.clear();
-    for (std::uint32_t* link = &first_corners_[point]; *link != none;) {
-        const std::uint32_t corner = *link, k = corner % 4;
-        Triangle& triangle = triangles_[corner / 4];
-        if (triangle.points[0] == none) {
-            *link = triangle.next[k];
-            continue;
-        }
-        if (star.size() == max_star_triangles) return false;
-        star.push_back({corner, triangle.points[k == 2 ? 0 : k + 1], triangle.points[k == 0 ? 2 : k - 1]});
-        link = &triangle.next[k];
-    }
-    return true;
-}
-
-float Simplifier::estimate(std::uint32_t point, std::uint32_t to) const {
+/// The costs of the moves to one end of four blades, from `first` on.
+KILN_INLINE format::Lanes Simplifier::estimates(std::uint32_t point, const Star& star, std::size_t first,
+                                                std::uint32_t Blade::*end) const {
+    using format::Lanes;
+    const FourVectors offsets = ends_of(star, first, end, positions_) - FourVectors::all(positions_[point]);
     const Quadric& quadric = quadrics_[point];
-    const glm::vec3 offset = positions_[to] - positions_[point];
+    const Lanes sum = quadric.at(offsets);
     // Dividing by the whole weight would give the mean, which hides a spike, and not dividing would overstate fine
     // detail. On flat ground the shortest edge goes first, which keeps stars small.
-    return std::abs(quadric.at(offset)) / std::sqrt(quadric.weight) + 1e-7F * squared_length(offset);
+    return sum.times_sign(sum) / Lanes::all(std::sqrt(quadric.weight)) + Lanes::all(1e-7F) * offsets.dot(offsets);
+}
+
+float Simplifier::least_estimate(std::uint32_t point, const Star& star) const {
+    format::Lanes least = format::Lanes::all(no_move);
+    for (std::size_t i = 0; i < star.size(); i += 4) {
+        least = least.lesser(estimates(point, star, i, &Blade::ahead));
+        if (kinds_[point] == Kind::open) least = least.lesser(estimates(point, star, i, &Blade::behind));
+    }
+    return least_lane(least);
 }
 
 /// A thin bar or strip lies in its own planes to the last, so the edges that a move leaves without a triangle count
@@ -44,8 +41,7 @@ float Simplifier::lost_edges(const Star& star, std::uint32_t to) const {
         for (std::size_t steps = 0; corner != none && !kept && steps < max_star_triangles; ++steps) {
             const Triangle& triangle = triangles_[corner / 4];
             const auto is_own = [&](const Blade& own) { return own.corner / 4 == corner / 4; };
-            kept = triangle.points[0] != none && std::ranges::count(triangle.points, to) > 0 &&
-                   std::ranges::none_of(star, is_own);
+            kept = triangle.vertices[0] != none && blade_at(corner).has(to) && std::ranges::none_of(star, is_own);
             corner = triangle.next[corner % 4];
         }
         if (!kept) cost = std::max(cost, squared_length(positions_[third] - positions_[to]) / 2);
@@ -54,15 +50,21 @@ float Simplifier::lost_edges(const Star& star, std::uint32_t to) const {
 }
 
 bool Simplifier::flips(std::uint32_t point, const Star& star, std::uint32_t to) const {
+    using format::Lanes;
     constexpr float least_cosine = 0.25F;
-    return std::ranges::any_of(star, [&](const Blade& blade) {
-        if (blade.has(to)) return false;
-        const glm::vec3 &a = positions_[blade.ahead], edge = positions_[blade.behind] - a;
-        const glm::vec3 before = glm::cross(edge, positions_[point] - a), after = glm::cross(edge, positions_[to] - a);
-        const float agreement = glm::dot(before, after), area = squared_length(before);
-        return area > 0 &&
-               agreement * std::abs(agreement) <= least_cosine * least_cosine * area * squared_length(after);
-    });
+    Star kept;
+    for (const Blade& blade : star) kept.push_back_if(!blade.has(to), blade);
+    const FourVectors from = FourVectors::all(positions_[point]), goal = FourVectors::all(positions_[to]);
+    for (std::size_t i = 0; i < kept.size(); i += 4) {
+        const FourVectors a = ends_of(kept, i, &Blade::ahead, positions_);
+        const FourVectors edge = ends_of(kept, i, &Blade::behind, positions_) - a;
+        const FourVectors before = edge.cross(from - a), after = edge.cross(goal - a);
+        const Lanes agreement = before.dot(after), area = before.dot(before);
+        const Lanes margin = (agreement * agreement).times_sign(agreement) -
+                             Lanes::all(least_cosine * least_cosine) * area * after.dot(after);
+        if (margin.choose(Lanes::all(0), area).any_positive()) return true;
+    }
+    return false;
 }
 
 /// Whether each corner that moves finds a vertex of its own side of every seam at the other end of the edge.
@@ -75,23 +77,42 @@ bool Simplifier::keeps_to_seams(const Star& star, std::uint32_t to) const {
     });
 }
 
-/// Reads the lists of the point's neighbours, but changes none.
-Simplifier::Move Simplifier::best_move(std::uint32_t point, const Star& star) const {
+/// Reads the lists of the point's neighbours, but changes none. Where no move costs at most `limit`, the result may
+/// hold only a cost above that limit which no move is below.
+Simplifier::Move Simplifier::best_move(std::uint32_t point, const Star& star, float limit) const {
     const Kind kind = kinds_[point];
-    ShortList<Move, 2 * max_star_triangles> moves;
-    for (const Blade& blade : star) {
-        moves.push_back({blade.ahead, estimate(point, blade.ahead)});
-        if (kind == Kind::open && star.starts_at(blade)) moves.push_back({blade.behind, estimate(point, blade.behind)});
+    ShortList<std::uint64_t, 2 * max_star_triangles> moves;  // A cost's bits, then the point to move to.
+    std::array<std::uint32_t, max_star_triangles> costs;
+    for (std::size_t i = 0; i < star.size(); i += 4) estimates(point, star, i, &Blade::ahead).store(&costs[i]);
+    std::uint64_t cheapest = UINT64_MAX;
+    const auto add = [&](std::uint32_t cost, std::uint32_t to) {
+        moves.push_back(std::uint64_t{cost} << 32 | to);
+        cheapest = std::min(cheapest, *(moves.end() - 1));
+    };
+    for (std::size_t i = 0; i < star.size(); ++i) add(costs[i], star[i].ahead);
+    if (kind == Kind::open) {
+        for (std::size_t i = 0; i < star.size(); i += 4) estimates(point, star, i, &Blade::behind).store(&costs[i]);
+        for (std::size_t i = 0; i < star.size(); ++i) {
+            if (star.starts_at(star[i])) add(costs[i], star[i].behind);
+        }
     }
+    const auto next_after = [&](std::uint64_t tried) {
+        std::uint64_t next = UINT64_MAX;
+        for (const std::uint64_t key : moves) next = std::min(next, key > tried ? key : UINT64_MAX);
+        return next;
+    };
     Move best{none, no_move};
-    while (!moves.empty()) {
-        Move move = moves.take(*std::ranges::min_element(moves, {}, &Move::cost));
+    for (std::uint64_t key = cheapest; key != UINT64_MAX; key = next_after(key)) {
+        Move move{static_cast<std::uint32_t>(key), std::bit_cast<float>(static_cast<std::uint32_t>(key >> 32))};
         if (removed_points_) move.cost *= 0.1F;  // The quadric then only breaks ties, and holds soft creases.
-        if (!(move.cost < best.cost)) break;
+        const float least = move.cost;
+        if (!(least < best.cost)) break;
+        if (least > limit) return {none, least};
         if (flips(point, star, move.to)) continue;
-        if (kind != Kind::plain && !crosses_seams_ && !keeps_to_seams(star, move.to)) continue;
+        if (kind != Kind::plain && !crosses_seams() && !keeps_to_seams(star, move.to)) continue;
         if (removed_points_) move.cost += removed_points_->error_of({point, move.to, star}, best.cost - move.cost);
         if (kind != Kind::plain || star.size() < 3) move.cost = std::max(move.cost, lost_edges(star, move.to));
+        if (move.cost == least) return move;
         if (move.cost < best.cost) best = move;
     }
     return best;
@@ -104,12 +125,12 @@ Look Simplifier::look_after(std::uint32_t point, const Blade& blade, const Star&
     Look after = before;
     for (const Blade& other : removed) {
         if (section_of(other.corner) != section_of(blade.corner)) continue;
-        const Look &here = look(other.corner), &there = look_at(other.corner, to);
+        const Look here = look(other.corner), there = look_at(other.corner, to);
         if (normals[here.shading] == normals[before.shading]) after.shading = there.shading;
         if (same_paint(mesh_, here.paint, before.paint)) after.paint = there.paint;
         if (here == before) break;
     }
-    if (!crosses_seams_ || glm::dot(normals[before.shading], normals[after.shading]) > 0.97F) return after;
+    if (!crosses_seams() || glm::dot(normals[before.shading], normals[after.shading]) > 0.97F) return after;
     // A wide face that swallows a rounded edge must not take on the edge's normal.
     const glm::vec3 &a = positions_[blade.ahead], edge = positions_[blade.behind] - a;
     const float area = squared_length(glm::cross(edge, positions_[point] - a));
@@ -121,30 +142,38 @@ Look Simplifier::look_after(std::uint32_t point, const Blade& blade, const Star&
 /// Returns how many triangles it removed.
 std::size_t Simplifier::collapse(std::uint32_t point, const Star& star, std::uint32_t to) {
     if (removed_points_) removed_points_->apply({point, to, star});
-    Star removed;
+    Star removed, kept;
     for (const Blade& blade : star) {
-        if (blade.has(to)) removed.push_back(blade);
+        removed.push_back_if(blade.has(to), blade);
+        kept.push_back_if(!blade.has(to), blade);
     }
-    const bool simple = kinds_[point] == Kind::plain && !crosses_seams_;
-    const Look arrival = look_at(removed.begin()->corner, to);
     Kind kind = kinds_[point];
-    for (const Blade& blade : star) {
-        for (const std::uint32_t other : {blade.ahead, blade.behind}) {
-            if (kinds_[other] != Kind::pinned) costs_[other] = stale_cost;
-        }
-        if (blade.has(to)) continue;
-        const Look after = look(blade.corner) = simple ? arrival : look_after(point, blade, removed, to);
+    const bool simple = kind == Kind::plain && !crosses_seams();
+    const Look arrival = look_at(removed[0].corner, to);
+    std::uint32_t first = first_corners_[to];
+    for (const Blade& blade : kept) {
+        const Look after = simple ? arrival : look_after(point, blade, removed, to);
         if (after != arrival) kind = std::max(kind, Kind::seam);
-        Triangle& triangle = triangles_[blade.corner / 4];
-        triangle.points[blade.corner % 4] = to;
-        triangle.next[blade.corner % 4] = std::exchange(first_corners_[to], blade.corner);
+        if (crosses_seams()) looks_[blade.triangle()][blade.corner % 4] = after;
+        Triangle& triangle = triangles_[blade.triangle()];
+        triangle.vertices[blade.corner % 4] = crosses_seams() ? to : after.paint;
+        triangle.next[blade.corner % 4] = std::exchange(first, blade.corner);
     }
-    for (const Blade& blade : removed) triangles_[blade.corner / 4].points[0] = none;
+    first_corners_[to] = first;
+    for (const Blade& blade : removed) triangles_[blade.triangle()].vertices[0] = none;
 
+    if (careful_) {
+        for (const Blade& blade : star) {
+            for (const std::uint32_t other : {blade.ahead, blade.behind}) {
+                if (kinds_[other] != Kind::pinned) costs_[other] = stale_cost;
+            }
+        }
+    }
     quadrics_[to].add(quadrics_[point], positions_[to] - positions_[point]);
     kinds_[to] = std::max(kinds_[to], kind);
+    kinds_[point] = Kind::gone;
     first_corners_[point] = none;
-    destinations_[point] = to;
+    std::swap(followers_[point], followers_[to]);
     costs_[point] = no_move;
     return removed.size();
 }

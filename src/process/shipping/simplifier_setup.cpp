@@ -1,8 +1,9 @@
 // What the simplifier learns of the full mesh: its points, their quadrics, and its seams and open edges.
+#include <atomic>
 #include <cmath>
-#include <numeric>
 
 #include "mesh/first_equal.hpp"
+#include "mesh/gather.hpp"
 #include "shipping/simplifier.hpp"
 #include "shipping/surface_distance.hpp"
 
@@ -11,68 +12,35 @@ namespace kiln::offline {
 Simplifier::Simplifier(const CookedMesh& mesh, std::span<const glm::vec3> pose,
                        const std::function<bool(std::uint32_t)>& is_shared)
     : mesh_(mesh),
-      triangles_(mesh.corners.size() / 3),
-      looks_(triangles_.size()),
       points_(first_equal(
           pose.size(), [&](std::size_t i) { return hash_in(0, pose[i]); },
           [&](std::uint32_t a, std::uint32_t b) {
               return pose[a] == pose[b] && mesh.positions[a] == mesh.positions[b];
           })),
-      destinations_(pose.size()),
+      followers_(pose.size()),
       positions_(pose.size()),
-      first_corners_(pose.size(), none),
+      first_corners_(pose.size()),
       kinds_(pose.size()),
       quadrics_(pose.size()),
       costs_(pose.size()) {
     // Areas are squared, and squared again, so the mesh gets a size at which floats hold the eighth power of a length.
     const double diagonal = diagonal_of(mesh.bounds());
-    const double scale = diagonal > 0 ? std::ldexp(1.0, 8 - std::ilogb(diagonal)) : 1;
-    diagonal_ = static_cast<float>(diagonal * scale);
-    parallel_for(pose.size(), [&](std::size_t i) { positions_[i] = glm::dvec3(pose[i]) * scale; });
-
-    link_corners();
-    std::vector<Buffer<std::uint32_t>> seams(block_count(pose.size(), default_grain));
-    parallel_for(pose.size(),
-                 [&](std::size_t i) { destinations_[i] = first_corners_[points_[i]] == none ? none : points_[i]; });
-    parallel_for(pose.size(),
-                 [&](std::size_t i) { describe_point(static_cast<std::uint32_t>(i), seams[i / default_grain]); });
-    for (const Buffer<std::uint32_t>& block : seams) seams_.append(block);
-    crosses_seams_ = hard_edged_ = share_on_seams() > 1.0 / 3;
-    pin_open_edges(is_shared);
-    if (hard_edged_ && pose.size() <= patch_points) removed_points_.emplace(positions_, triangles_.size(), seams_);
-}
-
-void Simplifier::link_corners() {
-    std::vector<std::size_t> counts(block_count(triangles_.size(), default_grain), 0);
-    parallel_blocks(triangles_.size(), default_grain, [&](std::size_t begin, std::size_t end) {
-        std::size_t count = 0;
-        for (std::size_t i = begin; i < end; ++i) {
-            const std::uint32_t* v = &mesh_.corners[3 * i];
-            const std::uint32_t a = points_[v[0]], b = points_[v[1]], c = points_[v[2]];
-            const bool has_three = a != b && b != c && c != a;
-            triangles_[i].points = {has_three ? a : none, b, c};
-            looks_[i] = {{{v[0], v[0]}, {v[1], v[1]}, {v[2], v[2]}}};
-            count += has_three ? 1 : 0;
-        }
-        counts[begin / default_grain] = count;
+    scale_ = diagonal > 0 ? std::ldexp(1.0, 8 - std::ilogb(diagonal)) : 1;
+    diagonal_ = static_cast<float>(diagonal * scale_);
+    parallel_for(pose.size(), [&](std::size_t i) {
+        positions_[i] = glm::dvec3(pose[i]) * scale_;
+        followers_[i] = static_cast<std::uint32_t>(i);
     });
-    triangle_count_ = std::accumulate(counts.begin(), counts.end(), std::size_t{0});
-    for (std::uint32_t i = 0; i < triangles_.size(); ++i) {
-        Triangle& triangle = triangles_[i];
-        if (triangle.points[0] == none) continue;
-        for (std::uint32_t k = 0; k < 3; ++k)
-            triangle.next[k] = std::exchange(first_corners_[triangle.points[k]], 4 * i + k);
-    }
-}
 
-std::size_t Simplifier::section_of(std::uint32_t corner) const {
-    const auto after = std::ranges::upper_bound(mesh_.sections, corner / 4 * 3, {}, &MeshSection::first_corner);
-    return static_cast<std::size_t>(after - mesh_.sections.begin()) - 1;
-}
-
-const Look& Simplifier::look_at(std::uint32_t corner, std::uint32_t point) const {
-    const auto& points = triangles_[corner / 4].points;
-    return looks_[corner / 4][points[0] == point ? 0 : points[1] == point ? 1 : 2];
+    copy_triangles();
+    link_corners();
+    seams_ = find_in_blocks(pose.size(), [&](std::size_t begin, std::size_t end, Buffer<std::uint32_t>& seams) {
+        for (auto point = static_cast<std::uint32_t>(begin); point < end; ++point) describe_point(point, seams);
+    });
+    hard_edged_ = share_on_seams() > 1.0 / 3;
+    pin_open_edges(is_shared);
+    if (hard_edged_) start_crossing_seams();
+    if (hard_edged_ && pose.size() <= patch_points) removed_points_.emplace(positions_, triangles_.size(), seams_);
 }
 
 /// How much it shows, from 0 to 1, if the edge between two blades shifts. A soft crease shows less than a change of
@@ -89,31 +57,39 @@ float Simplifier::seam_weight(const Blade& blade, const Blade& next) const {
 
 void Simplifier::describe_point(std::uint32_t point, Buffer<std::uint32_t>& seams) {
     Star star;
+    using format::Lanes;
     Quadric& quadric = quadrics_[point] = {};
-    Kind& kind = kinds_[point] = read_star(point, star) && !star.empty() ? Kind::plain : Kind::pinned;
+    Kind& kind = kinds_[point] = !read_star(point, star) ? Kind::pinned : star.empty() ? Kind::gone : Kind::plain;
     costs_[point] = no_move;
-    if (kind == Kind::pinned) return;
+    if (kind != Kind::plain) return;
 
-    const glm::vec3 origin = positions_[point];
+    const auto vertex_of = [&](const Blade& blade) { return triangles_[blade.triangle()].vertices[blade.corner % 4]; };
     std::uint64_t unmatched = 0;
+    std::uint32_t first = none, last = 0;
     for (const Blade& blade : star) {
-        const glm::vec3 normal = glm::cross(positions_[blade.ahead] - origin, positions_[blade.behind] - origin);
-        const float area = squared_length(normal);
-        if (area > 1e-30F) quadric.add_plane(normal, 1 / area);
         // In a closed star each neighbour is once ahead and once behind.
         unmatched += hash_in(hash_in(0, blade.ahead), 0) - hash_in(hash_in(0, blade.behind), 0);
-        if (look(blade.corner) != look(star.begin()->corner)) kind = Kind::seam;
+        if (vertex_of(blade) != vertex_of(star[0])) kind = Kind::seam;
+        first = std::min(first, blade.corner);
+        last = std::max(last, blade.corner);
     }
-    quadric.weight = static_cast<float>(star.size());
-    // A list runs from the last triangle to the first, and sections are ranges of triangles.
-    if (unmatched != 0 || section_of(star.begin()->corner) != section_of((star.end() - 1)->corner)) kind = Kind::seam;
-    costs_[point] = stale_cost;
-    if (kind == Kind::plain) {
-        costs_[point] = no_move;
-        for (const Blade& blade : star) costs_[point] = std::min(costs_[point], estimate(point, blade.ahead));
-    } else {
-        hold_seams(point, star, seams);
+    if (unmatched != 0 || last / 4 >= section_ends_[section_of(first)]) kind = Kind::seam;
+
+    const FourVectors origin = FourVectors::all(positions_[point]);
+    FourVectors squares = FourVectors::all(glm::vec3(0)), products = squares;
+    for (std::size_t i = 0; i < star.size(); i += 4) {
+        const FourVectors normal = (ends_of(star, i, &Blade::ahead, positions_) - origin)
+                                       .cross(ends_of(star, i, &Blade::behind, positions_) - origin);
+        const Lanes area = normal.dot(normal), least = Lanes::all(1e-30F);
+        const Lanes in_star = Lanes::all(static_cast<float>(star.size() - i)) - Lanes::of(0, 1, 2, 3);
+        const FourVectors scaled =
+            normal * in_star.lesser(area - least).choose(Lanes::all(1) / area.greater(least), Lanes::all(0));
+        squares = squares + FourVectors{scaled.x * normal.x, scaled.y * normal.y, scaled.z * normal.z};
+        products = products + FourVectors{scaled.x * normal.y, scaled.y * normal.z, scaled.z * normal.x};
     }
+    quadric = {.squares = squares.sum(), .products = products.sum(), .weight = static_cast<float>(star.size())};
+    if (kind != Kind::plain) hold_seams(point, star, seams);
+    costs_[point] = least_estimate(point, star);
 }
 
 /// Adds the point's seams and open edges to its quadric, and lists those that show.
@@ -147,13 +123,18 @@ void Simplifier::hold_seams(std::uint32_t point, const Star& star, Buffer<std::u
 }
 
 double Simplifier::share_on_seams() const {
-    std::size_t points = 0, on_seams = 0;
-    for (std::size_t i = 0; i < kinds_.size(); ++i) {
-        if (destinations_[i] != i) continue;
-        ++points;
-        if (kinds_[i] == Kind::seam || (kinds_[i] != Kind::plain && is_split(static_cast<std::uint32_t>(i))))
-            ++on_seams;
-    }
+    std::atomic<std::size_t> points = 0, on_seams = 0;
+    parallel_blocks(kinds_.size(), default_grain, [&](std::size_t begin, std::size_t end) {
+        const auto count_of = [&](Kind kind) {
+            return static_cast<std::size_t>(std::count(kinds_.begin() + begin, kinds_.begin() + end, kind));
+        };
+        points += end - begin - count_of(Kind::gone);
+        std::size_t count = count_of(Kind::seam);
+        for (auto i = static_cast<std::uint32_t>(begin); i < end; ++i) {
+            if ((kinds_[i] == Kind::open || kinds_[i] == Kind::pinned) && is_split(i)) ++count;
+        }
+        on_seams += count;
+    });
     return points == 0 ? 0 : static_cast<double>(on_seams) / static_cast<double>(points);
 }
 

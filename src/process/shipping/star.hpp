@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <utility>
+
+#include "shipping/vector_lanes.hpp"
 
 namespace kiln::offline {
 
@@ -15,7 +18,11 @@ class ShortList {
 public:
     void clear() { size_ = 0; }
     void push_back(const T& item) { items_[size_++] = item; }
-    T take(T& item) { return std::exchange(item, items_[--size_]); }  ///< The last item fills the gap.
+    /// Without a branch to mispredict.
+    void push_back_if(bool wanted, const T& item) {
+        items_[size_] = item;
+        size_ += wanted ? 1 : 0;
+    }
 
     std::size_t size() const { return size_; }
     bool empty() const { return size_ == 0; }
@@ -23,6 +30,7 @@ public:
     T* end() { return begin() + size_; }
     const T* begin() const { return items_.data(); }
     const T* end() const { return begin() + size_; }
+    const T& operator[](std::size_t index) const { return items_[index]; }
 
 private:
     std::array<T, Capacity> items_;
@@ -34,7 +42,9 @@ struct Blade {
     std::uint32_t corner, ahead, behind;
 
     std::uint32_t triangle() const { return corner / 4; }
-    bool has(std::uint32_t point) const { return ahead == point || behind == point; }
+    bool has(std::uint32_t point) const {
+        return (static_cast<int>(ahead == point) | static_cast<int>(behind == point)) != 0;
+    }
 };
 
 /// The triangles at a point, in any order.
@@ -48,5 +58,14 @@ struct Star : ShortList<Blade, max_star_triangles> {
     /// Whether the edge that leads to blade.behind is open.
     bool starts_at(const Blade& blade) const { return std::ranges::find(*this, blade.behind, &Blade::ahead) == end(); }
 };
+
+/// The positions at one end of four blades, from `first` on. The last blade fills any lanes that are left.
+KILN_INLINE FourVectors ends_of(const Star& star, std::size_t first, std::uint32_t Blade::*end,
+                                std::span<const glm::vec3> positions) {
+    const auto at = [&](std::size_t i) -> const glm::vec3& {
+        return positions[star[std::min(first + i, star.size() - 1)].*end];
+    };
+    return FourVectors::of(at(0), at(1), at(2), at(3));
+}
 
 }  // namespace kiln::offline

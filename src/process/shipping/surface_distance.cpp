@@ -10,7 +10,10 @@
 
 #include "base/buffer.hpp"
 #include "base/parallel.hpp"
+#include "mesh/gather.hpp"
+#include "mesh/vertices.hpp"
 #include "scene/box.hpp"
+#include "shared/lanes.hpp"
 #include "shipping/triangle_distance.hpp"
 
 namespace kiln::offline {
@@ -23,10 +26,17 @@ double to_box(const glm::dvec3& p, const Box& box) {
     return glm::dot(outside, outside);
 }
 
+}  // namespace
+
 /// A balanced tree of boxes. Node n has the children 2n and 2n + 1, which halve its leaves. A leaf is a run of
 /// triangles that touch, so a mesh in the order of the vertex cache leaves little to sort.
 class TriangleTree {
 public:
+    /// In triangles. A leaf ends at a triangle that does not touch it, once it has the least.
+    struct LeafSize {
+        std::size_t least, most;
+    };
+
     struct Search {
         double enough = 0;  ///< Once a triangle is this near, no nearer one is looked for.
         std::size_t triangle = 0;
@@ -34,11 +44,12 @@ public:
         double distance = 0;
     };
 
-    TriangleTree(std::span<const glm::vec3> positions, std::span<const std::uint32_t> corners)
+    TriangleTree(std::span<const glm::vec3> positions, std::span<const std::uint32_t> corners, LeafSize leaf_size)
         : positions_(positions), corners_(corners) {
         std::vector<Buffer<Leaf>> blocks(block_count(corners.size() / 3, default_grain));
-        parallel_blocks(corners.size() / 3, default_grain,
-                        [&](std::size_t begin, std::size_t end) { blocks[begin / default_grain] = runs(begin, end); });
+        parallel_blocks(corners.size() / 3, default_grain, [&](std::size_t begin, std::size_t end) {
+            blocks[begin / default_grain] = runs(begin, end, leaf_size);
+        });
         for (const Buffer<Leaf>& block : blocks) leaves_.append(block);
         boxes_.resize(4 * leaves_.size());
         build(1, 0, leaves_.size());
@@ -63,19 +74,31 @@ private:
         std::uint32_t first, count;
     };
 
-    Buffer<Leaf> runs(std::size_t begin, std::size_t end) const {
-        constexpr std::uint32_t leaf_size = 8;
+    Buffer<Leaf> runs(std::size_t begin, std::size_t end, LeafSize leaf_size) const {
+        using format::Lanes;
+        const auto corner = [&](std::size_t i) {
+            const glm::vec3& position = positions_[corners_[i]];
+            return Lanes::of(position.x, position.y, position.z, 0);
+        };
+        const auto vector = [](Lanes lanes) {
+            std::array<float, 4> values;
+            lanes.store(values.data());
+            return glm::vec3(values[0], values[1], values[2]);
+        };
         Buffer<Leaf> leaves;
-        for (std::size_t i = begin; i < end; ++i) {
-            Box box;
-            for (const std::uint32_t vertex : corners_.subspan(3 * i, 3)) box.add(positions_[vertex]);
-            if (leaves.empty() || leaves.back().count == leaf_size ||
-                glm::any(glm::lessThan(box.upper, leaves.back().box.lower)) ||
-                glm::any(glm::lessThan(leaves.back().box.upper, box.lower))) {
-                leaves.push_back({box, static_cast<std::uint32_t>(i), 0});
+        for (std::size_t first = begin, i = begin; first < end; first = i) {
+            Lanes lower = corner(3 * i), upper = lower;
+            for (; i < std::min(end, first + leaf_size.most); ++i) {
+                const Lanes a = corner(3 * i), b = corner(3 * i + 1), c = corner(3 * i + 2);
+                const Lanes least = a.lesser(b).lesser(c), most = a.greater(b).greater(c);
+                const bool apart = (lower - most).greater(least - upper).any_positive();
+                if (apart && i - first >= leaf_size.least) break;
+                lower = lower.lesser(least);
+                upper = upper.greater(most);
             }
-            leaves.back().box.add(box);
-            ++leaves.back().count;
+            leaves.push_back({{vector(lower), vector(upper)},
+                              static_cast<std::uint32_t>(first),
+                              static_cast<std::uint32_t>(i - first)});
         }
         return leaves;
     }
@@ -128,6 +151,8 @@ private:
     Buffer<Box> boxes_;
 };
 
+namespace {
+
 using TrianglePoints = std::array<glm::dvec3, 3>;
 
 /// Turns the triangle so that its longest edge comes first, and returns that edge's length.
@@ -154,72 +179,84 @@ void cover_inside(TrianglePoints t, double spacing, const TriangleTree& tree, Tr
     cover_inside({middle, t[1], t[2]}, spacing, tree, search);
 }
 
-/// Calls cover(i, search) for each i below `count`, and returns the greatest distance found.
+/// Calls cover(begin, end, search) on blocks of the numbers below `count`, and returns the greatest distance found.
 template <class Cover>
 double greatest_of(std::size_t count, std::size_t grain, double at_least, const Cover& cover) {
     std::vector<double> greatest(block_count(count, grain) + 1, at_least);
     parallel_blocks(count, grain, [&](std::size_t begin, std::size_t end) {
         TriangleTree::Search search{at_least};
-        for (std::size_t i = begin; i < end; ++i) cover(i, search);
+        cover(begin, end, search);
         greatest[begin / grain] = search.enough;
     });
     return std::ranges::max(greatest);
 }
 
-double spacing_of(const SurfacePair& pair) {
-    return pair.diagonal * pair.diagonal / (32 * 32);
-}
-
-TrianglePoints corners_at(const SurfacePair& pair, const std::uint32_t* v) {
-    return {pair.positions[v[0]], pair.positions[v[1]], pair.positions[v[2]]};
-}
+using Positions = std::span<const glm::vec3>;
+using Corners = std::span<const std::uint32_t>;
 
 /// Returns the corners of the triangles that are larger than the spacing.
-Buffer<std::uint32_t> large_triangles(const SurfacePair& pair, std::span<const std::uint32_t> corners) {
-    std::vector<Buffer<std::uint32_t>> blocks(block_count(corners.size() / 3, default_grain));
-    parallel_for(corners.size() / 3, [&](std::size_t i) {
-        const glm::vec3 &a = pair.positions[corners[3 * i]], &b = pair.positions[corners[3 * i + 1]],
-                        &c = pair.positions[corners[3 * i + 2]];
-        const float longest = std::max({glm::dot(a - b, a - b), glm::dot(b - c, b - c), glm::dot(c - a, c - a)});
-        if (longest > spacing_of(pair)) blocks[i / default_grain].append(corners.subspan(3 * i, 3));
-    });
-    Buffer<std::uint32_t> large;
-    for (const Buffer<std::uint32_t>& block : blocks) large.append(block);
-    return large;
-}
-
-double farthest_inside(const SurfacePair& pair, std::span<const std::uint32_t> large, const TriangleTree& tree,
-                       double at_least) {
-    const double spacing = spacing_of(pair);
-    return greatest_of(large.size() / 3, 2048, at_least, [&](std::size_t i, TriangleTree::Search& search) {
-        cover_inside(corners_at(pair, &large[3 * i]), spacing, tree, search);
+Buffer<std::uint32_t> large_triangles(Positions positions, Corners corners, double spacing) {
+    return find_in_blocks(corners.size() / 3, [&](std::size_t begin, std::size_t end, Buffer<std::uint32_t>& large) {
+        for (std::size_t i = 3 * begin; i < 3 * end; i += 3) {
+            const glm::vec3 &a = positions[corners[i]], &b = positions[corners[i + 1]], &c = positions[corners[i + 2]];
+            const float longest =
+                std::max(std::max(glm::dot(a - b, a - b), glm::dot(b - c, b - c)), glm::dot(c - a, c - a));
+            if (longest > spacing) large.append(corners.subspan(i, 3));
+        }
     });
 }
 
-double farthest_corner(const SurfacePair& pair, std::span<const std::uint32_t> corners, const TriangleTree& tree,
-                       double at_least) {
-    Buffer<std::uint8_t> used(pair.positions.size(), pair.is_near ? 1 : 0);
-    if (!pair.is_near) {
-        for (const std::uint32_t vertex : corners) used[vertex] = 1;
-    }
-    return greatest_of(used.size(), default_grain, at_least, [&](std::size_t i, TriangleTree::Search& search) {
-        if (used[i] != 0 && !(pair.is_near && pair.is_near(static_cast<std::uint32_t>(i), search.enough)))
-            tree.cover(pair.positions[i], search);
+double farthest_inside(Positions positions, Corners large, double spacing, const TriangleTree& tree, double at_least) {
+    return greatest_of(large.size() / 3, 2048, at_least, [&](std::size_t begin, std::size_t end, auto& search) {
+        for (std::size_t i = 3 * begin; i < 3 * end; i += 3)
+            cover_inside({positions[large[i]], positions[large[i + 1]], positions[large[i + 2]]}, spacing, tree,
+                         search);
     });
+}
+
+double farthest_corner(Positions positions, Corners corners, const TriangleTree& tree, double at_least) {
+    Renumbering used(positions.size());
+    for (const std::uint32_t vertex : corners) used(vertex);
+    return greatest_of(used.seen().size(), 4096, at_least, [&](std::size_t begin, std::size_t end, auto& search) {
+        for (std::size_t i = begin; i < end; ++i) tree.cover(positions[used.seen()[i]], search);
+    });
+}
+
+double farthest_sifted(Positions positions, const Surface::Sift& sift, const TriangleTree& tree, double at_least) {
+    return greatest_of(positions.size(), default_grain, at_least,
+                       [&](std::size_t begin, std::size_t end, auto& search) {
+                           sift(begin, end, search.enough, [&](std::uint32_t vertex) {
+                               tree.cover(positions[vertex], search);
+                               return search.enough;
+                           });
+                       });
 }
 
 }  // namespace
 
-float hausdorff_distance(const SurfacePair& pair, float at_least) {
-    if (pair.fine.empty() || pair.coarse.empty()) return at_least;
-    const TriangleTree coarse(pair.positions, pair.coarse);
-    double greatest = farthest_corner(pair, pair.fine, coarse, double{at_least} * at_least);
-    greatest = farthest_inside(pair, large_triangles(pair, pair.fine), coarse, greatest);
+Surface::Surface(Positions positions, Corners corners, double diagonal)
+    : positions_(positions),
+      corners_(corners),
+      spacing_(diagonal * diagonal / (32 * 32)),
+      large_(large_triangles(positions, corners, spacing_)) {}
 
-    if (const Buffer<std::uint32_t> large = large_triangles(pair, pair.coarse); !large.empty() || !pair.is_near) {
-        const TriangleTree fine(pair.positions, pair.fine);
-        if (!pair.is_near) greatest = farthest_corner(pair, pair.coarse, fine, greatest);
-        greatest = farthest_inside(pair, large, fine, greatest);
+Surface::~Surface() = default;
+
+float Surface::distance_to(Corners coarse, float at_least, const Sift& sift) {
+    if (corners_.empty() || coarse.empty()) return at_least;
+    // A tree that is seldom searched is better quick to build.
+    constexpr TriangleTree::LeafSize small_leaf{1, 8}, large_leaf{24, 64};
+    const bool few_searches = sift && 256 * large_.size() < coarse.size();
+    const TriangleTree tree(positions_, coarse, few_searches ? large_leaf : small_leaf);
+    double greatest = double{at_least} * at_least;
+    greatest = sift ? farthest_sifted(positions_, sift, tree, greatest)
+                    : farthest_corner(positions_, corners_, tree, greatest);
+    greatest = farthest_inside(positions_, large_, spacing_, tree, greatest);
+
+    if (const Buffer<std::uint32_t> large = large_triangles(positions_, coarse, spacing_); !large.empty() || !sift) {
+        if (!tree_) tree_ = std::make_unique<TriangleTree>(positions_, corners_, small_leaf);
+        if (!sift) greatest = farthest_corner(positions_, coarse, *tree_, greatest);
+        greatest = farthest_inside(positions_, large, spacing_, *tree_, greatest);
     }
     return static_cast<float>(std::min(std::sqrt(greatest), double{std::numeric_limits<float>::max()}));
 }

@@ -6,6 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "container.hpp"
+#include "encode_triangles.hpp"
 #include "format/compressed.hpp"
 #include "format/model.hpp"
 #include "shared/hash.hpp"
@@ -32,6 +33,13 @@ std::size_t element_size_of(const format::Block& block) {
     return block.record_size % 4 == 0 && block.record_size <= format::max_vertex_size ? block.record_size : 0;
 }
 
+/// Adds a table of records in pieces, which are coded in parallel.
+void add_records(std::vector<Stream>& streams, std::size_t offset, std::size_t element_size, std::size_t count) {
+    constexpr std::size_t piece = std::size_t{1} << 15;
+    for (std::size_t done = 0; done < count; done += piece)
+        streams.push_back({Codec::vertices, offset + done * element_size, element_size, std::min(piece, count - done)});
+}
+
 /// Returns the streams in the file's order.
 std::vector<Stream> streams_of(const Buffer<char>& plain) {
     std::vector<Stream> streams;
@@ -39,7 +47,7 @@ std::vector<Stream> streams_of(const Buffer<char>& plain) {
     const std::span blocks(reinterpret_cast<const format::Block*>(header + 1), header->block_count);
     for (const format::Block& block : blocks) {
         const std::size_t size = element_size_of(block);
-        if (size != 0) streams.push_back({Codec::vertices, block.offset, size, block.size / size});
+        if (size != 0) add_records(streams, block.offset, size, block.size / size);
     }
     const Result<Model> model = Model::open(std::as_bytes(std::span(plain)));
     const auto offset_of = [&](std::span<const std::byte> bytes) {
@@ -47,44 +55,27 @@ std::vector<Stream> streams_of(const Buffer<char>& plain) {
     };
     for (const Mesh& mesh : model->meshes()) {
         if (mesh.vertex_stride <= format::max_vertex_size)
-            streams.push_back({Codec::vertices, offset_of(mesh.vertex_bytes), mesh.vertex_stride, mesh.vertex_count});
+            add_records(streams, offset_of(mesh.vertex_bytes), mesh.vertex_stride, mesh.vertex_count);
         streams.push_back({Codec::triangles, offset_of(mesh.index_bytes), mesh.index_size,
                            mesh.index_bytes.size() / mesh.index_size});
     }
     return streams;
 }
 
-unsigned char* bytes_of(Buffer<char>& buffer) {
-    return reinterpret_cast<unsigned char*>(buffer.data());
-}
-
-Buffer<char> encode_triangles(const Stream& stream, const char* plain) {
-    Buffer<std::uint32_t> indices(stream.count);
-    if (stream.element_size == 2) {
-        std::copy_n(reinterpret_cast<const std::uint16_t*>(plain), stream.count, indices.begin());
-    } else {
-        std::copy_n(reinterpret_cast<const std::uint32_t*>(plain), stream.count, indices.begin());
-    }
-    Buffer<char> coded(
-        meshopt_encodeIndexBufferBound(stream.count, std::size_t{*std::ranges::max_element(indices)} + 1));
-    coded.resize(meshopt_encodeIndexBuffer(bytes_of(coded), coded.size(), indices.data(), indices.size()));
-    return coded;
-}
-
 Buffer<char> encode_records(const Stream& stream, const char* plain) {
     Buffer<char> coded(meshopt_encodeVertexBufferBound(stream.count, stream.element_size));
-    coded.resize(meshopt_encodeVertexBuffer(bytes_of(coded), coded.size(), plain, stream.count, stream.element_size));
-    return coded;
+    const std::size_t size = meshopt_encodeVertexBuffer(reinterpret_cast<unsigned char*>(coded.data()), coded.size(),
+                                                        plain, stream.count, stream.element_size);
+    return Buffer<char>::copy_of({coded.data(), size});  // The bound is several times too large to keep.
 }
 
-/// Encodes a stream. The index codec may rotate triangles, so the plain bytes are replaced by what decoding will give.
 void encode(Stream& stream, char* plain) {
     if (stream.count == 0) return;
-    Buffer<char> coded = (stream.codec == Codec::triangles ? encode_triangles : encode_records)(stream, plain);
-    if (coded.empty() || coded.size() + 2 * sizeof(format::SegmentRecord) >= stream.size()) return;
-    if (stream.codec == Codec::triangles)
-        meshopt_decodeIndexBuffer(plain, stream.count, stream.element_size, bytes_of(coded), coded.size());
-    stream.coded = Buffer<char>::copy_of(coded);  // The bound is several times too large to keep.
+    Buffer<char> coded = stream.codec == Codec::vertices ? encode_records(stream, plain)
+                         : stream.element_size == 2
+                             ? encode_triangles({reinterpret_cast<std::uint16_t*>(plain), stream.count})
+                             : encode_triangles({reinterpret_cast<std::uint32_t*>(plain), stream.count});
+    if (coded.size() + 2 * sizeof(format::SegmentRecord) < stream.size()) stream.coded = std::move(coded);
 }
 
 struct Segments {
@@ -111,12 +102,9 @@ struct Segments {
 }  // namespace
 
 Buffer<char> compress_model(Buffer<char>& plain) {
-    // The library's defaults change with its version, and a game may have an older one.
-    static std::once_flag versions;
-    std::call_once(versions, [] {
-        meshopt_encodeVertexVersion(0);
-        meshopt_encodeIndexVersion(1);
-    });
+    // The library's default changes with its version, and a game may have an older one.
+    static std::once_flag version;
+    std::call_once(version, [] { meshopt_encodeVertexVersion(0); });
     std::vector<Stream> streams = streams_of(plain);
     parallel_tasks(streams.size(), [&](std::size_t i) { encode(streams[i], plain.data() + streams[i].offset); });
     auto& header = *reinterpret_cast<format::Header*>(plain.data());

@@ -51,7 +51,7 @@ TEST(ShippedFile, IsRefusedOrSafeWhateverByteIsChanged) {
 }
 
 TEST(Compression, GivesTheModelBack) {
-    Scene wide = torus(300, 220);  // For 32-bit indices.
+    Scene wide = torus(300, 220);  // For 32-bit indices, and for coding in pieces.
     struct Case {
         Scene scene;
         Shipping options;

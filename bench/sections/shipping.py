@@ -1,12 +1,12 @@
-"""Shipping: sizes beside gltfpack, and what each option costs"""
+"""Shipping: speed and sizes beside gltfpack, errors beside meshoptimizer, and what each option costs"""
 import json
 import re
 import struct
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
-from harness import Bench, CommandFailed, measure, output_of, table
+from harness import Bench, Command, CommandFailed, Cost, best_of, measure, output_of, table
 
 WITHOUT_TANGENTS = "position:unorm16x4,normal:snorm8x4,uv:unorm16x2"
 SAME_PRECISION = ("-vp", "16", "-vt", "16", "-vn", "8")
@@ -104,6 +104,38 @@ def costs(bench: Bench, source: Path) -> str:
     return table([source.name, "Size, MB", "Cook, ms", "Decode and check, ms"], rows)
 
 
+def race(bench: Bench, source: Path) -> str:
+    """The two take turns, so that a slow spell falls on both, and each runs twice in its turn."""
+    commands: dict[str, Callable[[str], Command]] = {
+        "`kiln convert --preset ship`, three levels":
+            lambda output: [bench.program("kiln"), "convert", source, "-o", output, "--preset", "ship"],
+        "`gltfpack -c -km -si 0.5`, one level":
+            lambda output: ["gltfpack", "-c", "-km", "-si", "0.5", "-i", source, "-o", f"{output}/model.glb"]}
+    runs: dict[str, list[Cost]] = {name: [] for name in commands}
+    for name in [name for _ in range(bench.rounds) for name in commands for _ in range(2)]:
+        with tempfile.TemporaryDirectory(dir=bench.scratch) as output:
+            runs[name].append(measure(commands[name](output)))
+    costs = [best_of(own) for own in runs.values()]
+    return table([source.name, "Wall time, ms", "Of kiln's", "Peak memory, MiB"],
+                 ([name, f"{cost.seconds * 1000:.0f}", f"{cost.seconds / costs[0].seconds:.1f}×",
+                   f"{cost.mebibytes:.0f}"] for name, cost in zip(runs, costs)))
+
+
+def levels(bench: Bench, source: Path) -> str:
+    """Fails if a level states less than its measured error, or is over a tenth worse than meshoptimizer's."""
+    model = bench.cook(source, "--preset", "ship")
+    rows = []
+    for level, line in enumerate(output_of([bench.program("bench_level_errors"), model]).splitlines(), 1):
+        triangles, stated, measured, peer_triangles, peer = map(float, line.split())
+        if stated < 0.999 * measured or measured > 1.1 * peer:
+            raise CommandFailed(f"level {level} of {source.name} states an error of {stated} and has {measured}, "
+                                f"and meshoptimizer's has {peer}")
+        rows.append([f"Level {level}", f"{triangles:,.0f}", f"{measured * 1000:.3f}", f"{peer_triangles:,.0f}",
+                     f"{peer * 1000:.3f}", f"{measured / peer:.2f}"])
+    return table([source.name, "Triangles", "Error, mm", "meshopt_simplify's triangles", "Its error, mm", "Ratio"],
+                 rows)
+
+
 def run(bench: Bench) -> str:
     return "\n".join(part(bench, bench.input(name))
-                     for name in bench.chosen("scan.obj") for part in (beside_gltfpack, costs))
+                     for name in bench.chosen("scan.obj") for part in (race, levels, beside_gltfpack, costs))

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/parallel.hpp"
 #include "cook/output_format.hpp"
@@ -16,29 +17,27 @@ fs::path model_file(const Job& job) {
     return job.plan.output / to_path(job.plan.stem + ".kmesh");
 }
 
+/// Returns null for a task that has failed, or that a dry run has left stale.
+const Outline* outline_of(const Task& task) {
+    if (task.report.failed) return nullptr;
+    return task.held ? &task.held->asset.outline : task.record ? &task.record->outline : nullptr;
+}
+
 std::span<const SourceReference> references_of(const Task& task) {
-    if (task.report.failed || (!task.held && !task.record)) return {};
-    return task.held ? task.held->asset.outline.references : task.record->outline.references;
+    const Outline* outline = outline_of(task);
+    return outline != nullptr ? std::span(outline->references) : std::span<const SourceReference>();
 }
 
 bool has_model_file(const Record& record) {
     return std::ranges::count(record.outputs, OutputKind::mesh, &RecordedOutput::kind) != 0;
 }
 
-/// Returns the start of the conventions of a task's model, which holds the format, the space and the unit.
-std::string_view unit_of(const Task& task) {
-    std::string_view conventions;
-    if (task.held) {
-        for (const OutputFile& file : task.held->asset.files) {
-            if (file.kind == OutputKind::mesh) conventions = file.conventions;
-        }
-    }
-    if (task.record && conventions.empty()) {
-        for (const RecordedOutput& output : task.record->outputs) {
-            if (output.kind == OutputKind::mesh) conventions = output.file.name;
-        }
-    }
-    return conventions.substr(0, conventions.find(' ', conventions.find(';')));
+/// Under `--units source`, equal options can still give other units, and only the cooks can tell.
+bool differ_in_unit(const Task& user, const Task& prop) {
+    const Outline *own = outline_of(user), *other = outline_of(prop);
+    constexpr double rounding = 1e-6;  // Some sources state their unit as a float.
+    return own != nullptr && other != nullptr &&
+           std::abs(own->metres_per_unit - other->metres_per_unit) > rounding * own->metres_per_unit;
 }
 
 void refuse_other_conventions(const Job& user, const Job& job, const SourceReference& reference) {
@@ -170,9 +169,7 @@ void ReferenceGraph::refuse_unusable(const Asset& asset) {
                 refuse_reference(asset.references[i], "which could not be cooked", "mend that file first");
         } else if (target.task->record && !has_model_file(*target.task->record)) {
             refuse_reference(asset.references[i], "which gives no model", "name a source that has a mesh");
-        } else if (const std::string_view own = unit_of(*asset.task), other = unit_of(*target.task);
-                   !own.empty() && !other.empty() && own != other) {
-            // With `--units source`, only the cooks can tell.
+        } else if (differ_in_unit(*asset.task, *target.task)) {
             refuse_reference(asset.references[i], "whose source has another unit", "cook both with --units m or cm");
         }
     }

@@ -50,6 +50,7 @@ std::string encoded(Record record, std::string_view magic) {
     serialize<RecordSchema>(writer, record);
     serialize<RecordSchema>(writer, record.rule_answers);
     serialize<RecordSchema>(writer, record.outline.references);
+    serialize<RecordSchema>(writer, record.outline.metres_per_unit);
     const std::uint64_t sum = hash_bytes(writer.bytes);
     writer.raw(&sum, sizeof sum);
     return {writer.bytes.begin(), writer.bytes.end()};
@@ -70,6 +71,7 @@ std::optional<T> decoded(std::string_view bytes, std::string_view magic) {
             // The first release's records end here.
             if (!reader.at_end()) serialize<RecordSchema>(reader, value->rule_answers);
             if (!reader.at_end()) serialize<RecordSchema>(reader, value->outline.references);
+            if (!reader.at_end()) serialize<RecordSchema>(reader, value->outline.metres_per_unit);
         }
     } catch (const MalformedBytes&) {
         value.reset();

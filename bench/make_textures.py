@@ -26,7 +26,7 @@ class Noise:
 
     def __init__(self) -> None:
         self.random = np.random.RandomState(1)
-        frequency = np.hypot(np.fft.fftfreq(SIDE)[:, None], np.fft.rfftfreq(SIDE)) * SIDE
+        frequency = np.hypot(np.fft.fftfreq(SIDE, 1)[:, None], np.fft.rfftfreq(SIDE, 1)) * SIDE
         self.fields = {}
         for kind, slope in {"grain": 0, "detail": 1, "shape": 1.8}.items():
             phases = np.exp(2j * np.pi * self.random.rand(*frequency.shape))

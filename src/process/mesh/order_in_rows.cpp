@@ -19,14 +19,17 @@ public:
     RowWalk(std::span<const std::uint32_t> corners, std::size_t vertex_count, std::uint32_t* ordered)
         : corners_(corners),
           vertices_(vertex_count, {}),
-          next_corners_(corners.size()),
-          drawn_(corners.size() / 3, false),
+          links_(corners.size() / 3 * 4),
           trail_(corners.size() / 3 * 2),
           out_(ordered) {
-        for (auto i = static_cast<std::uint32_t>(corners.size()); i-- > 0;) {
-            Vertex& vertex = vertices_[corners[i]];
-            next_corners_[i] = std::exchange(vertex.first_corner, i);
-            ++vertex.waiting;
+        for (std::size_t triangle = corners.size() / 3; triangle-- > 0;) {
+            for (std::size_t k = 3; k-- > 0;) {
+                Vertex& vertex = vertices_[corners[3 * triangle + k]];
+                links_[4 * triangle + k] =
+                    std::exchange(vertex.first_corner, static_cast<std::uint32_t>(4 * triangle + k));
+                ++vertex.waiting;
+            }
+            links_[4 * triangle + 3] = 1;
         }
     }
 
@@ -67,10 +70,11 @@ private:
         std::array<Rim, 16> rims;  // A larger fan is drawn in parts, which bounds the time of chaining.
         for (std::uint32_t corner = vertices_[centre].first_corner; corner != none;) {
             std::size_t count = 0;
-            for (; corner != none && count < rims.size(); corner = next_corners_[corner]) {
-                const std::size_t triangle = corner / 3, k = corner % 3;
-                rims[count] = {corners_[3 * triangle + (k + 1) % 3], corners_[3 * triangle + (k + 2) % 3]};
-                count += std::exchange(drawn_[triangle], true) ? 0 : 1;
+            for (; corner != none && count < rims.size(); corner = links_[corner]) {
+                const std::uint32_t* triangle = &corners_[std::size_t{corner / 4} * 3];
+                rims[count] = {triangle[0x021 >> corner % 4 * 4 & 3],
+                               triangle[0x102 >> corner % 4 * 4 & 3]};  // The next two.
+                count += std::exchange(links_[corner | 3], 0);
             }
             if (count == 0) break;
             chain(rims.data(), rims.data() + count);
@@ -103,8 +107,8 @@ private:
 
     std::span<const std::uint32_t> corners_;
     Buffer<Vertex> vertices_;
-    Buffer<std::uint32_t> next_corners_;  ///< For each corner, the next of its vertex.
-    Buffer<bool> drawn_;
+    /// Four for each triangle: at each of its corners the vertex's next corner, then whether it is still to be drawn.
+    Buffer<std::uint32_t> links_;
     Buffer<std::uint32_t> trail_;
     std::size_t trail_size_ = 0;
     std::uint32_t* out_;

@@ -59,7 +59,9 @@ Counts sample_piece(const TextInput& text, std::uint64_t begin, std::uint64_t en
     Window window;
     const std::string_view sample = read_window(text, begin, end, window);
     const std::size_t whole_lines = sample.find_last_of("\r\n") + 1;
-    const double weight = static_cast<double>(end - begin) / static_cast<double>(std::max<std::size_t>(whole_lines, 1));
+    // A long line that the window cuts still takes bytes, or the short lines before it would seem to fill the piece.
+    const std::size_t covered = std::max(whole_lines, sample.size() - sample.size() / 4);
+    const double weight = static_cast<double>(end - begin) / static_cast<double>(covered);
     Counts counts{};
     std::string joined;
     for (std::string_view lines = sample.substr(0, whole_lines); !lines.empty();) {

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "base/parallel.hpp"
+#include "obj/cuts.hpp"
 #include "support.hpp"
 
 namespace kiln::offline::obj {
@@ -99,6 +100,21 @@ TEST(ObjPieces, TheFirstErrorKeepsItsLine) {
         const std::string expected = error_of(text);
         ASSERT_THAT(expected, HasSubstr("error["));
         for (const std::size_t size : {1U, 7U, 64U, 500U}) EXPECT_EQ(error_of(text, {.piece_size = size}), expected);
+    }
+}
+
+TEST(ObjPieces, LongLinesDoNotInflateTheEstimate) {
+    constexpr std::size_t count = 400;
+    for (const std::size_t length : {1U, 60U, 600U, 2000U}) {
+        std::string text;
+        for (std::size_t i = 0; i < count; ++i) text += "v 0 0 0\n#" + std::string(length, 'x') + '\n';
+        const Input input = Input::from_memory(text);
+        const TextInput lines(input, {});
+        const std::vector<std::uint64_t> offsets = cut_into_pieces(lines, 10 * text.size() / count);
+        const std::size_t estimate = estimate_rest(lines, offsets)[0].pools[position_pool];
+        // A piece that starts with a long line shows nothing, which only costs a copy.
+        EXPECT_GE(estimate, length < 100 ? count : 1) << length;
+        EXPECT_LE(estimate, count * 6) << length;
     }
 }
 

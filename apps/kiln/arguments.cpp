@@ -7,7 +7,9 @@
 #include <optional>
 #include <span>
 
+#include "base/text.hpp"
 #include "common/flags.hpp"
+#include "cook/lone_image.hpp"
 #include "formats/formats.hpp"
 #include "viewer.hpp"
 
@@ -38,6 +40,17 @@ CLI::Option* add_path(CLI::App& command, const std::string& flag, std::filesyste
     return command.add_option_function<std::string>(flag, set, help);
 }
 
+/// For a file that tells of the run. Where its name is left out, the flag takes the first source in its place.
+CLI::Option* add_report_path(CLI::App& command, const std::string& flag, std::filesystem::path& value,
+                             const std::string& help) {
+    const auto refuse_art = [](const std::string& text) {
+        const std::filesystem::path path = to_path(text);
+        const bool is_art = offline::source_formats().is_source(path) || offline::is_image_source(path);
+        return is_art ? offline::printable(text) + " has the name of a model or an image; name the file to write" : "";
+    };
+    return add_path(command, flag, value, help)->check(refuse_art);
+}
+
 void add_dry_run(CLI::App& command, Arguments& arguments) {
     command.add_flag("-n,--dry-run", arguments.options.dry_run, "Write nothing; say what would be done, and why");
 }
@@ -49,7 +62,7 @@ void add_jobs(CLI::App& command, Arguments& arguments) {
 }
 
 void add_trace(CLI::App& command, Arguments& arguments) {
-    add_path(command, "--trace", arguments.trace, "Write what each thread did and when, for Perfetto")
+    add_report_path(command, "--trace", arguments.trace, "Write what each thread did and when, for Perfetto")
         ->type_name("FILE");
 }
 
@@ -81,7 +94,8 @@ void add_cooking(CLI::App& command, Parsing& arguments, bool for_project) {
     if (command.get_name() == "watch") return;
     command.add_flag("--json", arguments.json, "Print the results as JSON");
     add_dry_run(command, arguments);
-    add_path(command, "--depfile", arguments.depfile, "Write what was read, for Make or Ninja")->type_name("FILE");
+    add_report_path(command, "--depfile", arguments.depfile, "Write what was read, for Make or Ninja")
+        ->type_name("FILE");
     add_trace(command, arguments);
 }
 
@@ -117,7 +131,8 @@ void add_build(CLI::App& command, Parsing& arguments) {
         ->type_name("DIR");
     add_cooking(command, arguments, true);
     if (arguments.command == Command::watch) return;
-    add_path(command, "--bazel-inputs", arguments.bazel_inputs, "Write what each source read, for the Bazel rules")
+    add_report_path(command, "--bazel-inputs", arguments.bazel_inputs,
+                    "Write what each source read, for the Bazel rules")
         ->type_name("FILE.bzl");
 }
 

@@ -164,6 +164,17 @@ TEST_F(Convert, ATraceThatCannotBeWrittenFailsTheRunAndKeepsTheOutputs) {
     EXPECT_THAT(output_names(), ElementsAre("hut.kmesh", "hut.xml", brick));
 }
 
+TEST_F(Convert, AFlagWithoutItsFileDoesNotReplaceASource) {
+    for (const char* name : {"first.OBJ", "first.png"}) {
+        write(name, triangle_obj);
+        const auto is_refused = Exits(2, HasSubstr("has the name of a model or an image"));
+        EXPECT_THAT(convert({"--trace", name, "art/hut.obj"}), is_refused);
+        EXPECT_THAT(convert({"--depfile", name, "art/hut.obj"}), is_refused);
+        EXPECT_THAT(kiln({"build", "--bazel-inputs", name, "art"}), is_refused);
+        EXPECT_EQ(read_file(root / name), triangle_obj);
+    }
+}
+
 TEST_F(Convert, StrictFailsOnlySourcesWithWarnings) {
     write("lines.obj", triangle_obj + "l 1 2\n");
     EXPECT_THAT(convert({"lines.obj", "art/hut.obj", "--strict"}),

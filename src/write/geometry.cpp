@@ -58,6 +58,14 @@ void fill_indices(const std::uint32_t* indices, std::size_t index_size, std::spa
     }
 }
 
+/// Discards the values below `done`, after a call for those below `before`. The system visits every page that it is
+/// told of, so this goes back only far enough for the huge page that the last call had to leave.
+void discard_values(const void* values, std::size_t value_size, std::size_t before, std::size_t done) {
+    constexpr std::size_t overlap = std::size_t{2} << 20;
+    const std::span bytes(static_cast<const char*>(values), done * value_size);
+    discard(bytes.subspan(std::max(before * value_size, overlap) - overlap));
+}
+
 }  // namespace
 
 void Geometry::add(const CookedMesh& mesh, VertexLayout layout, const format::MeshRecord& record) {
@@ -96,13 +104,14 @@ void Geometry::discard_sources(std::uint64_t offset, std::size_t size) const {
     const std::uint64_t end = offset + size;
     auto array = std::ranges::upper_bound(arrays_, offset, {}, &Array::end);
     for (; array != arrays_.end() && array->begin < end; ++array) {
+        const std::size_t before = (std::max(array->begin, offset) - array->begin) / array->element_size;
         const std::size_t done = (std::min(array->end, end) - array->begin) / array->element_size;
         if (array->indices != nullptr) {
-            discard({reinterpret_cast<const char*>(array->indices), done * sizeof *array->indices});
+            discard_values(array->indices, sizeof *array->indices, before, done);
             continue;
         }
         for (const auto& [attribute, values] : layouts_[array->layout].elements)
-            discard({static_cast<const char*>(values), done * format::size_of(attribute.format)});
+            discard_values(values, format::size_of(attribute.format), before, done);
     }
 }
 

@@ -5,6 +5,9 @@ include(GoogleTest)
 if(NOT KILN_FUZZ)
     add_compile_options($<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 endif()
+if(MINGW)  # Unoptimised, each inline function is a section, and a plain object file holds 32,767.
+    add_compile_options(-Wa,-mbig-obj)
+endif()
 
 add_subdirectory(support)
 

@@ -13,38 +13,10 @@ host=x86_64-w64-mingw32
 jobs=${JOBS:-$(nproc)}
 mkdir -p "$prefix/include" "$prefix/lib/pkgconfig" "$prefix/share/licences" "$work/done"
 
-private_apt() {
-    "$root/tools/private_apt.sh" "$work/apt" "$@"
-}
+# shellcheck source=tools/source_packages.sh
+. "$root/tools/source_packages.sh"
 
-updated=
-update_lists() {
-    [ -z "$updated" ] || return 0
-    mkdir -p "$work/apt"
-    archives=$("$root/tools/debian_sources.sh")
-    # Debian 13 stands in for what a mirror lacks.
-    printf '%s\n' "$archives" "${archives%% *} trixie" | sort -u | sed 's/^/deb-src /; s/$/ main/' >"$work/apt/sources.list"
-    private_apt apt-get update
-    updated=yes
-}
-
-# fetch SOURCE_PACKAGE [APT_OPTION]: downloads it into a new folder, and enters that. It takes the newest version of this
-# machine's release that the mirror has, or else Debian 13's.
-fetch() {
-    update_lists
-    package=$1
-    shift
-    mkdir "$work/source/$package"
-    cd "$work/source/$package"
-    offers=$(private_apt apt-cache madison "$package" | awk -v name="$package" '$1 == name { print $3, $6 }' | sort -rV)
-    for version in $(echo "$offers" | awk '!/ trixie/ { print $1 }') $(echo "$offers" | awk '/ trixie/ { print $1 }'); do
-        if private_apt apt-get source --only-source "$@" "$package=$version"; then return 0; fi
-    done
-    echo "No version of $package could be downloaded." >&2
-    return 1
-}
-
-# The same, and then enters the unpacked source, which has Debian's patches.
+# Fetches a package and enters its unpacked source, which has Debian's patches.
 enter() {
     fetch "$1"
     cd ./*/
@@ -162,7 +134,7 @@ make_uv() {
     enter libuv1
     by_hand uv gcc "-Iinclude -Isrc -DWIN32_LEAN_AND_MEAN -D_WIN32_WINNT=0x0602" src/*.c src/win/*.c
     cp -R include "$prefix"
-    describe libuv-static "" "-luv -lpsapi -liphlpapi -luserenv -lws2_32"
+    describe libuv-static "" "-luv -ldbghelp -lpsapi -liphlpapi -luserenv -lws2_32"  # Newer versions need dbghelp.
 }
 
 make_stb() {
@@ -217,6 +189,10 @@ make_assimp() {
     headers utfcpp libutfcpp-dev include/utf8.h include/utf8
     enter assimp
     patch -p1 --reverse <debian/patches/use-system-libdraco.patch  # Only its glTF reader needs Draco.
+    # Most of its files spend longer in these headers than in their own code.
+    printf '#include <%s>\n' algorithm functional map memory sstream unordered_map assimp/scene.h >code/common.hpp
+    # shellcheck disable=SC2016  # CMake expands these.
+    echo 'target_precompile_headers(assimp PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${PROJECT_SOURCE_DIR}/code/common.hpp>")' >>code/CMakeLists.txt
     # Without the formats that kiln reads itself. More optimisation would double the longest step here.
     with_cmake -DCMAKE_CXX_FLAGS_RELEASE="-O1 -DNDEBUG -w -I$prefix/include/stb" -DASSIMP_NO_EXPORT=ON \
         -DASSIMP_BUILD_FBX_IMPORTER=OFF -DASSIMP_BUILD_GLTF_IMPORTER=OFF -DASSIMP_BUILD_OBJ_IMPORTER=OFF \

@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import shutil
+import struct
 import subprocess
 import time
 import unittest
@@ -12,6 +13,20 @@ from wine import KILN, Case, files_in, on_drive
 
 SOURCES = ("원본/house/House.obj", "원본/tank/Tank.fbx", "원본/robot/Robot.fbx")
 CORPUS = Path(os.environ.get("CHECKS", "checks")).resolve().parent / "corpus"
+
+
+def grey_exr(rows):
+    """An uncompressed file with one channel of half floats."""
+    window = struct.pack("<4i", 0, 0, len(rows[0]) - 1, len(rows) - 1)
+    header = struct.pack("<2I", 20000630, 2)
+    for name, kind, value in ((b"channels", b"chlist", b"Y\0" + struct.pack("<4i", 1, 0, 1, 1) + b"\0"),
+                              (b"compression", b"compression", b"\0"), (b"lineOrder", b"lineOrder", b"\0"),
+                              (b"dataWindow", b"box2i", window), (b"displayWindow", b"box2i", window)):
+        header += name + b"\0" + kind + b"\0" + struct.pack("<I", len(value)) + value
+    lines = [struct.pack(f"<2i{len(row)}e", y, 2 * len(row), *row) for y, row in enumerate(rows)]
+    first = len(header) + 1 + 8 * len(rows)
+    offsets = struct.pack(f"<{len(rows)}Q", *(first + y * len(lines[0]) for y in range(len(rows))))
+    return header + b"\0" + offsets + b"".join(lines)
 
 
 class SameAsLinux(Case):
@@ -46,6 +61,18 @@ class SameAsLinux(Case):
             encoding="cp949")
         self.assertEqual(*self.both("convert", "원본/집.obj", "-o", "OUT", "--encoding", "cp949", "--strict"))
         self.assertIn("textures/벽돌-", (self.folder / "윈도/집.xml").read_text())
+
+    def test_an_exr_image(self):
+        (self.folder / "하늘.exr").write_bytes(grey_exr([[x * y for x in range(4)] for y in range(4)]))
+        self.both("convert", "하늘.exr", "-o", "OUT", "--textures", "dds", "--texture-codec", "none")
+
+    def test_a_model_that_is_large_enough_to_be_streamed_replaces_its_file(self):
+        side = 200
+        for height in (0, 1):
+            vertices = (f"v {x} {height * x * z % 7} {z}\n" for z in range(side) for x in range(side))
+            faces = (f"f {i} {i + side} {i + side + 1} {i + 1}\n" for i in range(1, side * (side - 1)) if i % side)
+            (self.folder / "땅.obj").write_text("".join([*vertices, *faces]))
+            self.both("convert", "땅.obj", "-o", "OUT")
 
     def test_a_project(self):
         self.both("build", "원본", "-o", "OUT")

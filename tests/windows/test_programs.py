@@ -16,8 +16,8 @@ class Programs(Case):
         self.call("wine", BUILD / "bin/test_single_header.exe", "결과\\Robot.kmesh")
 
     def test_the_zip_needs_only_windows_own_libraries(self):
-        own = {"advapi32", "gdi32", "imm32", "iphlpapi", "kernel32", "msvcrt", "ole32", "opengl32", "psapi", "shell32",
-               "user32", "userenv", "ws2_32"}
+        own = {"advapi32", "dbghelp", "gdi32", "imm32", "iphlpapi", "kernel32", "msvcrt", "ole32", "opengl32", "psapi",
+               "shell32", "user32", "userenv", "ws2_32"}
         for program in (ZIP / "bin").iterdir():
             listing = self.call("x86_64-w64-mingw32-objdump", "-p", program).stdout.lower()
             self.assertLessEqual(set(re.findall(r"dll name: (.+)\.dll", listing)), own)

@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <numeric>
+#include <utility>
 
 namespace kiln::offline {
 namespace {
@@ -153,7 +154,9 @@ void Simplifier::run_pass(std::uint64_t last_rank, std::size_t moves) {
 
 void Simplifier::simplify(std::size_t target, float limit) {
     if (!crosses_seams() && share_on_seams() > 2.0 / 3) start_crossing_seams();
-    careful_ = crosses_seams() || triangle_count_ <= 2 * patch_points;
+    const bool was_careful = std::exchange(careful_, crosses_seams() || triangle_count_ <= 2 * patch_points);
+    // A stale cost passes for a low one but ranks above all others, so a pass up to its rank would try pinned points.
+    if (was_careful && !careful_) refresh_costs();
     const auto mark_stale = [&] {
         parallel_for(costs_.size(),
                      [&](std::size_t i) { costs_[i] = kinds_[i] < Kind::pinned ? stale_cost : no_move; });

@@ -47,20 +47,26 @@ Object read_object(const Objects& objects, const Record& record) {
 Ids read_list(Objects& objects, Warnings& warnings) {
     const auto records = children_of(objects.document->root.find("Objects"));
     Ids ids(records.size());
-    std::vector<const Record*> kept;
-    for (const Record& record : records) {
-        if (record.values.empty()) continue;
-        if (ids.emplace(record.values[0], static_cast<ObjectIndex>(kept.size())).second) {
-            kept.push_back(&record);
-            continue;
+    std::vector<bool> is_kept(records.size());
+    const auto number_objects = [&] {
+        for (std::size_t i = 0; i < records.size(); ++i) {
+            const Record& record = records[i];
+            if (record.values.empty()) continue;
+            is_kept[i] = ids.emplace(record.values[0], static_cast<ObjectIndex>(ids.size())).second;
+            if (is_kept[i]) continue;
+            warnings.add({Code::duplicate_name,
+                          fmt::format("{} \"{}\" has the {} of an earlier object and was dropped", record.name,
+                                      read_object(objects, record).name, record.values[0].is_number() ? "id" : "name"),
+                          "give it a name of its own and export again", record.place});
         }
-        warnings.add({Code::duplicate_name,
-                      fmt::format("{} \"{}\" has the {} of an earlier object and was dropped", record.name,
-                                  read_object(objects, record).name, record.values[0].is_number() ? "id" : "name"),
-                      "give it a name of its own and export again", record.place});
-    }
-    objects.list.resize(kept.size());
-    for_objects(kept.size(), [&](std::size_t i) { objects.list[i] = read_object(objects, *kept[i]); });
+    };
+    side_by_side(records.size(), number_objects, [&] {
+        objects.list.resize(records.size());
+        for_objects(records.size(), [&](std::size_t i) { objects.list[i] = read_object(objects, records[i]); });
+    });
+    std::erase_if(objects.list, [&](const Object& object) {
+        return !is_kept[static_cast<std::size_t>(object.record - records.data())];
+    });
     return ids;
 }
 

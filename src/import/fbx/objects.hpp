@@ -22,6 +22,14 @@ void for_objects(std::size_t count, const Body& body) {
     });
 }
 
+/// Calls both functions, at the same time if a file of so many objects repays a thread. A failure of `first` wins.
+template <class First, class Second>
+void side_by_side(std::size_t object_count, const First& first, const Second& second) {
+    if (object_count > object_grain) return parallel_tasks(2, [&](std::size_t i) { i == 0 ? first() : second(); });
+    first();
+    second();
+}
+
 /// One end's view of a connection, which runs from a part (the source) to the part's owner (the destination).
 struct Link {
     ObjectIndex object = 0;            ///< The other end.

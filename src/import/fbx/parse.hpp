@@ -1,8 +1,6 @@
 // Declarations shared by read_document() and the binary and text parsers.
 #pragma once
 
-#include <vector>
-
 #include "fbx/records.hpp"
 
 namespace kiln::offline::fbx {
@@ -20,6 +18,6 @@ void refuse_if_too_old(std::int64_t version, Place place);
 void refuse_if_too_deep(int depth, Place place);
 
 /// Makes the records from pending[first] onwards the children of `parent`.
-void adopt_children(Arena& arena, Record& parent, std::vector<Record>& pending, std::size_t first);
+void adopt_children(Arena& arena, Record& parent, Buffer<Record>& pending, std::size_t first);
 
 }  // namespace kiln::offline::fbx

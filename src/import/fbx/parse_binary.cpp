@@ -134,7 +134,7 @@ private:
     /// Reads most of a section's children, in parallel.
     void read_runs(std::size_t section_end) {
         const std::vector<std::size_t> starts = find_runs(section_end);
-        std::vector<std::vector<Record>> runs(starts.size() - 1);
+        std::vector<Buffer<Record>> runs(starts.size() - 1);
         const std::size_t first_arena = document_.arenas.size();
         document_.arenas.resize(first_arena + runs.size());
         parallel_tasks(runs.size(), [&](std::size_t run) {
@@ -144,7 +144,8 @@ private:
             runs[run] = std::move(parser.pending_);
             document_.arenas[first_arena + run] = std::move(parser.arena_);
         });
-        for (const std::vector<Record>& run : runs) pending_.insert(pending_.end(), run.begin(), run.end());
+        pending_.reserve(pending_.size() + runs.size() * records_in_run);
+        for (const Buffer<Record>& run : runs) pending_.append(run);
     }
 
     Value read_value() {
@@ -213,7 +214,7 @@ private:
     bool swapped_ = false;
     Place place_ = Place::offset(0);
     std::vector<Value> values_;
-    std::vector<Record> pending_;
+    Buffer<Record> pending_;
 };
 
 }  // namespace

@@ -238,7 +238,7 @@ private:
     char* end_;
     std::uint64_t line_ = 1;
     std::vector<Value> values_;
-    std::vector<Record> pending_;
+    Buffer<Record> pending_;
 };
 
 }  // namespace

@@ -78,7 +78,7 @@ void refuse_if_too_deep(int depth, Place place) {
         fail(Code::damaged, place, fmt::format("records nest over {} deep", max_nesting_depth));
 }
 
-void adopt_children(Arena& arena, Record& parent, std::vector<Record>& pending, std::size_t first) {
+void adopt_children(Arena& arena, Record& parent, Buffer<Record>& pending, std::size_t first) {
     parent.first_child = arena.keep(std::span<const Record>(pending).subspan(first)).data();
     parent.child_count = pending.size() - first;
     pending.resize(first);

@@ -159,5 +159,19 @@ TEST(FbxFile, ARepeatedIdIsReported) {
     EXPECT_THAT(imported.warnings, ElementsAre(HasSubstr("\"B\" has the id of an earlier object")));
 }
 
+TEST(FbxFile, AFileOfManyObjectsKeepsItsLinksAndTheOrderOfItsWarnings) {
+    File file = sample();
+    file.object("Constraint", 5, "Aim", "Aim").object("Model", 1, "Again", "Null");
+    file.model(6, "Wire", 0, R"(P: "Data","Blob","","U",0)");
+    file.geometry(7, 6, "Vertices: [1,0,0, 0,2,0, 0,0,3] PolygonVertexIndex: [0,-2, 2,1,-1]");
+    for (int id = 100; id < 700; ++id) file.model(id, "N" + std::to_string(id), 6);
+    const Imported imported = import_file(file);
+    EXPECT_THAT(imported.warnings, ElementsAre(HasSubstr("\"Again\" has the id"), HasSubstr("fewer than three"),
+                                               HasSubstr("binary data"), HasSubstr("constraints")));
+    EXPECT_EQ(imported.scene.nodes.size(), 602U);
+    EXPECT_EQ(imported.scene.nodes.at(imported.node("N699")).parent, imported.node("Wire"));
+    EXPECT_THAT(imported.tracked(), ElementsAre("Tank"));
+}
+
 }  // namespace
 }  // namespace kiln::offline::fbx

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/hash.hpp"
+#include "base/parallel.hpp"
 #include "base/streamed_file.hpp"
 #include "base/text.hpp"
 #include "cache/file_set.hpp"
@@ -43,6 +44,11 @@ bool is_in_place(const OutputFile& file, const RecordedOutput& output, bool forc
     const std::uint64_t size = file.streamed ? file.streamed->size : file.bytes.size();
     return (!force || is_material_file(file.kind)) && status_of(output.file.path).stamp.size == size &&
            disk.content(output.file).answer == output.file.answer;
+}
+
+/// For parallel_batches(): a task stages 256 KiB or 16 files, so a small asset starts no thread.
+std::size_t staging_cost(const OutputFile& file) {
+    return file.bytes.size() / 8 + default_grain / 16;
 }
 
 }  // namespace
@@ -131,13 +137,19 @@ std::optional<Record> OutputFolder::commit(const Target& target, const CookedAss
     claim(target.id, record, report.source);
     if (is_dry_run()) return record;
 
-    Outputs own_record, outputs;
+    Outputs own_record;
     own_record.stage(to_path(record_path(target.id)), encode(record, disk_.output()));
     for (std::size_t i = 0; i < asset.files.size(); ++i) {
         const OutputFile& file = asset.files[i];
         if (file.streamed && is_in_place(file, record.outputs[i], target.force, disk_)) streamed.emplace();
-        if (!file.streamed && !file.served) stage(file, record.outputs[i], target.force, outputs);
     }
+    std::vector<Outputs> outputs(asset.files.size());
+    parallel_batches(
+        asset.files.size(), [&](std::size_t i) { return staging_cost(asset.files[i]); },
+        [&](std::size_t i) {
+            const OutputFile& file = asset.files[i];
+            if (!file.streamed && !file.served) stage(file, record.outputs[i], target.force, outputs[i]);
+        });
     if (!inputs.changed_file().empty()) return std::nullopt;
     {
         const std::lock_guard lock(mutex_);
@@ -150,7 +162,7 @@ std::optional<Record> OutputFolder::commit(const Target& target, const CookedAss
     for (std::size_t i = 0; i < asset.files.size(); ++i) {
         if (const auto& served = asset.files[i].served) textures_.publish(served->key, record.outputs[i].file.path);
     }
-    outputs.commit();
+    for (Outputs& output : outputs) output.commit();
     streamed->commit();
     report.diagnostics.merge(of_this_run);
     note_superseded(target.id, record);

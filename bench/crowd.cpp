@@ -63,10 +63,11 @@ int main(int argc, char** argv) {
         std::fputs("usage: bench_crowd MODEL.kmesh MEMBERS THREADS, for a model with a bone texture\n", stderr);
         return 2;
     }
-    const viewer::Crowd crowd = viewer::make_crowd(asset->preview, static_cast<std::uint32_t>(std::atoi(argv[2])));
+    const auto number = [&](int i) { return static_cast<std::uint32_t>(std::strtoul(argv[i], nullptr, 10)); };
+    const viewer::Crowd crowd = viewer::make_crowd(asset->preview, number(2));
     viewer::Camera above;
     above.frame(crowd.bounds, viewport.x / viewport.y);
-    offline::with_threads(static_cast<unsigned>(std::atoi(argv[3])), [&] {
+    offline::with_threads(number(3), [&] {
         time_frames("above", *asset, crowd, above);
         time_frames("among", *asset, crowd, {.target = {0, 1, 0}, .distance = 4, .pitch = 5});
     });

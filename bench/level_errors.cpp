@@ -59,7 +59,7 @@ int main(int argc, char** argv) {
     }
     using namespace kiln::offline;
     const kiln::Mesh mesh = model->meshes()[0];
-    const kiln::VertexAttribute attribute = mesh.attribute(kiln::Semantic::position).value();
+    const kiln::VertexAttribute attribute = *mesh.attribute(kiln::Semantic::position);
     std::vector<glm::vec3> positions(mesh.vertex_count);
     for (std::uint32_t i = 0; i < mesh.vertex_count; ++i) {
         const kiln::Float4 value = mesh.read(attribute, i);

@@ -47,7 +47,10 @@ TEST(FbxBatches, ARunOfMomentsHasTheValuesOfSingleOnes) {
 
 TEST(FbxBatches, CornersOfALargeMeshShareValuesAndKeepTheirOwn) {
     constexpr int corner_count = 15000;
-    const auto number_at = [](int corner) { return static_cast<float>(corner / 6 + corner % 3 * 40 + 1); };
+    const auto number_at = [](int corner) {
+        const int number = corner / 6 + corner % 3 * 40 + 1;
+        return static_cast<float>(number);
+    };
     std::string faces, normals, uvs, colors;
     for (int corner = 0; corner < corner_count; ++corner) {
         faces += corner % 3 == 0 ? "0,1,-3," : "";

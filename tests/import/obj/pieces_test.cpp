@@ -71,7 +71,8 @@ TEST(ObjPieces, AnythingMayFirstAppearInAnyWave) {
         smooth += "v 0 0 " + std::to_string(i) + "\nvn 0 1 " + std::to_string(i) + "\nf -1//-1 1//1 -1//-1\n";
     for (const std::string late : {"", "f 1//2 2//2 3//3\n", "f 1 2 3\n", "vt 1 1\nf 1/1/1 2/1/2 3/1/3\n",
                                    "f 1//1 2//2 3//3 4//4\n", "v 1 2 3 0 0.5 1\n"}) {
-        for (const std::string& text : {smooth + late, smooth + late + smooth}) {
+        const std::string ended = smooth + late;
+        for (const std::string& text : {ended, ended + smooth}) {
             const std::string expected = geometry_of(import_text(text));
             for (const std::size_t size : {1U, 20U})
                 EXPECT_EQ(geometry_of(import_text(text, {.piece_size = size})), expected) << late;

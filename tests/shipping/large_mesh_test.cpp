@@ -8,7 +8,6 @@
 #include "base/parallel.hpp"
 #include "distances.hpp"
 #include "encode_triangles.hpp"
-#include "mesh/order_in_rows.hpp"
 #include "shipping/surface_distance.hpp"
 
 namespace kiln::test {
@@ -83,44 +82,6 @@ std::vector<Triangle> triangles_in(const Corners& corners) {
         triangles.push_back(std::min({Triangle{a, b, c}, Triangle{b, c, a}, Triangle{c, a, b}}));
     }
     return triangles;
-}
-
-TEST(Rows, KeepAnyTrianglesAndTheirWinding) {
-    std::mt19937 random(1);
-    for (const std::uint32_t vertex_count : {1U, 5U, 40U, 2000U}) {  // From all degenerate to nearly all apart.
-        Corners given(900), ordered(900);
-        for (std::uint32_t& corner : given) corner = static_cast<std::uint32_t>(random() % vertex_count);
-        offline::order_in_rows(given, vertex_count, ordered.data());
-        std::vector<Triangle> before = triangles_in(given), after = triangles_in(ordered);
-        std::ranges::sort(before);
-        std::ranges::sort(after);
-        EXPECT_EQ(after, before);
-    }
-}
-
-TEST(Rows, CompressAndCacheAsWellAsMeshoptimizersStrips) {
-    const Shipped shipped(torus(96, 48), {"compact"});
-    const Mesh mesh = shipped.mesh();
-    const Corners given = corners_of(triangles_of(mesh, mesh.sections));
-    const auto bytes_and_misses = [&](Corners& corners) {
-        std::vector<std::byte> vertices(mesh.vertex_bytes.size());
-        meshopt_optimizeVertexFetch(vertices.data(), corners.data(), corners.size(), mesh.vertex_bytes.data(),
-                                    mesh.vertex_count, mesh.vertex_stride);
-        std::vector<unsigned char> coded(2 * vertices.size());
-        meshopt_encodeIndexVersion(1);
-        const std::size_t bytes =
-            meshopt_encodeIndexBuffer(coded.data(), coded.size(), corners.data(), corners.size()) +
-            meshopt_encodeVertexBuffer(coded.data(), coded.size(), vertices.data(), mesh.vertex_count,
-                                       mesh.vertex_stride);
-        return std::pair(static_cast<double>(bytes),
-                         meshopt_analyzeVertexCache(corners.data(), corners.size(), mesh.vertex_count, 16, 0, 0).acmr);
-    };
-    Corners rows(given.size()), strips(given.size());
-    offline::order_in_rows(given, mesh.vertex_count, rows.data());
-    meshopt_optimizeVertexCacheStrip(strips.data(), given.data(), given.size(), mesh.vertex_count);
-    const auto own = bytes_and_misses(rows), peer = bytes_and_misses(strips);
-    EXPECT_LE(own.first, 1.05 * peer.first);
-    EXPECT_LE(own.second, 1.05 * peer.second);
 }
 
 /// Returns the coded size, after checking that the library decodes the same triangles, turned as the encoder says.

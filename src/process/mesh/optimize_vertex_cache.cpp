@@ -6,7 +6,6 @@
 
 #include "mesh/gather.hpp"
 #include "mesh/lower_to.hpp"
-#include "mesh/order_in_rows.hpp"
 #include "mesh/patches.hpp"
 #include "mesh/tipsify.hpp"
 #include "mesh/vertices.hpp"
@@ -80,17 +79,17 @@ private:
     Tipsifier tipsifier_;
 };
 
-/// As CacheOrderer, but in rows, which compress better.
-class RowOrderer {
+/// As CacheOrderer, but in strips, which compress better.
+class StripOrderer {
 public:
-    explicit RowOrderer(const WeldedMesh& mesh) : corners_(mesh.corners), local_(mesh.positions.size()) {}
+    explicit StripOrderer(const WeldedMesh& mesh) : corners_(mesh.corners), local_(mesh.positions.size()) {}
 
     Buffer<std::uint32_t> order(std::span<const std::uint32_t> triangles, std::uint32_t* ordered) {
         copy_corners(corners_, triangles, given_);
         local_.clear();
         local_.apply(given_);
         Buffer<std::uint32_t> vertices(local_.seen().size());
-        order_in_rows(given_, vertices.size(), ordered);
+        meshopt_optimizeVertexCacheStrip(ordered, given_.data(), given_.size(), vertices.size());
         meshopt_optimizeVertexFetch(vertices.data(), ordered, given_.size(), local_.seen().data(), vertices.size(),
                                     sizeof(std::uint32_t));
         return vertices;
@@ -261,7 +260,7 @@ OrderedMesh optimize_vertex_cache(WeldedMesh mesh) {
 }
 
 OrderedMesh optimize_for_compression(WeldedMesh mesh) {
-    return order_with<RowOrderer>(std::move(mesh));
+    return order_with<StripOrderer>(std::move(mesh));
 }
 
 }  // namespace kiln::offline

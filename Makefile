@@ -11,6 +11,7 @@ PORTS ?= quick arm conda debian13
 
 KILN = build/$(PRESET)/bin/kiln
 LEVEL = build/$(PRESET)/bin/example_level build/$(PRESET)/examples/level/level.kpak
+TARBALL = build/$(PRESET)/packages/meshkiln-*.tar.gz
 CONFIGURE = cmake --preset $(PRESET) --log-level=WARNING $(CMAKE_FLAGS)
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 FILES = git ls-files --cached --others --exclude-standard --deduplicate
@@ -57,8 +58,9 @@ package:
 	cpack --config build/$(PRESET)/CPackConfig.cmake
 
 test-package: package
-	@tools/install_packages.sh draw chroot
+	@tools/install_packages.sh draw test chroot
 	tests/package/deb.sh build/$(PRESET)
+	JOBS=$(JOBS) tests/package/tarball.sh $(TARBALL)
 
 windows:
 	@tools/install_packages.sh build windows
@@ -75,12 +77,9 @@ test-windows: windows kiln
 test-ports: kiln
 	for port in $(PORTS); do KILN=$(KILN) JOBS=$(JOBS) tools/ports.sh $$port || exit; done
 
-test-bazel:
-	@tools/install_packages.sh build test bazel
-	$(CONFIGURE)
-	$(BUILD) --target distributed
-	cmake --install build/$(PRESET) --prefix build/bazel-prefix
-	python3 -B tests/bazel/check_bazel.py build/bazel-prefix --bazel $(BAZEL)
+test-bazel: package
+	@tools/install_packages.sh test bazel
+	python3 -B tests/bazel/check_bazel.py $(TARBALL) --bazel $(BAZEL)
 
 fuzz:
 	@tools/install_packages.sh build draw test fuzz

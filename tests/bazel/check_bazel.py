@@ -1,4 +1,4 @@
-"""Builds the samples with the installed Bazel rules, through an HTTP cache on localhost. `make test-bazel` runs it."""
+"""Builds the samples with the tarball's Bazel rules, through an HTTP cache on localhost. `make test-bazel` runs it."""
 import argparse
 import contextlib
 import json
@@ -9,8 +9,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-
-ROOT = Path(__file__).resolve().parents[2]
 
 WORKSPACE = """\
 local_repository(name = "meshkiln", path = "{prefix}/share/meshkiln/bazel")
@@ -94,9 +92,9 @@ def files_under(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def make_project(art):
+def make_project(art, samples):
     for sample in ("house", "level", "robot", "tank"):
-        shutil.copytree(ROOT / "samples" / sample, art / sample)
+        shutil.copytree(samples / sample, art / sample)
     for folder in ("interface", "signs"):
         (art / folder).mkdir()
     shutil.copy(art / "house/textures/Wood.png", art / "interface/Panel.png")
@@ -181,7 +179,7 @@ def as_text(logged):
 
 def check(work, prefix, bazel, port):
     kiln, first, second = prefix / "bin/kiln", work / "first", work / "elsewhere/second"
-    make_project(first / "art")
+    make_project(first / "art", prefix / "share/meshkiln/samples")
     (first / "WORKSPACE").write_text(WORKSPACE.format(prefix=prefix))
     (first / ".bazelrc").write_text(BAZELRC.format(port=port, prefix=prefix))
     (first / "BUILD.bazel").write_text('platform(name = "host")\n')
@@ -211,14 +209,16 @@ def check(work, prefix, bazel, port):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("prefix", type=Path, help="where meshkiln is installed")
+    parser.add_argument("tarball", type=Path, help="from `make package`")
     parser.add_argument("--bazel", default="bazel", help="Bazel 7")
     args = parser.parse_args()
     program = shutil.which(args.bazel)
     if not program:
         sys.exit("this needs Bazel 7: put it on the PATH, or run make test-bazel BAZEL=PROGRAM")
     with tempfile.TemporaryDirectory() as scratch, http_cache(Path(scratch) / "nginx") as port:
-        check(Path(scratch), args.prefix.resolve(), Path(program).absolute(), port)
+        shutil.unpack_archive(args.tarball, Path(scratch) / "installed")
+        prefix, = (Path(scratch) / "installed").iterdir()
+        check(Path(scratch), prefix, Path(program).absolute(), port)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,10 @@ kiln_external(webp MODULES libwebp PACKAGE WebP TARGETS WebP::webp)
 kiln_external(zlib MODULES zlib PACKAGE ZLIB TARGETS ZLIB::ZLIB)
 kiln_external(zstd MODULES libzstd PACKAGE zstd TARGETS zstd::libzstd)
 
+# Since libwebp 1.3, the encoder in its archive calls this library. The tests use that encoder.
+kiln_external(sharpyuv OPTIONAL MODULES libsharpyuv)
+target_link_libraries(external::webp INTERFACE $<TARGET_NAME_IF_EXISTS:external::sharpyuv>)
+
 # The image decoders. An archive comes before those that it calls.
 add_library(external::images INTERFACE IMPORTED)
 target_link_libraries(external::images INTERFACE

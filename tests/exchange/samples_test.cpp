@@ -7,10 +7,17 @@ namespace {
 
 const std::filesystem::path models = "/usr/share/assimp/models";
 
+/// This point cloud is whole in Debian 13, and lacks 69 bytes in Debian 12.
+std::string fault_of_pond() {
+    std::error_code error;
+    const bool is_whole = file_size(models / "PLY/pond.0.ply", error) == 2'171'857;
+    return is_whole ? "point cloud" : "ends before the 70051 records";
+}
+
 /// For each that must be refused, a part of its path and of the reason.
 const std::map<std::string, std::string> refusals{{"issue623", "point cloud"},
                                                   {"PLY/points", "point cloud"},
-                                                  {"PLY/pond", "ends before the 70051 records"},
+                                                  {"PLY/pond", fault_of_pond()},
                                                   {"BoxWithInfinites", "not all finite"},
                                                   {"IndexOutOfRange", "but has only 24"},
                                                   {"MissingBin", "BoxTextured0.bin"},

@@ -42,6 +42,14 @@ float content_scale(GLFWwindow* window) {
     return std::max(scale, 1.0F);
 }
 
+/// Before 1.87, ImGui polls keys once a frame, and would miss a key that was pressed and released within a slow frame.
+/// Later versions queue the events, and stop the program if the polled keys are set too.
+void set_polled_key([[maybe_unused]] int key, [[maybe_unused]] bool is_down) {
+#if IMGUI_VERSION_NUM < 18700
+    ImGui::GetIO().KeysDown[key] = is_down;
+#endif
+}
+
 class EventLoop {
 public:
     EventLoop(GLFWwindow* window, const Request& request)
@@ -54,7 +62,7 @@ public:
                 !(modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER))) {
                 loop.keys_.push_back(key);
             }
-            if (action == GLFW_PRESS) loop.pressed_.push_back(key);
+            if (action == GLFW_PRESS && key != GLFW_KEY_UNKNOWN) loop.pressed_.push_back(key);
         });
         glfwSetCharCallback(window, [](GLFWwindow* w, unsigned character) { wake(w).gui_.request_glyph(character); });
         glfwSetDropCallback(window, [](GLFWwindow* w, int count, const char** paths) {
@@ -113,16 +121,14 @@ private:
 
     void draw() {
         frames_due_ = std::max(frames_due_ - 1, 0);
-        // ImGui polls keys once a frame, and would miss a key that was pressed and released within a slow frame.
-        ImGuiIO& io = ImGui::GetIO();
-        std::erase(pressed_, GLFW_KEY_UNKNOWN);
-        for (const int key : pressed_) io.KeysDown[key] = true;
+        const std::vector<int> pressed = std::exchange(pressed_, {});
+        for (const int key : pressed) set_polled_key(key, true);
         ImGui_ImplGlfw_NewFrame();
         gui_.begin();
         draw_window(session_);
         if (!ImGui::IsAnyItemActive()) session_.save_edits();
         gui_.finish(0);
-        for (const int key : std::exchange(pressed_, {})) io.KeysDown[key] = glfwGetKey(window_, key) == GLFW_PRESS;
+        for (const int key : pressed) set_polled_key(key, glfwGetKey(window_, key) == GLFW_PRESS);
         glfwSwapBuffers(window_);
         if (const std::string title = session_.title(); title != title_)
             glfwSetWindowTitle(window_, (title_ = title).c_str());

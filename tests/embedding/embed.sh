@@ -36,10 +36,14 @@ END
     grep '"command"' build/compile_commands.json >all.txt
     grep -e ' -o meshkiln/' all.txt >ours.txt
     grep -q kiln_base ours.txt
-    if grep -v -e ' -fno-exceptions .*-fexceptions .*-fno-fast-math .*-ffp-contract=off .*-std=c++20 ' ours.txt; then exit 1; fi
+    if grep -v -e ' -fno-exceptions .*-fexceptions .*-fno-fast-math .*-ffp-contract=off ' ours.txt; then exit 1; fi
+    # Where the dialect stands among the flags depends on CMake's version.
+    dialects() { grep -o -e ' -std=[^ ]*' | tr -d '\n'; }
+    while read -r command; do [ "$(echo "$command" | dialects)" = " -std=c++20" ]; done <ours.txt
     if grep -E 'kiln_viewer|/tests/' ours.txt; then exit 1; fi
-    grep -e 'game.dir/' all.txt | grep -E -e ' -ffast-math -fno-exceptions( -std=gnu\+\+17)? -o '
-    grep -e 'editor.dir/' all.txt | grep -e ' -ffast-math -fno-exceptions -std=gnu++20 -o '
+    grep -e 'game.dir/' all.txt | sed 's/ -std=gnu++17//' | grep -v -e ' -std=' | grep -e ' -ffast-math -fno-exceptions -o '
+    grep -e 'editor.dir/' all.txt | grep -e ' -std=gnu++20 ' | sed 's/ -std=gnu++20//' |
+        grep -e ' -ffast-math -fno-exceptions -o '
     exit
 elif [ "$way" = installed ]; then
     cmake --install "$build" --prefix "$work/first" >/dev/null
@@ -75,8 +79,9 @@ int main() {
     return same.model && !same.cooked && other.cooked && other.model->space() == kiln::Space::gltf ? 0 : 1;
 }
 END
+    # The linker's depfile, which newer CMake asks for, splits a path at its space, and Ninja would link every time.
     cmake -G Ninja -S development -B development/build -DCMAKE_CXX_COMPILER="$compiler" \
-        -DCMAKE_PREFIX_PATH="$work/moved here"
+        -DCMAKE_PREFIX_PATH="$work/moved here" -DCMAKE_LINK_DEPENDS_USE_LINKER=OFF
     ninja -C development/build
     ninja -C development/build | grep 'no work to do'
     development/build/development
